@@ -1,0 +1,24 @@
+"""kvote's own TSV tables: numbers read back exactly, and users' text stays text."""
+
+import pandas as pd
+
+from kvote.files import PathLike, replacing
+
+TEXT_COLUMNS = ("sample", "gene", "symbol", "description", "class", "column", "note", "sizes")
+
+
+def write_table(path: PathLike, table: pd.DataFrame) -> None:
+    with replacing(path) as draft:
+        table.to_csv(draft, sep="\t", index=False, lineterminator="\n")
+
+
+def read_table(path: PathLike, *, text: bool = False) -> pd.DataFrame:
+    """Read a saved table. Only an empty cell is missing; `text` keeps every column as text."""
+    return pd.read_csv(
+        path,
+        sep="\t",
+        dtype=str if text else dict.fromkeys(TEXT_COLUMNS, str),
+        keep_default_na=False,
+        na_values=[""],
+        float_precision="round_trip",
+    )
