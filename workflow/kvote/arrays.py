@@ -1,0 +1,46 @@
+"""Array types, and small array helpers that several stages share."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from kvote.files import PathLike, replacing
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+Texts = NDArray[np.str_]
+Settings = Mapping[str, Any]
+
+
+def row_blocks(n_rows: int, row_length: int = 1, cells: int = 1 << 18) -> Iterator[slice]:
+    """Slices of whole rows, each small enough that its temporaries stay in the cache."""
+    step = max(1, cells // max(1, row_length))
+    return (slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step))
+
+
+def number_by_size(labels: ArrayLike) -> Ints:
+    """Renumber clusters from 1, largest first; equal sizes go by first appearance."""
+    _, first, codes, sizes = np.unique(
+        np.asarray(labels), return_index=True, return_inverse=True, return_counts=True
+    )
+    return np.argsort(np.lexsort((first, -sizes)))[codes] + 1
+
+
+def one_hot(labels: ArrayLike) -> Floats:
+    """A samples x clusters indicator matrix, with the clusters in sorted order."""
+    names, codes = np.unique(np.asarray(labels), return_inverse=True)
+    return (codes[:, None] == np.arange(len(names))).astype(float)
+
+
+def group_means(values: Floats, labels: ArrayLike) -> Floats:
+    """The mean row of each group, with the groups in sorted order."""
+    members = one_hot(labels)
+    return members.T @ values / members.sum(axis=0)[:, None]
+
+
+def save_arrays(path: PathLike, arrays: Mapping[str, Any]) -> None:
+    with replacing(path) as draft:
+        np.savez(draft, allow_pickle=False, **arrays)

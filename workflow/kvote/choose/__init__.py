@@ -1,0 +1,1 @@
+"""Votes, stability and the test against "no clusters" give k."""

@@ -1,0 +1,1 @@
+"""One algorithm at one k gives one partition."""

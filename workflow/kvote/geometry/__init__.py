@@ -1,0 +1,1 @@
+"""Distances, ranked pairs, coordinates and the neighbour graph: computed once, then shared."""

@@ -1,0 +1,113 @@
+"""Sums over the within-cluster pairs of many partitions, in one pass over the ranked pairs.
+
+Each pair gets a bitmask, with a bit for every partition in which its samples share a cluster.
+Pairs with the same mask are added up together, and a partition's sum is that of the masks
+which have its bit.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from kvote.arrays import Ints, row_blocks
+from kvote.geometry.pairs import RankedPairs
+
+MASK_BITS = 32
+BIN_BITS = 16
+
+
+@dataclass(frozen=True)
+class Tally:
+    """A comparison sets one within-cluster pair against one between-cluster pair."""
+
+    within: int
+    between: int
+    within_sum: float
+    concordant: int  # comparisons in which the within-cluster pair is closer
+    discordant: int
+    largest_within: float
+    smallest_between: float
+
+
+def tally_partitions(pairs: RankedPairs, partitions: Sequence[Ints]) -> list[Tally]:
+    """Each partition's labels must count from 0, and give it both kinds of pair."""
+    tallies = []
+    for start in range(0, len(partitions), MASK_BITS):
+        group = partitions[start : start + MASK_BITS]
+        halves = _masks(group).take(pairs.order).view("<u2").reshape(-1, 2)
+        for half, first in enumerate(range(0, len(group), BIN_BITS)):
+            masks = np.ascontiguousarray(halves[:, half])
+            tallies += _tally(pairs, masks, group[first : first + BIN_BITS])
+    return tallies
+
+
+def _masks(partitions: Sequence[Ints]) -> Ints:
+    """The masks in condensed order."""
+    n = len(partitions[0])
+    dtype = np.min_scalar_type(max(labels.max() for labels in partitions))
+    table = np.zeros((n, MASK_BITS), dtype)
+    table[:, : len(partitions)] = np.transpose(partitions)
+    masks = np.empty(n * (n - 1) // 2, "<u4")
+    end = 0
+    for row in range(n - 1):
+        later = table[row + 1 :].ravel()
+        # Flat comparison is several times faster than broadcasting over so short an axis.
+        own = np.frombuffer(table[row].tobytes() * (n - row - 1), dtype)
+        start, end = end, end + n - row - 1
+        masks[start:end] = np.packbits(later == own, bitorder="little").view("<u4")
+    return masks
+
+
+def _tally(pairs: RankedPairs, masks: Ints, partitions: Sequence[Ints]) -> list[Tally]:
+    masks &= (1 << len(partitions)) - 1
+    rank_sums = np.zeros(1 << len(partitions), np.int64)
+    distance_sums = np.zeros(1 << len(partitions))
+    for block in row_blocks(len(masks), cells=1 << 16):
+        bins = masks[block].astype(np.intp)
+        np.add.at(rank_sums, bins, pairs.ranks[block])
+        np.add.at(distance_sums, bins, pairs.distances[block])
+    tied_masks = masks[pairs.tied]
+
+    tallies = []
+    for place, labels in enumerate(partitions):
+        bit = 1 << place
+        sizes = np.bincount(labels)
+        within = int(sizes @ (sizes - 1)) // 2
+        between = len(masks) - within
+        ties = _tied_comparisons((tied_masks & bit) != 0, pairs.run_lengths)
+        # Mann-Whitney: the rank sum counts the discordant comparisons and half of the ties.
+        doubled_ranks = int(rank_sums.reshape(-1, 2, bit)[:, 1].sum())
+        discordant = (doubled_ranks - within * (within - 1) - ties) // 2
+        tallies.append(
+            Tally(
+                within,
+                between,
+                float(distance_sums.reshape(-1, 2, bit)[:, 1].sum()),
+                within * between - ties - discordant,
+                discordant,
+                float(pairs.distances[-1 - _first(masks[::-1], bit, bit)]),
+                float(pairs.distances[_first(masks, bit, 0)]),
+            )
+        )
+    return tallies
+
+
+def _tied_comparisons(is_within: np.ndarray, run_lengths: Ints) -> int:
+    if not len(run_lengths):
+        return 0
+    if len(is_within) > 500 * len(run_lengths):  # counting is fastest, once it outweighs the loop
+        runs = np.split(is_within, run_lengths.cumsum()[:-1])
+        within = np.array([np.count_nonzero(run) for run in runs])
+    else:
+        within = np.add.reduceat(is_within, run_lengths.cumsum() - run_lengths, dtype=np.int32)
+    return int(within @ (run_lengths - within))
+
+
+def _first(masks: Ints, bit: int, state: int) -> int:
+    """The first pair whose `bit` is in `state`. It comes early, so look a block at a time."""
+    for block in row_blocks(len(masks), cells=1 << 14):
+        found = (masks[block] & bit) == state
+        if found.any():
+            return block.start + int(found.argmax())
+    raise ValueError("the partition lacks within-cluster or between-cluster pairs")
