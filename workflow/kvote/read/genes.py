@@ -1,0 +1,73 @@
+"""Gene symbols and descriptions, from the matrix's own columns or an annotation table."""
+
+import re
+from collections.abc import Sequence
+
+import pandas as pd
+
+from kvote.errors import InputError
+from kvote.read import vocabulary
+from kvote.read.matrix import Column, Sheet, known
+from kvote.read.messages import listing
+
+
+def gene_frame(columns: Sequence[Column], ids: Sequence[str]) -> pd.DataFrame:
+    """One row a gene: `symbol`, `description`, then the other columns."""
+    rest = Sheet.of(columns).columns
+    labels = _take_labels(rest)
+    cells = {name: labels.get(name, [""] * len(ids)) for name in ("symbol", "description")}
+    cells |= {name: column for name, column in rest.items() if name not in cells}
+    return pd.DataFrame(cells, index=pd.Index(ids, name="gene"), dtype=object)
+
+
+def annotate(genes: pd.DataFrame, table: Sheet) -> str:
+    """Fill in `genes` from an annotation table, which wins over the matrix. Returns a note."""
+    labels = _take_labels(dict(table.columns))
+    if not labels:
+        raise InputError(
+            f"no column is named `symbol` or `description` among {listing(table.columns)}. "
+            "Rename the ones that hold them."
+        )
+    exact = list(genes.index)
+    unversioned = [_unversioned(each) for each in exact]
+    wanted = set(unversioned) - {""}
+    ids = max(table.columns.values(), key=lambda c: len(wanted & set(map(_unversioned, c))))
+    row_of = {key: row for row, key in reversed(list(enumerate(map(_unversioned, ids)))) if key}
+    rows = [row_of.get(each) for each in unversioned]
+    found = sum(row is not None for row in rows)
+    if not found:
+        raise InputError(
+            f"no column holds the matrix's gene ids ({listing(exact, 3)}). "
+            "Give the annotation table of this platform."
+        )
+    for name, cells in labels.items():
+        merged = [
+            old if row is None else cells[row] or old
+            for row, old in zip(rows, genes[name], strict=True)
+        ]
+        genes[name] = pd.Series(merged, index=genes.index, dtype=object)
+    return f"The annotation table describes {found:,} of {len(rows):,} genes."
+
+
+def date_notes(ids: Sequence[str]) -> list[str]:
+    """Warn of gene symbols that a spreadsheet has turned into dates."""
+    dates = dict.fromkeys(filter(vocabulary.DATE_LIKE.fullmatch, ids))
+    if not dates:
+        return []
+    return [
+        f"Some gene ids look like dates: {listing(dates)}. A spreadsheet has probably changed "
+        "symbols such as MARCH1 and MARC1, so different genes may share one id."
+    ]
+
+
+def _unversioned(gene: str) -> str:
+    return re.sub(r"^((?:ENS[A-Z]+|[NX][MR]_)\d+)\.\d+$", r"\1", gene)
+
+
+def _take_labels(columns: dict[str, Sequence[str]]) -> dict[str, list[str]]:
+    """Move the symbol and description columns, where present, out of `columns`."""
+    labels = {}
+    for label, kinds in (("symbol", vocabulary.SYMBOL), ("description", vocabulary.DESCRIPTION)):
+        if name := vocabulary.first_of(kinds, columns):
+            labels[label] = [c if known(c) and c != "---" else "" for c in columns.pop(name)]
+    return labels

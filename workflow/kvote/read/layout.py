@@ -1,0 +1,154 @@
+"""Read a table that declares nothing: find which columns hold ids, text and values."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from statistics import median
+
+from kvote.errors import InputError
+from kvote.read import vocabulary
+from kvote.read.body import read_body
+from kvote.read.cells import fitted, peek, split
+from kvote.read.header import Header, find_header
+from kvote.read.limits import check_limit
+from kvote.read.matrix import Column, Matrix
+from kvote.read.messages import listing, quoted
+from kvote.read.numbers import MISSING, is_number
+from kvote.read.settings import Settings
+from kvote.read.text import Line
+from kvote.read.vocabulary import ANY_ID, is_a
+
+_NOT_VALUES = re.compile(
+    "|".join(
+        kind.pattern
+        for kind in (
+            ANY_ID,
+            vocabulary.GENE_PROPERTY,
+            vocabulary.SAMPLE_PROPERTY,
+            vocabulary.STATISTIC,
+            *vocabulary.SYMBOL,
+            *vocabulary.DESCRIPTION,
+        )
+    )
+)
+_MOST_TEXT_ROWS = 10
+
+
+def read_table(lines: Iterator[Line], separator: str, settings: Settings, stem: str) -> Matrix:
+    """Read a matrix with a header row. `stem` names the sample of a bare list of counts."""
+    header = find_header(lines, separator)
+    check_limit("genes", len(header.names) - 1)
+    head, header.body = peek(header.body)
+    width = len(header.names)
+    rows = [(split(line, separator) + [""] * width)[:width] for line in head]
+    if not rows:
+        raise InputError("there are no rows below the header. Check that the file is whole.")
+    text_rows = [fitted(line, separator, width) for line in islice(header.body, _text_rows(rows))]
+    columns = list(zip(*rows[len(text_rows) :], strict=True))
+    _require_names(header, columns, stem)
+    names = header.names
+    textual = {at for at in range(width) if _holds_text(names[at], columns[at])}
+    id_column = _id_column(header, columns, textual)
+    textual |= _stray_id_column(columns, [at for at in range(1, width) if at not in textual])
+    matrix = read_body(header.body, separator, names, textual, settings, id_column)
+    matrix.about_columns = _about_columns(text_rows, names, matrix)
+    matrix.notes += header.notes
+    if text_rows:
+        labels = listing(row[0] for row in text_rows)
+        matrix.notes.append(f"Rows of text below the header were set aside: {labels}.")
+    return matrix
+
+
+def is_annotation(name: str) -> bool:
+    """Whether a header names something other than expression values."""
+    return is_a(_NOT_VALUES, name)
+
+
+def _text_rows(rows: list[list[str]]) -> int:
+    """How many rows under the header label the columns, as a row of classes does."""
+    for count, row in enumerate(rows[:_MOST_TEXT_ROWS]):
+        cells = [cell for cell in row[1:] if cell not in MISSING]
+        labelled = is_a(vocabulary.SAMPLE_PROPERTY, row[0])
+        if not labelled and (len(cells) < max(2, len(row) / 2) or any(map(is_number, cells))):
+            return count
+    return 0
+
+
+def _about_columns(rows: list[list[str]], names: list[str], matrix: Matrix) -> list[Column]:
+    kept = set(matrix.column_ids)
+    for name, _ in matrix.about_rows:
+        kept.discard(name)
+    positions = [at for at, name in enumerate(names) if at and name in kept]
+    if len(positions) != len(matrix.column_ids):
+        return []
+    return [(row[0], [row[at] for at in positions]) for row in rows]
+
+
+def _shape(name: str) -> str:
+    return re.sub(r"\d+", "0", name)
+
+
+def _require_names(header: Header, columns: Sequence[Sequence[str]], stem: str) -> None:
+    """Never take a row of values for the header, though sample ids may be numbers."""
+    corner, *names = header.names
+    numbers = [name for name in names if is_number(name)]
+    named = [n for n, c in zip(names, columns[1:], strict=True) if n not in MISSING and _any(c)]
+    if not numbers or not all(map(is_number, named)) or not corner or is_a(ANY_ID, corner):
+        return
+    if len(names) == 1:
+        header.names, header.body = ["gene", stem], chain([header.line], header.body)
+        header.notes.append(f"The file has no header, so its one sample is named {stem!r}.")
+        return
+    raise InputError(
+        f"line {header.line[0]}: this looks like values, not a header. Add a row of ids above it "
+        f"or, if the ids are numbers, change the first cell, {quoted(corner)}, to 'id'."
+    )
+
+
+def _any(cells: Sequence[str]) -> bool:
+    return any(map(is_number, cells))
+
+
+def _holds_text(name: str, cells: Sequence[str]) -> bool:
+    """Named as an annotation, or at least nine tenths text. A lesser mix is a mistake."""
+    filled = [cell for cell in cells if cell not in MISSING]
+    if is_annotation(name) or not filled:
+        return is_annotation(name) or not name
+    allowed = len(filled) // 10
+    return next(islice(filter(is_number, filled), allowed, None), None) is None
+
+
+def _id_column(header: Header, columns: Sequence[Sequence[str]], textual: set[int]) -> int | None:
+    """The first column, unless it only numbers the rows, holds values, or describes the ids."""
+    names, first = header.names, columns[0]
+    if len(names) == 1:
+        return 0
+    counts_rows = all(cell == str(n + (first[0] != "0")) for n, cell in enumerate(first))
+    unnamed = vocabulary.words(names[0]) in ("", "x", "unnamed0", "index", "no", "nr", "row")
+    if counts_rows and unnamed and 1 in textual:
+        distinct = len(set(columns[1])) == len(first)
+        if is_a(ANY_ID, names[1]) or (distinct and not is_annotation(names[1])):
+            textual.add(0)
+            return 1
+    if names[0] and is_annotation(names[0]) and not is_a(ANY_ID, names[0]):
+        return next((at for at in sorted(textual) if is_a(ANY_ID, names[at])), 0)
+    if 0 in textual or not names[0] or not all(c in MISSING or is_number(c) for c in first):
+        return 0
+    if _shape(names[0]) == _shape(names[1]) or not all(map(str.isdigit, first)):
+        header.notes.append("The first column holds values, not ids, so the rows were numbered.")
+        return None
+    return 0
+
+
+def _stray_id_column(columns: Sequence[Sequence[str]], numeric: list[int]) -> set[int]:
+    """A leading column of whole numbers far above the fractions in all the others."""
+    if len(numeric) < 4 or len(columns[0]) < 10:
+        return set()
+    first = [cell for cell in columns[numeric[0]] if cell not in MISSING]
+    if not first or not all(cell.isascii() and cell.isdigit() for cell in first):
+        return set()
+    others = [c for at in numeric[1:50] for c in columns[at] if c not in MISSING]
+    if sum(not cell.lstrip("-").isdigit() for cell in others) * 2 <= len(others):
+        return set()
+    digits = max(len(re.split("[.,]", cell.lstrip("-"))[0]) for cell in others)
+    return {numeric[0]} if median(map(len, first)) > digits else set()
