@@ -25,21 +25,22 @@ def read_body(
     text_columns: Collection[int],
     settings: Settings,
     id_column: int | None = 0,
+    skipped: Collection[int] = (),
 ) -> Matrix:
     """Read rows under the header `names`. Without an id column, rows are numbered.
 
     Text columns, and those in `annotation_columns`, are set aside unless unnamed and empty.
     """
-    check_limit("genes", len(names) - len(text_columns))
+    check_limit("genes", len(names) - len(text_columns) - len(skipped))
     aside = {*text_columns, *named_columns(names, settings.annotation_columns)} - {id_column}
     textual = sorted(at for at in (*aside, id_column) if at is not None)
-    numeric = sorted(set(range(len(names))).difference(textual))
+    numeric = sorted(set(range(len(names))).difference(textual, skipped))
     if not numeric:
         raise InputError(
             f"no column holds numbers among {listing(names, 3)}. Check that this is the "
             "expression matrix, or set `separator`."
         )
-    rows = _rows(lines, separator, textual, numeric)
+    rows = _rows(lines, separator, len(names), textual, numeric)
     values, texts = _gather(rows, names, numeric, NumberParser(settings.decimal, separator))
     cells = {at: [row[n] for row in texts] for n, at in enumerate(textual)}
     numbered = id_column is None
@@ -52,6 +53,15 @@ def read_body(
         ],
         corner="" if id_column is None else names[id_column],
     )
+
+
+def check_declared(line: int, what: str, declared: int, found: int) -> None:
+    """Refuse a file that declares one count and holds another."""
+    if declared != found:
+        raise InputError(
+            f"line {line}: {declared:,} {what} are declared, but there are {found:,}. "
+            "Check that the file is whole, or correct the count."
+        )
 
 
 def named_columns(names: list[str], patterns: Iterable[str]) -> set[int]:
@@ -72,11 +82,11 @@ def named_columns(names: list[str], patterns: Iterable[str]) -> set[int]:
 
 
 def _rows(
-    lines: Iterable[Line], separator: str, textual: list[int], numeric: list[int]
+    lines: Iterable[Line], separator: str, width: int, textual: list[int], numeric: list[int]
 ) -> Iterator[tuple[int, list[str], str]]:
     """Yield each row's line number, its text cells, and its numeric cells one to a line."""
-    lead, width = len(textual), len(textual) + len(numeric)
-    text_leads = numeric[0] == lead
+    lead = len(textual)
+    text_leads = numeric[0] == lead and lead + len(numeric) == width
     for line in lines:
         if text_leads:  # the usual layout: the numbers need not be split one by one
             *front, rest = split_front(line, separator, lead)

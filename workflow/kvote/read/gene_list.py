@@ -22,9 +22,9 @@ def read_gene_list(path: PathLike) -> list[str]:
     file = local_file(path)
     with blaming(path):
         if detect_format(file, Settings()) == "xlsx":
-            from kvote.read.formats.workbook import worksheet_lines
+            from kvote.read.formats.workbook import choose_worksheet, worksheet_lines
 
-            lines, separator = delimit(worksheet_lines(file, None)[0], "\t")
+            lines, separator = worksheet_lines(choose_worksheet(file, None)[0])
         else:
             head, lines = peek(read_lines(file))
             plain = not any(sign in text for _, text in head for sign in '\t,;"')

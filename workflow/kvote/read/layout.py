@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from statistics import median
 
 from kvote.errors import InputError
@@ -11,26 +11,22 @@ from kvote.read.body import read_body
 from kvote.read.cells import fitted, peek, split
 from kvote.read.header import Header, find_header
 from kvote.read.limits import check_limit
-from kvote.read.matrix import Column, Matrix
+from kvote.read.matrix import Matrix
 from kvote.read.messages import listing, quoted
 from kvote.read.numbers import MISSING, is_number
 from kvote.read.settings import Settings
 from kvote.read.text import Line
 from kvote.read.vocabulary import ANY_ID, is_a
 
-_NOT_VALUES = re.compile(
-    "|".join(
-        kind.pattern
-        for kind in (
-            ANY_ID,
-            vocabulary.GENE_PROPERTY,
-            vocabulary.SAMPLE_PROPERTY,
-            vocabulary.STATISTIC,
-            *vocabulary.SYMBOL,
-            *vocabulary.DESCRIPTION,
-        )
-    )
+_ABOUT_GENES = vocabulary.either(
+    vocabulary.GENE_ID,
+    vocabulary.PLAIN_ID,
+    vocabulary.GENE_PROPERTY,
+    *vocabulary.SYMBOL,
+    *vocabulary.DESCRIPTION,
 )
+_ANNOTATION = vocabulary.either(_ABOUT_GENES, ANY_ID, vocabulary.SAMPLE_PROPERTY)
+_NEVER_VALUES = vocabulary.either(vocabulary.STATISTIC, re.compile(r"entrez\D*|\D*length"))
 _MOST_TEXT_ROWS = 10
 
 
@@ -47,21 +43,16 @@ def read_table(lines: Iterator[Line], separator: str, settings: Settings, stem: 
     columns = list(zip(*rows[len(text_rows) :], strict=True))
     _require_names(header, columns, stem)
     names = header.names
-    textual = {at for at in range(width) if _holds_text(names[at], columns[at])}
+    textual = _annotation_columns(names, columns)
     id_column = _id_column(header, columns, textual)
     textual |= _stray_id_column(columns, [at for at in range(1, width) if at not in textual])
     matrix = read_body(header.body, separator, names, textual, settings, id_column)
-    matrix.about_columns = _about_columns(text_rows, names, matrix)
+    matrix.label_columns(names, text_rows)
     matrix.notes += header.notes
     if text_rows:
         labels = listing(row[0] for row in text_rows)
         matrix.notes.append(f"Rows of text below the header were set aside: {labels}.")
     return matrix
-
-
-def is_annotation(name: str) -> bool:
-    """Whether a header names something other than expression values."""
-    return is_a(_NOT_VALUES, name)
 
 
 def _text_rows(rows: list[list[str]]) -> int:
@@ -72,16 +63,6 @@ def _text_rows(rows: list[list[str]]) -> int:
         if not labelled and (len(cells) < max(2, len(row) / 2) or any(map(is_number, cells))):
             return count
     return 0
-
-
-def _about_columns(rows: list[list[str]], names: list[str], matrix: Matrix) -> list[Column]:
-    kept = set(matrix.column_ids)
-    for name, _ in matrix.about_rows:
-        kept.discard(name)
-    positions = [at for at, name in enumerate(names) if at and name in kept]
-    if len(positions) != len(matrix.column_ids):
-        return []
-    return [(row[0], [row[at] for at in positions]) for row in rows]
 
 
 def _shape(name: str) -> str:
@@ -105,17 +86,36 @@ def _require_names(header: Header, columns: Sequence[Sequence[str]], stem: str) 
     )
 
 
+def _is_fraction(cell: str) -> bool:
+    return re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", cell) is not None
+
+
 def _any(cells: Sequence[str]) -> bool:
     return any(map(is_number, cells))
 
 
+def _annotation_columns(names: list[str], columns: Sequence[Sequence[str]]) -> set[int]:
+    """Columns of text or statistics, and those at either end that are named as annotations.
+
+    Among the values a name proves little: GC is a gene, and a sample can be called Case.
+    """
+    found = {
+        at
+        for at, (name, cells) in enumerate(zip(names, columns, strict=True))
+        if is_a(_NEVER_VALUES, name) or _holds_text(name, cells)
+    }
+    kind = _ABOUT_GENES if is_a(vocabulary.GENE_ID, names[0]) else _ANNOTATION
+    for end in (range(1, len(names)), range(len(names) - 1, 0, -1)):
+        found.update(takewhile(lambda at: at in found or is_a(kind, names[at]), end))
+    return found
+
+
 def _holds_text(name: str, cells: Sequence[str]) -> bool:
-    """Named as an annotation, or at least nine tenths text. A lesser mix is a mistake."""
+    """At least nine tenths text, or empty and unnamed. A lesser mix is a mistake to report."""
     filled = [cell for cell in cells if cell not in MISSING]
-    if is_annotation(name) or not filled:
-        return is_annotation(name) or not name
-    allowed = len(filled) // 10
-    return next(islice(filter(is_number, filled), allowed, None), None) is None
+    if not filled:
+        return not name
+    return next(islice(filter(is_number, filled), len(filled) // 10, None), None) is None
 
 
 def _id_column(header: Header, columns: Sequence[Sequence[str]], textual: set[int]) -> int | None:
@@ -127,14 +127,21 @@ def _id_column(header: Header, columns: Sequence[Sequence[str]], textual: set[in
     unnamed = vocabulary.words(names[0]) in ("", "x", "unnamed0", "index", "no", "nr", "row")
     if counts_rows and unnamed and 1 in textual:
         distinct = len(set(columns[1])) == len(first)
-        if is_a(ANY_ID, names[1]) or (distinct and not is_annotation(names[1])):
+        if is_a(ANY_ID, names[1]) or (distinct and not is_a(_ANNOTATION, names[1])):
             textual.add(0)
             return 1
-    if names[0] and is_annotation(names[0]) and not is_a(ANY_ID, names[0]):
+    if is_a(_ANNOTATION, names[0]) and not is_a(ANY_ID, names[0]):
         return next((at for at in sorted(textual) if is_a(ANY_ID, names[at])), 0)
-    if 0 in textual or not names[0] or not all(c in MISSING or is_number(c) for c in first):
+    if not names[0] and is_a(ANY_ID, names[1]) and any(map(_is_fraction, columns[1])):
+        raise InputError(
+            f"line {header.line[0]}: values stand under {quoted(names[1])}, so the header seems "
+            "to lack a name. Name every column."
+        )
+    if not names[0] or is_a(ANY_ID, names[0]):
         return 0
-    if _shape(names[0]) == _shape(names[1]) or not all(map(str.isdigit, first)):
+    if not all(cell in MISSING or is_number(cell) for cell in first):
+        return 0
+    if _shape(names[0]) == _shape(names[1]) or any(map(_is_fraction, first)):
         header.notes.append("The first column holds values, not ids, so the rows were numbered.")
         return None
     return 0
@@ -148,7 +155,7 @@ def _stray_id_column(columns: Sequence[Sequence[str]], numeric: list[int]) -> se
     if not first or not all(cell.isascii() and cell.isdigit() for cell in first):
         return set()
     others = [c for at in numeric[1:50] for c in columns[at] if c not in MISSING]
-    if sum(not cell.lstrip("-").isdigit() for cell in others) * 2 <= len(others):
+    if sum(map(_is_fraction, others)) * 2 <= len(others):
         return set()
     digits = max(len(re.split("[.,]", cell.lstrip("-"))[0]) for cell in others)
     return {numeric[0]} if median(map(len, first)) > digits else set()

@@ -33,6 +33,12 @@ class Matrix:
     """Set where the format fixes it."""
     notes: list[str] = field(default_factory=list)
 
+    def label_columns(self, header: list[str], rows: Iterable[list[str]]) -> None:
+        """Add rows of text that lie under `header`, each named by its first cell."""
+        place = {name: at for at, name in enumerate(header)}
+        for row in rows:
+            self.about_columns.append((row[0], [row[place[name]] for name in self.column_ids]))
+
 
 @dataclass
 class Sheet:

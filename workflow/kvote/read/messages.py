@@ -16,6 +16,19 @@ def blaming(name: object) -> Iterator[None]:
         raise InputError(f"{name}{joint}{error}") from None
 
 
+@contextmanager
+def refusing(kind: str) -> Iterator[None]:
+    """Turn whatever a binary format's library raises on a damaged file into an InputError."""
+    try:
+        yield
+    except (InputError, KeyboardInterrupt, SystemExit, GeneratorExit):
+        raise
+    except BaseException as error:  # a panic in a Rust library is not an Exception
+        raise InputError(
+            f"cannot be read as {kind} ({reason(error)}). Check that it is whole, or set `format`."
+        ) from None
+
+
 def quoted(text: object) -> str:
     """Show a cell in a message: quoted, on one line, and cut if long."""
     text = str(text)

@@ -61,9 +61,9 @@ def _signs(matrix: Matrix) -> dict[str, str]:
     """One sign for each orientation that has any."""
     signs = {}
     for name, _ in matrix.about_rows:
-        if is_a(vocabulary.GENE_PROPERTY, name) or is_a(vocabulary.GENE_ID, name):
-            if not is_a(vocabulary.SAMPLE_PROPERTY, name):
-                signs[GENES_IN_ROWS] = f"it has a column {quoted(name)}"
+        of_genes = is_a(vocabulary.GENE_PROPERTY, name) or is_a(vocabulary.GENE_ID, name)
+        if of_genes and not is_a(vocabulary.SAMPLE_PROPERTY, name):
+            signs[GENES_IN_ROWS] = f"it has a column {quoted(name)}"
     corner = matrix.corner
     if is_a(vocabulary.GENE_ID, corner):
         signs[GENES_IN_ROWS] = f"the first cell is {quoted(corner)}"

@@ -17,6 +17,11 @@ def is_a(kind: re.Pattern[str], name: str) -> bool:
     return kind.fullmatch(words(name)) is not None
 
 
+def either(*kinds: re.Pattern[str]) -> re.Pattern[str]:
+    """The headers that are of any of these kinds."""
+    return re.compile("|".join(kind.pattern for kind in kinds))
+
+
 def first_of(kinds: Iterable[re.Pattern[str]], names: Iterable[str]) -> str | None:
     """The first header of the earliest kind that has one."""
     names = list(names)
@@ -32,8 +37,8 @@ SAMPLE_ID = re.compile(r"sample(s|ids?|names?|identifier|barcode)?|geoaccession"
 SUBJECT_ID = re.compile(
     r"(patient|subject|cell|cellline|case|donor|specimen|run|array|barcode)s?(ids?|names?)?"
 )
-PLAIN_ID = re.compile(r"r?ids?|identifier|names?|accession|rownames?|index|unnamed0|no|nr")
-ANY_ID = re.compile("|".join(kind.pattern for kind in (GENE_ID, SAMPLE_ID, SUBJECT_ID, PLAIN_ID)))
+PLAIN_ID = re.compile(r"r?ids?|identifier|names?|accession|rownames?|index|unnamed0")
+ANY_ID = either(GENE_ID, SAMPLE_ID, SUBJECT_ID, PLAIN_ID)
 
 SYMBOL = (
     re.compile(r"(pr|hugo|hgnc|mgi|official|approved)?(gene)?symbols?"),

@@ -1,0 +1,106 @@
+"""GEO series matrix files."""
+
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+
+from kvote.errors import InputError
+from kvote.read.body import read_body
+from kvote.read.cells import delimit, extent, split, wrong_width
+from kvote.read.matrix import Column, Matrix, Sheet
+from kvote.read.settings import GENES_IN_ROWS, Settings
+from kvote.read.text import Line, read_lines
+
+_BEGIN, _END = "!series_matrix_table_begin", "!series_matrix_table_end"
+_FIELDS = ("title", "source_name_ch1", "source_name_ch2", "description")
+_FIELDS_IF_VARYING = ("platform_id", "organism_ch1", "submission_date", "instrument_model")
+
+
+def read_matrix(path: Path, settings: Settings) -> Matrix:
+    """Read the table between the markers, and the characteristics of its samples."""
+    lines, separator = delimit(read_lines(path, settings.encoding), settings.separator)
+    accessions, about = _read_samples(lines, separator)
+    table = _table_lines(lines)
+    header, first = next(table, None), next(table, None)
+    if header is None or first is None:
+        raise InputError(
+            "this series matrix has no expression values, as is usual for RNA-seq. Use the "
+            "series' supplementary file as the matrix, and this file as `samples`."
+        )
+    names = split(header, separator)
+    matrix = read_body(chain([first], table), separator, names[: extent(names)], (), settings)
+    place = {accession: at for at, accession in enumerate(accessions)}
+    matrix.about_columns = [
+        (name, [cells[place[each]] if each in place else "" for each in matrix.column_ids])
+        for name, cells in about
+    ]
+    matrix.orientation = GENES_IN_ROWS
+    return matrix
+
+
+def read_sheet(path: Path, settings: Settings) -> Sheet:
+    """Read the samples' accessions, titles and characteristics."""
+    accessions, about = _read_samples(
+        *delimit(read_lines(path, settings.encoding), settings.separator)
+    )
+    return Sheet.of([("geo_accession", accessions), *about])
+
+
+def _read_samples(lines: Iterator[Line], separator: str) -> tuple[list[str], list[Column]]:
+    """Read the `!Sample_` lines, up to the table."""
+    rows = []
+    for line in lines:
+        key = _marker(line)
+        if key.startswith(_BEGIN):
+            break
+        if key.startswith("!sample_"):
+            name, *cells = split(line, separator)
+            rows.append((line[0], name.lower().removeprefix("!sample_"), cells))
+    else:
+        raise InputError(f"there is no {_BEGIN} line. Download the whole file again.")
+    accessions = next((c[: extent(c)] for _, name, c in rows if name == "geo_accession"), [])
+    if not accessions:
+        raise InputError("there is no !Sample_geo_accession line. Download the file again.")
+    count = len(accessions)
+    characteristics: dict[str, list[str]] = {}
+    fields: list[Column] = []
+    for number, name, cells in rows:
+        is_characteristic = name.startswith("characteristics")
+        if not is_characteristic and name not in _FIELDS + _FIELDS_IF_VARYING:
+            continue
+        if extent(cells) > count:
+            raise wrong_width(number, extent(cells) + 1, count + 1)
+        cells = (cells + [""] * count)[:count]
+        if is_characteristic:
+            _add_characteristics(characteristics, name, cells)
+        elif name in _FIELDS or len(set(cells)) > 1:
+            fields.append((name, cells))
+    return accessions, [*characteristics.items(), *fields]
+
+
+def _add_characteristics(columns: dict[str, list[str]], field: str, cells: list[str]) -> None:
+    """File each `key: value` cell under its own key, since a missing one shifts the rest."""
+    for sample, cell in enumerate(cells):
+        if not cell:
+            continue
+        key, colon, value = (part.strip() for part in cell.partition(":"))
+        if not colon:
+            key, value = field, cell
+        elif field.endswith("ch2"):
+            key += " (ch2)"
+        if key not in columns:
+            columns[key] = [""] * len(cells)
+        columns[key][sample] = "; ".join(filter(None, (columns[key][sample], value)))
+
+
+def _table_lines(lines: Iterator[Line]) -> Iterator[Line]:
+    for line in lines:
+        if _marker(line).startswith(_END):
+            next(lines, None)  # reaching the end makes a compressed file check itself
+            return
+        yield line
+    raise InputError(f"the file ends before {_END}. Download the whole file again.")
+
+
+def _marker(line: Line) -> str:
+    return line[1][:40].lstrip('" ').lower()

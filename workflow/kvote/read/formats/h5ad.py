@@ -1,0 +1,54 @@
+"""AnnData files."""
+
+import tempfile
+import warnings
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import numpy as np
+
+from kvote.errors import InputError
+from kvote.read.limits import check_shape
+from kvote.read.matrix import Matrix, frame_columns
+from kvote.read.messages import listing, refusing
+from kvote.read.settings import SAMPLES_IN_ROWS, Settings
+from kvote.read.text import is_packed, unpack
+
+
+def read_matrix(path: Path, settings: Settings) -> Matrix:
+    """Read `X`, with `obs` and `var` as annotations."""
+    try:
+        import anndata
+        import h5py
+    except ImportError:
+        raise InputError("reading h5ad needs anndata. Run `pip install 'kvote[h5ad]'`.") from None
+    with ExitStack() as stack, refusing("an h5ad file"), warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # about old encodings and repeated names
+        if is_packed(path):
+            source = stack.enter_context(tempfile.TemporaryFile())
+            unpack(path, source, "bytes")
+        else:
+            source = stack.enter_context(path.open("rb"))
+        file = stack.enter_context(closing(h5py.File(source, "r")))
+        layers = list(file.get("layers", ()))
+        if "X" not in file:
+            hint = f", such as the layer {listing(layers, 1)}" if layers else ""
+            raise InputError(f"there is no matrix X. Save it again with the values in X{hint}.")
+        shape = file["X"].attrs["shape"] if isinstance(file["X"], h5py.Group) else file["X"].shape
+        check_shape(*map(int, shape))
+        values, samples, genes = (anndata.io.read_elem(file[key]) for key in ("X", "obs", "var"))
+        values = values.astype(np.float64, copy=False)
+        if not isinstance(values, np.ndarray):
+            values.check_format(full_check=True)
+            values = values.toarray()
+        if values.shape != (len(samples), len(genes)):
+            raise ValueError("X does not fit obs and var")
+        return Matrix(
+            values,
+            row_ids=[str(each) for each in samples.index],
+            column_ids=[str(each) for each in genes.index],
+            about_rows=frame_columns(samples),
+            about_columns=frame_columns(genes),
+            orientation=SAMPLES_IN_ROWS,
+            notes=[f"X was read, not the layers {listing(layers)}."] if layers else [],
+        )

@@ -1,0 +1,110 @@
+"""Excel and OpenDocument workbooks. A worksheet is read as the text table that it shows."""
+
+import datetime
+import io
+import zipfile
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+
+from kvote.errors import InputError
+from kvote.read.cells import delimit, joined
+from kvote.read.layout import read_table
+from kvote.read.limits import check_limit
+from kvote.read.matrix import Matrix, Sheet
+from kvote.read.messages import listing, quoted, refusing
+from kvote.read.names import find_name
+from kvote.read.numbers import is_number
+from kvote.read.settings import Settings
+from kvote.read.text import Line, unpack
+from kvote.read.text_table import read_text_table
+
+_ROWS_JUDGED = 50
+
+
+def read_matrix(path: Path, settings: Settings) -> Matrix:
+    """Read the named worksheet, or else the only one that holds a matrix."""
+    worksheet, notes = choose_worksheet(path, settings.worksheet, _holds_numbers, "`worksheet`")
+    with refusing("a workbook"):
+        head = chain.from_iterable(islice(worksheet.iter_rows(), _ROWS_JUDGED))
+        if any(isinstance(cell, float) and not cell.is_integer() for cell in head):
+            settings = replace(settings, decimal=".")  # `decimal` is for numbers stored as text
+    matrix = read_table(*worksheet_lines(worksheet), settings, stem=path.name.split(".")[0])
+    matrix.notes += notes
+    return matrix
+
+
+def read_sheet(path: Path, settings: Settings) -> Sheet:
+    """Read the named worksheet, or else the only one that holds a table of text."""
+    worksheet, notes = choose_worksheet(path, settings.worksheet)
+    sheet = read_text_table(*worksheet_lines(worksheet))
+    return replace(sheet, notes=sheet.notes + notes)
+
+
+def _holds_numbers(rows: list[list[str]]) -> bool:
+    cells = [cell for row in rows for cell in row[1:] if cell]
+    return sum(map(is_number, cells)) * 2 > len(cells)
+
+
+def _holds_text(rows: list[list[str]]) -> bool:
+    return sum(sum(map(bool, row)) > 1 for row in rows) > 2 and not _holds_numbers(rows)
+
+
+def choose_worksheet(
+    path: Path,
+    name: str | None,
+    fits: Callable[[list[list[str]]], bool] = _holds_text,
+    setting: str = "`sample_worksheet`",
+) -> tuple[CalamineSheet, list[str]]:
+    """The named worksheet, the only one, or the only one that `fits`, with a note of the choice."""
+    with refusing("a workbook"):
+        book = _open(path)
+        names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        if name is not None:
+            names = [find_name(name, book.sheet_names, "worksheet")]
+        sheets = [sheet for sheet in map(book.get_sheet_by_name, names) if sheet.start is not None]
+    if not sheets:
+        raise InputError(f"worksheet {listing(names)} is empty. Check that it was saved whole.")
+    if len(sheets) == 1:
+        return sheets[0], []
+    fitting = [sheet for sheet in sheets if fits(list(islice(_rows(sheet), _ROWS_JUDGED)))]
+    shown = listing((sheet.name for sheet in sheets), 12)
+    if len(fitting) != 1:
+        raise InputError(f"there are several worksheets. Set {setting} to one of {shown}.")
+    return fitting[0], [f"Of the worksheets {shown}, {quoted(fitting[0].name)} was read."]
+
+
+def worksheet_lines(sheet: CalamineSheet) -> tuple[Iterator[Line], str]:
+    """A worksheet's rows as delimited lines, and their separator."""
+    return delimit(enumerate(map(joined, _rows(sheet)), 1), "\t")
+
+
+def _open(path: Path) -> CalamineWorkbook:
+    content = io.BytesIO()
+    unpack(path, content, "bytes in a workbook")
+    if zipfile.is_zipfile(content):
+        with zipfile.ZipFile(content) as archive:
+            check_limit("bytes in a workbook", sum(part.file_size for part in archive.infolist()))
+            if damaged := archive.testzip():
+                raise zipfile.BadZipFile(f"{damaged} is damaged")
+    content.seek(0)
+    return CalamineWorkbook.from_filelike(content)
+
+
+def _rows(sheet: CalamineSheet) -> Iterator[list[str]]:
+    with refusing("a workbook"):
+        for row in sheet.iter_rows():
+            yield [_text(cell) for cell in row]
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0")
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    if isinstance(cell, datetime.date):
+        return str(cell).removesuffix(" 00:00:00")
+    return " ".join(str(cell).splitlines())
