@@ -1,0 +1,103 @@
+"""Expected values come from R's survival package: see reference.R."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from kvote import InputError
+from kvote.explain.follow_up import read_follow_up
+from kvote.explain.survival import log_rank, median_survival, survival_curves
+from kvote.tables import read_table
+from places import DATA
+
+FOLLOW_UP = pd.DataFrame(
+    {
+        "cluster": np.repeat([1, 2, 3], [6, 5, 4]),
+        "time": [2, 3, 3, 5, 8, 9, 1, 3, 4, 4, 7, 5, 6, 10, 12],
+        "event": [1, 1, 0, 1, 0, 1, 1, 1, 1, 1, 0, 0, 1, 1, 0],
+    }
+)
+
+
+def read(times, events, name="status"):
+    return read_follow_up(pd.Series(times, name="months"), pd.Series(events, name=name))
+
+
+def test_log_rank():
+    assert log_rank(FOLLOW_UP) == pytest.approx((4.292002141148998, 2, 0.116950902316874))
+
+
+def test_log_rank_on_the_breast_patients():
+    sheet = read_table(DATA / "breast" / "samples.tsv", text=True)
+    follow_up, _ = read_follow_up(sheet["time_years"], sheet["event"])
+    assert log_rank(follow_up.assign(cluster=sheet["class"]))[0] == pytest.approx(101.570479341794)
+
+
+def test_a_cluster_censored_before_any_event_adds_no_degree_of_freedom():
+    early = pd.DataFrame({"cluster": [4], "time": [0.5], "event": [0]})
+    assert log_rank(pd.concat([FOLLOW_UP, early])) == pytest.approx(log_rank(FOLLOW_UP))
+
+
+def test_no_test_without_events_or_with_one_cluster():
+    assert log_rank(FOLLOW_UP.assign(event=0)) is None
+    assert log_rank(FOLLOW_UP.assign(cluster=1)) is None
+
+
+def test_kaplan_meier():
+    curves = survival_curves(FOLLOW_UP)
+    assert curves["at_risk"].tolist() == [6, 5, 3, 2, 1, 5, 4, 3, 1, 4, 3, 2, 1]
+    assert curves["censored"].tolist() == [0, 1, 0, 1, 0, 0, 0, 0, 1, 1, 0, 0, 1]
+    survival = [5 / 6, 2 / 3, 4 / 9, 4 / 9, 0, 0.8, 0.6, 0.2, 0.2, 1, 2 / 3, 1 / 3, 1 / 3]
+    np.testing.assert_allclose(curves["survival"], survival)
+    lower = [0.58265479548, 0.37860646089, 0.16680793663, 0.16680793663, np.nan, 0.51612576034]
+    np.testing.assert_allclose(curves["lower"][:6], lower)
+    assert [median_survival(curve) for _, curve in curves.groupby("cluster")] == [5, 4, 10]
+
+
+def test_median_of_a_curve_that_rests_at_a_half_or_never_gets_there():
+    four = pd.DataFrame({"cluster": 1, "time": [1, 2, 3, 4], "event": 1})
+    assert median_survival(survival_curves(four)) == 2.5
+    assert median_survival(survival_curves(four.assign(event=[1, 0, 0, 0]))) is None
+
+
+@pytest.mark.parametrize(
+    "events",
+    [
+        ["1", "0"],
+        ["1.0", "0.0"],
+        ["TRUE", "false"],
+        ["Dead", " alive"],
+        ["1:DECEASED", "0:LIVING"],
+        ["1:Recurred/Progressed", "0:DiseaseFree"],
+        ["1:DEAD WITH TUMOR", "0:ALIVE OR DEAD TUMOR FREE"],
+        ["relapse", "non-relapse"],
+    ],
+)
+def test_events_as_people_spell_them(events):
+    table, notes = read(["1,5", "20"], events)
+    assert table.to_dict("list") == {"time": [1.5, 20], "event": [1, 0]}
+    assert f"{events[0]} as an event" in notes[0]
+
+
+def test_samples_without_follow_up_are_counted():
+    table, notes = read(["1", "NA", "3", "4"], ["1", "0", None, "unknown"])
+    assert len(table) == 1
+    assert notes[1].endswith(": 3.")
+
+
+@pytest.mark.parametrize(
+    ("times", "events", "name", "named"),
+    [
+        (["1", "2"], ["1", "2"], "status", "'2'"),
+        (["1", "2"], ["1", "0"], "censored", "'censored'"),
+        (["1", "2"], ["dead", "lost"], "status", "'lost'"),
+        (["1", "2"], ["dead", "alive/dead"], "status", "'alive/dead'"),
+        (["1", "-2"], ["1", "0"], "status", "'-2'"),
+        (["1", "2 years"], ["1", "0"], "status", "'2 years'"),
+        (["1,200", "300"], ["1", "0"], "status", "'1,200'"),
+        (["NA", "3"], ["1", "NA"], "status", "No sample"),
+    ],
+)
+def test_doubtful_coding_is_refused(times, events, name, named):
+    with pytest.raises(InputError, match=named):
+        read(times, events, name)

@@ -1,0 +1,1 @@
+"""One function a figure: each takes saved tables and returns a Matplotlib figure."""

@@ -1,0 +1,75 @@
+"""The first screen of a report: what a reader should know before anything else."""
+
+from typing import NamedTuple
+
+from kvote.report.saved import SavedRun
+from kvote.report.wording import decimal, p_statement
+from kvote.words import counted
+
+STAND_IN = "Stand-in dataset: it takes the place of data from a paper and is not that data."
+CONFIDENT = 0.8
+
+
+class Tile(NamedTuple):
+    label: str
+    value: str
+    detail: str
+
+
+def verdict(summary: dict) -> str:
+    """The answer in a few words."""
+    if summary["forced"]:
+        return f"{counted(summary['k'], 'group')}, as requested"
+    return "No evidence of groups" if summary["k"] == 1 else f"{summary['k']} groups of samples"
+
+
+def gather_warnings(*stages: dict) -> list[str]:
+    """The `warnings` of each stage's JSON file, each once."""
+    return list(dict.fromkeys(warning for stage in stages for warning in stage["warnings"]))
+
+
+def all_warnings(run: SavedRun) -> list[str]:
+    return gather_warnings(run.explanation, run.summary, run.preparation)
+
+
+def tiles(run: SavedRun) -> list[Tile]:
+    """How sure the answer is, in up to four figures."""
+    return [tile for make in (_test, _runner_up, _fit, _agreement) if (tile := make(run))]
+
+
+def _test(run: SavedRun) -> Tile:
+    p_value = run.summary.get("p_value")
+    if p_value is None:
+        return Tile("Better than chance?", "Not tested", "this run would also split pure noise")
+    return Tile(
+        "Better than chance?", p_statement(p_value), "against simulated data without groups"
+    )
+
+
+def _runner_up(run: SavedRun) -> Tile | None:
+    summary = run.summary
+    if summary["best_k"] not in (run.k, None):
+        label = "The vote prefers" if summary["forced"] else "Best split, if you must"
+        return Tile(label, f"k = {summary['best_k']}", "the winner of the vote")
+    if summary["runner_up"] is None:
+        return None
+    votes = [summary["mean_votes"].get(str(k)) for k in (summary["runner_up"], run.k)]
+    detail = f"mean vote {decimal(votes[0])} against {decimal(votes[1])}"
+    return Tile("Runner-up", f"k = {summary['runner_up']}", detail)
+
+
+def _fit(run: SavedRun) -> Tile | None:
+    confidence = run.table("assignments").set_index("sample")["confidence"][run.clusters.index]
+    if run.k == 1 or confidence.isna().all():
+        return None
+    count = f"{(confidence >= CONFIDENT).sum():,} of {len(confidence):,}"
+    return Tile("Clearly placed", count, f"samples with confidence of {CONFIDENT} or more")
+
+
+def _agreement(run: SavedRun) -> Tile | None:
+    ari = run.table("splits").set_index("k")["ari"].dropna().get(run.k)
+    if ari is None:
+        return None
+    circular = run.explanation["circular"]
+    detail = "circular: the classes chose the genes" if circular else "adjusted Rand index, 0 to 1"
+    return Tile("Match to known classes", decimal(ari), detail)

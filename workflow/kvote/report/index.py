@@ -1,0 +1,78 @@
+"""results/index.html: every run, every failure and the papers."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from kvote.files import PathLike, read_json
+from kvote.report.headline import STAND_IN, gather_warnings, verdict
+from kvote.report.html import write_page
+from kvote.tables import read_table
+
+STAGES = ("explanation", "summary", "preparation")
+
+
+def write_index(
+    results_dir: PathLike,
+    datasets: Mapping[str, Mapping[str, Any]],
+    failures: Mapping[str, str] | None = None,
+) -> None:
+    """Write index.html from whatever has finished.
+
+    `datasets` maps a name to its `title`, `stand_in` and `protocols`, and optionally `caveat`.
+    `failures` maps "dataset", "dataset/protocol" or "papers" to a message. Earlier results of
+    anything that failed are not shown.
+    """
+    results, failures = Path(results_dir), failures or {}
+    listed = [_dataset(results, name, about, failures) for name, about in datasets.items()]
+    write_page(
+        results / "index.html",
+        "index.html",
+        datasets=listed,
+        failures=failures,
+        stand_in=STAND_IN,
+        papers=[] if "papers" in failures else _papers(results),
+    )
+
+
+def _dataset(
+    results: Path, name: str, about: Mapping[str, Any], failures: Mapping[str, str]
+) -> dict[str, Any]:
+    described = results / "datasets" / name / "input.json"
+    runs = []
+    for protocol in about["protocols"]:
+        folder = f"datasets/{name}/{protocol}"
+        failed = name in failures or f"{name}/{protocol}" in failures
+        found = None if failed else _run(results / folder)
+        runs.append({"protocol": protocol, "folder": folder, "failed": failed, "found": found})
+    return {
+        "name": name,
+        "title": about.get("title") or name,
+        "stand_in": about.get("stand_in"),
+        "caveat": about.get("caveat"),
+        "input": read_json(described) if described.exists() and name not in failures else None,
+        "runs": runs,
+    }
+
+
+def _run(folder: Path) -> dict[str, Any] | None:
+    files = [folder / f"{stage}.json" for stage in STAGES]
+    if not all(file.exists() for file in [*files, folder / "report.html"]):
+        return None
+    explanation, summary, preparation = map(read_json, files)
+    warnings = gather_warnings(explanation, summary, preparation)
+    return summary | {"verdict": verdict(summary), "warnings": warnings}
+
+
+def _papers(results: Path) -> list[dict[str, Any]]:
+    """The papers' contents, with tables read in and missing files left out."""
+    contents = results / "papers" / "contents.json"
+    papers = read_json(contents) if contents.exists() else []
+    for item in (item for paper in papers for item in paper["items"]):
+        for key in "table", "published", "figure":
+            if not (item.get(key) and (results / item[key]).exists()):
+                item[key] = None
+            elif key != "figure":
+                table = read_table(results / item[key], text=True).fillna("")
+                item[key] = {"path": item[key], **table.to_dict("split")}
+    return papers
