@@ -29,6 +29,7 @@ TRICKY = [
     "_" + "long" * 20,
 ]
 COLUMNS = {"class": "<B>type</B>", "survival": {"time": "$t_$", "event": "status"}}
+ABOUT = {"title": "<b>title</b>", "caveat": "Only <i>an</i> example."}
 ALGORITHMS, INDICES = ["kmeans", "hierarchical-ward", "spectral"], ["c_index", "silhouette", "dunn"]
 
 
@@ -42,7 +43,7 @@ def by_size(labels):
 
 
 def save_run(folder, n=30, groups=3, k=3, largest_k=5, genes=80, columns=COLUMNS):
-    """Write every table of a run on `n` samples and one outlier, and return the planted groups."""
+    """Write a run on `n` samples and one outlier. Return the planted groups and the values."""
     random = np.random.default_rng(0)
     planted = by_size((np.linspace(0, 1, n, endpoint=False) ** 1.3 * groups).astype(int))
     values = random.normal(size=(n, genes))
@@ -98,7 +99,7 @@ def save_run(folder, n=30, groups=3, k=3, largest_k=5, genes=80, columns=COLUMNS
         columns=columns,
         supervised=False,
     ).save(folder)
-    return pd.Series(planted, ids)
+    return pd.Series(planted, ids), values
 
 
 def _consensus(ids, splits, random):

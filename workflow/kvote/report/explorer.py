@@ -69,5 +69,5 @@ def views(run: SavedRun) -> list[dict[str, Any]]:
 
 def _encoded(picture: Any) -> str:
     file = io.BytesIO()
-    imsave(file, picture, format="png", metadata={"Software": None})
+    imsave(file, picture, format="png")
     return png_address(file.getvalue())

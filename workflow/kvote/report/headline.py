@@ -6,7 +6,6 @@ from kvote.report.saved import SavedRun
 from kvote.report.wording import decimal, p_statement
 from kvote.words import counted
 
-STAND_IN = "Stand-in dataset: it takes the place of data from a paper and is not that data."
 CONFIDENT = 0.8
 
 

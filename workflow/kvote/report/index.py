@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from kvote.files import PathLike, read_json
-from kvote.report.headline import STAND_IN, gather_warnings, verdict
+from kvote.report import INDEX_FINISHED
+from kvote.report.captions import STAND_IN
+from kvote.report.headline import gather_warnings, verdict
 from kvote.report.html import write_page
 from kvote.tables import read_table
 
@@ -24,6 +26,7 @@ def write_index(
     anything that failed are not shown.
     """
     results, failures = Path(results_dir), failures or {}
+    (results / INDEX_FINISHED).unlink(missing_ok=True)
     listed = [_dataset(results, name, about, failures) for name, about in datasets.items()]
     write_page(
         results / "index.html",

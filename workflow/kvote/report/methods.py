@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import PurePath
 from typing import Any
 
+from kvote.choose.criteria import CRITERIA
 from kvote.cluster.registry import ALGORITHMS
-from kvote.indices.registry import INDICES
 from kvote.report.saved import SavedRun
 from kvote.words import counted
 
@@ -45,9 +45,13 @@ def methods_paragraph(run: SavedRun) -> str:
     return " ".join(_sentences(run))
 
 
-def references(paragraph: str) -> list[str]:
-    """The full form of each of our citations that a paragraph makes."""
-    return [full for short, full in REFERENCES.items() if short in paragraph]
+def references(run: SavedRun, paragraph: str) -> list[str]:
+    """The works that the paragraph cites, then the source of each algorithm and index used."""
+    algorithms = run.table("cells")["algorithm"].unique()
+    indices = dict.fromkeys([*run.table("votes")["index"], *run.table("indices")["index"]])
+    used: list[Any] = [*map(ALGORITHMS.get, algorithms), *map(CRITERIA.get, indices)]
+    cited = [full for short, full in REFERENCES.items() if short in paragraph]
+    return cited + [f"{entry.title}: {entry.source}." for entry in used if entry]
 
 
 def _sentences(run: SavedRun) -> Iterator[str]:
@@ -59,10 +63,9 @@ def _sentences(run: SavedRun) -> Iterator[str]:
         f"workflow (Mölder et al. 2021), under its “{run.protocol}” protocol."
     )
     yield from run.preparation["steps"]
-    yield f"Clustering algorithms: {_cited(ALGORITHMS, run.table('cells')['algorithm'])}."
-    if indices := _cited(INDICES, run.table("indices")["index"]):
-        yield f"Validity indices: {indices}."
-    yield from [summary["method"]] if isinstance(summary["method"], str) else summary["method"]
+    yield from summary["method"]
+    if run.table("votes")["k"].nunique() > 1:
+        yield "The vote is based on that of Bolshakova and Azuaje 2006."
     if len(run.table("consensus")):
         yield "Stability is shown as consensus matrices (Monti et al. 2003)."
     if run.table("agreement")["ari"].notna().any():
@@ -72,9 +75,9 @@ def _sentences(run: SavedRun) -> Iterator[str]:
         )
     if run.explanation["markers"]:
         yield (
-            "Marker genes were ranked by Cohen's d between each cluster and all other samples, with "
-            "Student's t-test and false discovery rates (Benjamini and Hochberg 1995); these are "
-            "descriptive, as the same data defined the clusters."
+            "Marker genes were ranked by Cohen's d between each cluster and all other samples, "
+            "with Student's t-test and false discovery rates (Benjamini and Hochberg 1995); these "
+            "are descriptive, as the same data defined the clusters."
         )
     if run.table("associations")["p_value"].notna().any():
         yield (
@@ -88,11 +91,6 @@ def _sentences(run: SavedRun) -> Iterator[str]:
             "log-rank test."
         )
     yield f"Software versions: {', '.join(f'{name} {v}' for name, v in versions.items())}."
-
-
-def _cited(registry: Mapping[str, Any], names: Any) -> str:
-    entries = [registry[name] for name in dict.fromkeys(names) if name in registry]
-    return ", ".join(f"{entry.title} ({entry.source})" for entry in entries)
 
 
 def flat_settings(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:

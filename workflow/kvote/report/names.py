@@ -1,7 +1,7 @@
 """Readable names for algorithms and indices, including voters that no registry lists."""
 
+from kvote.choose.criteria import CRITERIA
 from kvote.cluster.registry import ALGORITHMS
-from kvote.indices.registry import INDICES
 
 
 def algorithm_title(name: str) -> str:
@@ -9,4 +9,4 @@ def algorithm_title(name: str) -> str:
 
 
 def index_title(name: str) -> str:
-    return INDICES[name].title if name in INDICES else name.replace("_", " ")
+    return CRITERIA[name].title if name in CRITERIA else name.replace("_", " ")

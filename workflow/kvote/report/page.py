@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from kvote.files import PathLike
-from kvote.report import explorer, headline, methods
+from kvote.report import captions, explorer, headline, methods
 from kvote.report.html import png_address, write_page
 from kvote.report.names import algorithm_title, index_title
 from kvote.report.saved import SavedRun
@@ -25,7 +25,8 @@ def write_report(path: PathLike, run: SavedRun, figures: Mapping[str, Path]) -> 
         "report.html",
         run=run,
         verdict=headline.verdict(run.summary),
-        stand_in=headline.STAND_IN,
+        stand_in=captions.STAND_IN,
+        captions=captions.FIGURES,
         warnings=headline.all_warnings(run),
         tiles=headline.tiles(run),
         sizes=run.clusters.value_counts().sort_index().to_dict(),
@@ -38,7 +39,7 @@ def write_report(path: PathLike, run: SavedRun, figures: Mapping[str, Path]) -> 
         classified=_records(classified.head(NEW_SAMPLES_SHOWN)),
         classified_total=len(classified),
         paragraph=paragraph,
-        references=methods.references(paragraph),
+        references=methods.references(run, paragraph),
         settings=list(methods.flat_settings(run.summary["settings"])),
     )
 

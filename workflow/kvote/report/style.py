@@ -41,12 +41,11 @@ mpl.rcParams.update(
         "legend.title_fontsize": 8,
         "lines.linewidth": 1.2,
         "lines.markersize": 3.5,
-        "pdf.fonttype": 42,
+        "pdf.fonttype": 3,  # subsetting a TrueType font would double the time for a figure
     }
 )
-for _axis in "xtick", "ytick":
-    mpl.rc(_axis, color=MUTED, labelcolor=INK, labelsize=7)
-    mpl.rc(f"{_axis}.major", size=2.5, width=0.6)
+mpl.rc("xtick", color=MUTED, labelcolor=INK, labelsize=7)
+mpl.rc("ytick", color=MUTED, labelcolor=INK, labelsize=7)
 
 
 def new_figure(height: float, width: float = WIDTH) -> Figure:
@@ -59,6 +58,8 @@ def new_figure(height: float, width: float = WIDTH) -> Figure:
 def shorten(text: object, limit: int = LONGEST_LABEL) -> str:
     """A label on one line. A long one loses its middle, since ids tend to differ at the ends."""
     line = " ".join(str(text).split())
+    if line.startswith("_"):  # which older Matplotlib would leave out of a legend
+        line = " " + line
     if len(line) <= limit:
         return line
     return f"{line[: limit // 2]}…{line[-((limit - 1) // 2) :]}"

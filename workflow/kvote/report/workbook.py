@@ -8,7 +8,8 @@ import pandas as pd
 from xlsxwriter import Workbook
 
 from kvote.files import PathLike, replacing
-from kvote.report.headline import STAND_IN, all_warnings
+from kvote.report.captions import STAND_IN
+from kvote.report.headline import all_warnings
 from kvote.report.saved import SavedRun
 
 TABLES = (

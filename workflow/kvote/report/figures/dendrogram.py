@@ -25,7 +25,7 @@ def dendrogram(
     figure = new_figure(4)
     axes = figure.add_subplot()
     draw_dendrogram(axes, tree, clusters, classes, ids=True)
-    axes.set_ylabel(f"Height ({linkage} linkage)" if linkage else "Height")
+    axes.set_ylabel(f"{linkage.capitalize()} linkage height" if linkage else "Height")
     return figure
 
 
@@ -56,8 +56,8 @@ def draw_dendrogram(
     child, parent = children.ravel(), np.repeat(np.arange(n, len(tree)), 2)
     elbows = np.stack([x[[child, child, parent]].T, height[[child, parent, parent]].T], axis=-1)
     colours = [cluster_colour(cluster) if cluster else MUTED for cluster in owner[child]]
-    width = float(np.clip(9 / n**0.5, 0.25, 1.1))
-    axes.add_collection(LineCollection(list(elbows), colors=colours, linewidths=width))
+    widths = np.clip(9 * (tree["size"].to_numpy()[child] / n) ** 0.5, 0.25, 1)
+    axes.add_collection(LineCollection(list(elbows), colors=colours, linewidths=widths))
     if cut is not None and 1 < cut <= n:
         axes.axhline(height[-cut:][:2].mean(), color=MUTED, linestyle=(0, (4, 3)), linewidth=0.7)
     axes.set(xlim=(0, n), ylim=(0, height.max() * 1.03 or 1), xticks=[], ylabel="Height")
@@ -100,9 +100,7 @@ def node_positions(children: NDArray[np.int64], sizes: NDArray[np.int64]) -> NDA
 
 def _strip_beneath(axes: Axes) -> Axes:
     """New axes of a fixed height below `axes` and any earlier strips."""
-    inches = axes.figure.dpi_scale_trans
-    place = blended_transform_factory(
-        axes.transAxes, inches + ScaledTranslation(0, 0, axes.transAxes)
-    )
+    corner = ScaledTranslation(0, 0, axes.transAxes)  # type: ignore[arg-type]
+    place = blended_transform_factory(axes.transAxes, axes.figure.dpi_scale_trans + corner)
     bottom = -(len(axes.child_axes) + 1) * (STRIP_INCHES + 0.03) - 0.02
     return axes.inset_axes((0, bottom, 1, STRIP_INCHES), transform=place)

@@ -30,7 +30,7 @@ def marker_heatmap(expression: pd.DataFrame, clusters: pd.Series, sheet: pd.Data
     legend = []
     for strip, (name, key) in zip(strips, keys.items(), strict=False):
         paint_strip(strip, sheet.loc[samples, name], key, name)
-        legend += [Patch(visible=False, label=f"\u200b{shorten(name, 18)}:"), *swatches(key)]
+        legend += [Patch(visible=False, label=f"{shorten(name, 18)}:"), *swatches(key)]
     if legend:
         figure.legend(handles=legend, loc="outside right upper", handlelength=1, labelspacing=0.35)
 

@@ -23,9 +23,10 @@ def panel_grid(figure: Figure, count: int, columns: int) -> list[Axes]:
     return [figure.add_subplot(grid[i]) for i in range(count)]
 
 
-def thin(ks: Sequence[int], most: int) -> list[int]:
-    """At most `most` evenly spaced values, for ticks."""
-    return list(ks[:: math.ceil(len(ks) / most)])
+def thin(ks: Sequence[int], most: int, keep: int | None = None) -> list[int]:
+    """At most `most` evenly spaced values for ticks, with `keep` among them if it is in `ks`."""
+    step = math.ceil(len(ks) / most)
+    return list(ks[ks.index(keep) % step if keep in ks else 0 :: step])
 
 
 def bare(axes: Axes) -> None:
@@ -72,5 +73,4 @@ def name_samples(axes: Axes, samples: Sequence[str]) -> None:
 
 def swatches(colours: Mapping[str, str]) -> list[Artist]:
     """Legend entries for an annotation's levels."""
-    # The zero-width space stops older Matplotlib from hiding a label that starts with "_".
-    return [Patch(fc=c, label="\u200b" + shorten(level, 20)) for level, c in colours.items()]
+    return [Patch(fc=c, label=shorten(level, 20)) for level, c in colours.items()]

@@ -2,12 +2,14 @@
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from kvote.report.palette import INK, MUTED, SHAPES, cluster_colour
 from kvote.report.style import new_figure
 
 MOST_VECTOR_POINTS = 2_000
+MOST_TOLD_BY_COLOUR = 8
 
 
 def axis_names(shares: list[float]) -> list[str]:
@@ -33,10 +35,8 @@ def components_plot(components: pd.DataFrame, clusters: pd.Series, shares: list[
             rasterized=n > MOST_VECTOR_POINTS,
             label=f"{cluster} ({len(points):,})",
         )
-        if k > 8:
-            box = {"boxstyle": "round,pad=0.12", "fc": "white", "ec": "none", "alpha": 0.75}
-            centre = points["pc1"].median(), points["pc2"].median()
-            axes.text(*centre, str(cluster), ha="center", va="center", size=6.5, bbox=box)
+    if k > MOST_TOLD_BY_COLOUR:
+        _number_clusters(axes, components.set_index("sample"), clusters)
     across, up = axis_names(shares)
     axes.set(xlabel=across, ylabel=up)
     axes.locator_params(nbins=5)
@@ -49,6 +49,16 @@ def components_plot(components: pd.DataFrame, clusters: pd.Series, shares: list[
         columnspacing=0.6,
     )
     return figure
+
+
+def _number_clusters(axes: Axes, points: pd.DataFrame, clusters: pd.Series) -> None:
+    """Write each cluster's number at its centre, unless another's would overlap it."""
+    centres = points.groupby(clusters).median()
+    scaled = (centres / (points.max() - points.min())).to_numpy()
+    neighbours = (np.abs(scaled[:, None] - scaled).max(axis=2) < 0.03).sum(axis=1)
+    box = {"boxstyle": "round,pad=0.12", "fc": "white", "ec": "none", "alpha": 0.75}
+    for cluster, x, y in centres[neighbours <= 1].itertuples():
+        axes.text(x, y, str(cluster), ha="center", va="center", size=6.5, bbox=box)
 
 
 def silhouette_plot(silhouettes: pd.Series, clusters: pd.Series) -> Figure:

@@ -13,8 +13,8 @@ from kvote.report.figures.parts import bare, thin
 from kvote.report.palette import INK, cluster_colour
 from kvote.report.style import new_figure
 
-BAR = 0.06  # half the width of a cluster's bar, in steps of k
-GAPS = 0.2  # the height of all gaps at the largest k, as a share of the samples
+BAR = 0.0035  # half the width of a cluster's bar, as a share of the figure's
+GAPS = 0.35  # the height of all gaps at the largest k, as a share of the samples
 ALONG = np.linspace(0, 1, 14)
 EASED = ALONG**2 * (3 - 2 * ALONG)
 
@@ -28,10 +28,11 @@ def splits_plot(splits: pd.DataFrame, clusters: pd.Series, k: int) -> Figure:
     labels = np.column_stack([np.ones(len(splits), int), splits.to_numpy(int)])
     ks, final = [1, *splits.columns], clusters[splits.index].to_numpy(int)
     tops = cluster_tops(labels, final)
+    half = BAR * len(ks)
     bars, ribbons, colours = [], [], []
     for x, top in enumerate(tops.T):
         for start, size in zip(*np.unique(top, return_counts=True), strict=True):
-            left, right, end = x - BAR, x + BAR, start + size
+            left, right, end = x - half, x + half, start + size
             bars.append([(left, start), (right, start), (right, end), (left, end)])
     for x, (before, after) in enumerate(pairwise(tops.T)):
         flows, sizes = np.unique(
@@ -39,7 +40,7 @@ def splits_plot(splits: pd.DataFrame, clusters: pd.Series, k: int) -> Figure:
         )
         leaves = _stack(flows[:, 0], flows[:, 1], sizes)
         arrives = _stack(flows[:, 1], flows[:, 0], sizes)
-        across = x + BAR + ALONG * (1 - 2 * BAR)
+        across = x + half + ALONG * (1 - 2 * half)
         for start, end, size in zip(leaves, arrives, sizes, strict=True):
             edge = np.column_stack([across, start + (end - start) * EASED])
             ribbons.append(np.vstack([edge, edge[::-1] + np.array([0, size])]))
@@ -50,7 +51,7 @@ def splits_plot(splits: pd.DataFrame, clusters: pd.Series, k: int) -> Figure:
     axes.add_collection(PolyCollection(ribbons, facecolors=colours, linewidths=0, alpha=0.85))
     axes.add_collection(PolyCollection(bars, facecolors=INK, linewidths=0))
     axes.autoscale_view()
-    ticks = thin(ks, 20)
+    ticks = thin(ks, 20, k)
     axes.set_xticks([ks.index(tick) for tick in ticks], map(str, ticks))
     axes.set(
         xlim=(-0.2, len(ks) - 0.8), xlabel="Number of clusters, k", yticks=[], ylabel="Samples"

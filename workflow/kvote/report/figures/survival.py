@@ -9,7 +9,7 @@ from kvote.report.palette import cluster_colour
 from kvote.report.style import new_figure, shorten
 from kvote.report.wording import p_statement
 
-MOST_BANDS = 3
+MOST_BANDS = 2
 MOST_AT_RISK_ROWS = 10
 DASHES = ("solid", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1, 1, 1)), (0, (8, 2)))
 
@@ -37,7 +37,7 @@ def survival_plot(curves: pd.DataFrame, time_name: str, p_value: float | None) -
     axes.set(xlim=(0, end), ylim=(0, 1.03), xlabel=shorten(time_name, 60))
     axes.set_ylabel("Share without the event")
     if p_value is not None:
-        axes.set_title(f"Log-rank {p_statement(p_value)}", loc="right", size=8)
+        axes.set_title(f"Log-rank {p_statement(p_value)}", size=8)
     figure.legend(title="Cluster (samples)", loc="outside right upper", ncols=-(-k // 20))
     for table in below:
         times = [time for time in axes.get_xticks() if 0 <= time <= end]

@@ -10,7 +10,7 @@ from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from kvote.indices.registry import INDICES
+from kvote.choose.criteria import CRITERIA
 from kvote.report.figures.parts import bare, panel_grid, thin
 from kvote.report.names import algorithm_title, index_title
 from kvote.report.palette import FAINT, HIGHLIGHT, INK, SHAPES, text_colour
@@ -18,6 +18,7 @@ from kvote.report.style import new_figure
 
 # Lines of algorithms must not be taken for clusters, so they have colours of their own.
 ALGORITHM_COLOURS = ("#1c2530", "#bb5566", "#4477aa", "#ddaa33", "#228833", "#aa3377", "#999999")
+FRAME = "#f0a500"
 MOST_WRITTEN_VOTES = 130
 
 
@@ -44,9 +45,9 @@ def index_curves(indices: pd.DataFrame, k: int | None = None) -> Figure:
         ]
         if k is not None and k in ks:
             axes.axvspan(k - 0.35, k + 0.35, color=HIGHLIGHT, zorder=0)
-        better = f" ({INDICES[name].better} is better)" if name in INDICES else ""
+        better = f" ({CRITERIA[name].better} is better)" if name in CRITERIA else ""
         axes.set_title(index_title(name) + better, size=8)
-        axes.set_xticks(thin(ks, 10))
+        axes.set_xticks(thin(ks, 10, k))
         axes.locator_params(axis="y", nbins=4)
         axes.set_xlabel("Number of clusters, k")
     figure.legend(handles=lines, loc="outside upper center", ncols=min(len(lines), 3))
@@ -81,9 +82,9 @@ def vote_heatmap(
     if mean_votes:
         axes.axhline(len(voters), color="white", linewidth=3)
     if k in ks:
-        frame = Rectangle((ks.index(k), 0), 1, len(labels), fill=False, ec=INK, lw=1.2, zorder=3)
+        frame = Rectangle((ks.index(k), 0), 1, len(labels), fill=False, ec=FRAME, lw=1.8, zorder=3)
         axes.add_patch(frame).set_clip_on(False)
-    ticks = thin(ks, 20)
+    ticks = thin(ks, 20, k)
     axes.set_xticks([ks.index(tick) + 0.5 for tick in ticks], map(str, ticks))
     axes.set_yticks(np.arange(len(labels)) + 0.5, labels)
     axes.set(ylim=(len(labels), 0), xlabel="Number of clusters, k")

@@ -30,10 +30,13 @@ function drawMap(id, k) {
   const points = clustered.map((i) =>
     svg("circle", { cx: x(i), cy: y(i), r, fill: coloursOf(labels[i])[0], stroke: "#fff", "stroke-width": r / 8 },
       [svg("title", {}, [`${data.ids[i]}: cluster ${labels[i]}`])]));
-  const names = [...new Set(clustered.map((i) => labels[i]))].map((cluster) => {
+  const centres = [...new Set(clustered.map((i) => labels[i]))].map((cluster) => {
     const members = clustered.filter((i) => labels[i] === cluster);
-    return svg("text", { class: "name", x: median(members.map(x)), y: median(members.map(y)) - r - 1 }, [cluster]);
+    return { cluster, x: median(members.map(x)), y: median(members.map(y)) - r - 1 };
   });
+  const names = centres // those that would overlap are left out
+    .filter((a) => centres.every((b) => a === b || Math.hypot(a.x - b.x, a.y - b.y) > 14))
+    .map(({ cluster, x, y }) => svg("text", { class: "name", x, y }, [cluster]));
   document.getElementById(id).replaceChildren(
     svg("svg", { viewBox: "0 0 440 332", role: "img", "aria-label": `The samples, coloured by cluster at k = ${k}` }, [
       svg("rect", { x: 24, y: 1, width: 415, height: 307, rx: 8, fill: "none", stroke: "#dfe3e8" }),
@@ -84,7 +87,8 @@ function drawTable() {
   const found = everyone.filter((i) => searchable[i].includes(query));
   const key = shown.find((column) => column.place === state.sortBy);
   if (key) found.sort((a, b) => compare(key.values[a], key.values[b]) * (state.descending ? -1 : 1));
-  const cell = ({ values, show = String }, i) => html("td", {}, [values[i] === null ? "" : show(values[i], i)]);
+  const cell = ({ values, show = String }, i) =>
+    values[i] === null ? html("td", {}) : html("td", { title: values[i] }, [show(values[i], i)]);
   const table = document.getElementById("sample-table");
   table.tHead.replaceChildren(html("tr", {}, shown.map(heading)));
   table.tBodies[0].replaceChildren(

@@ -1,0 +1,62 @@
+"""Each figure's title and caption, for report.html and for `snakemake --report`."""
+
+STAND_IN = "Stand-in dataset: it takes the place of data from a paper and is not that data."
+
+FIGURES = {
+    "null": (
+        "Are there groups at all?",
+        "Clustering splits any data, so the strength of the grouping was also measured in "
+        "simulated data that has no groups. Groups are believable when this dataset lies beyond "
+        "the simulated ones.",
+    ),
+    "votes": (
+        "The vote",
+        "Each row is one way of judging the partitions, and gives its highest vote to the k it "
+        "likes best. A dark column means that the voters agree, and a frame marks the answer. "
+        "Grey cells could not vote.",
+    ),
+    "index_curves": (
+        "Scores at each k",
+        "Look for a peak or trough that the algorithms share. A curve that only drifts with k "
+        "says little.",
+    ),
+    "consensus": (
+        "Stability under resampling",
+        "How often two samples fell in one cluster when the samples were drawn again. Stable "
+        "clusters are solid squares on white; grey means doubt.",
+    ),
+    "consensus_cdf": (
+        "Distribution of the consensus",
+        "A curve that is flat in the middle has few doubtful pairs.",
+    ),
+    "splits": (
+        "How the clusters split as k grows",
+        "Each bar is a cluster, and ribbons follow the samples from one k to the next. Real "
+        "groups split cleanly; crossing ribbons mean that samples are being reshuffled.",
+    ),
+    "components": (
+        "Principal components",
+        "The two directions in which the samples differ most. Clusters that overlap here may "
+        "still be apart in other directions.",
+    ),
+    "silhouettes": (
+        "Silhouettes",
+        "Near 1, a sample is far closer to its own cluster than to the next. Near 0 it lies "
+        "between two, and below 0 it is closer to another.",
+    ),
+    "dendrogram": (
+        "Dendrogram",
+        "Samples that join low down are alike. Any colours are the reported clusters, which "
+        "need not be branches of this tree.",
+    ),
+    "markers": (
+        "The best markers of each cluster",
+        "Each gene is scaled to its own mean and deviation. The colour beside a gene is the "
+        "cluster that it marks.",
+    ),
+    "survival": (
+        "Kaplan-Meier curves",
+        "Each step down is an event. Any ticks mark censored times, and any bands are 95% "
+        "confidence intervals.",
+    ),
+}
