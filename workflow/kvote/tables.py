@@ -4,7 +4,17 @@ import pandas as pd
 
 from kvote.files import PathLike, replacing
 
-TEXT_COLUMNS = ("sample", "gene", "symbol", "description", "class", "column", "note", "sizes")
+TEXT_COLUMNS = (
+    "sample",
+    "nearest",
+    "gene",
+    "symbol",
+    "description",
+    "class",
+    "column",
+    "note",
+    "sizes",
+)
 
 
 def write_table(path: PathLike, table: pd.DataFrame) -> None:

@@ -23,6 +23,7 @@ class Index:
     function: str
     source: str
     euclidean_only: bool = False  # it measures distances to centroids
+    graph: bool = False  # it reads the neighbour graph
 
 
 INDICES = {

@@ -1,0 +1,95 @@
+"""Resampling consensus (Monti et al. 2003): how often two samples cluster together."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from kvote.arrays import Floats, Ints, Settings, Texts
+from kvote.cluster.cells import fit_cell
+from kvote.geometry.space import Geometry
+from kvote.progress import tracked
+from kvote.seeds import stream
+
+SHARE_DRAWN = 0.8
+AMBIGUOUS = (0.1, 0.9)
+# Canonical order is as good as random, so the first samples are a fair subset.
+MOST_RESAMPLED = 500
+MOST_SHOWN = 200
+
+
+@dataclass(frozen=True)
+class Consensus:
+    labels: Ints  # resamples x samples; 0 where a sample was not drawn, or the fit failed
+
+    @cached_property
+    def matrix(self) -> Floats:
+        """Of the resamples that drew both of two samples, the share that put them together."""
+        k = self.labels.max()
+        members = self.labels[:, None, :] == np.arange(1, k + 1)[:, None]
+        stacked = members.reshape(-1, self.labels.shape[1]).astype(np.float32)
+        drawn = (self.labels > 0).astype(np.float32)
+        matrix = np.divide(stacked.T @ stacked, (drawn.T @ drawn).clip(1), dtype=float)
+        np.fill_diagonal(matrix, 1)
+        return matrix
+
+    @cached_property
+    def pac(self) -> float:
+        """The share of pairs whose consensus lies strictly between 0.1 and 0.9."""
+        if not self.labels.any():
+            return np.nan
+        n = len(self.matrix)
+        ambiguous = (self.matrix > AMBIGUOUS[0]) & (self.matrix < AMBIGUOUS[1])
+        return int(np.count_nonzero(ambiguous)) / (n * (n - 1))
+
+
+def resample(
+    geometry: Geometry, algorithm: str, ks: Sequence[int], seed: int, settings: Settings
+) -> dict[int, Consensus]:
+    """Cluster random 80% subsets. A subset, and so its tree, serves every k."""
+    n = geometry.n_samples
+    labels = np.zeros((len(ks), settings["resamples"], n), dtype=np.int16)
+    for replicate in tracked(range(1, settings["resamples"] + 1), f"resampling {algorithm}"):
+        drawn = stream(seed, "resample", 0, replicate).permutation(n)[: round(SHARE_DRAWN * n)]
+        drawn.sort()
+        subset = geometry.subset(drawn)
+        for place, k in enumerate(ks):
+            # Averaging over resamples does the work of several starts.
+            cell = fit_cell(subset, algorithm, k, seed, {**settings, "kmeans_starts": 1}, replicate)
+            if cell.labels is not None:
+                labels[place, replicate - 1, drawn] = cell.labels
+    return dict(zip(ks, map(Consensus, labels), strict=True))
+
+
+def consensus_tables(
+    geometry: Geometry,
+    samples: Texts,
+    algorithm: str,
+    ks: Sequence[int],
+    seed: int,
+    settings: Settings,
+) -> dict[str, pd.DataFrame]:
+    """PAC, the distribution of consensus values, and the matrices for the first 200 samples."""
+    if geometry.n_samples > MOST_RESAMPLED:
+        samples = samples[:MOST_RESAMPLED]
+        geometry = geometry.subset(np.arange(MOST_RESAMPLED))
+    results = resample(geometry, algorithm, ks, seed, settings)
+    scores, curves, matrices = [], [], []
+    grid = np.arange(101) / 100
+    shown = list(samples[:MOST_SHOWN])
+    for k, result in results.items():
+        note = "failed: no resample reached this k" if np.isnan(result.pac) else ""
+        scores.append((algorithm, k, "pac", result.pac, note))
+        if not note:
+            pairs = np.sort(result.matrix[np.triu_indices(len(samples), 1)])
+            shares = pairs.searchsorted(grid, side="right") / len(pairs)
+            curves += zip([k] * len(grid), grid, shares.round(5), strict=True)
+            corner = result.matrix[: len(shown), : len(shown)].round(3).tolist()
+            matrices += [(k, sample, *row) for sample, row in zip(shown, corner, strict=True)]
+    return {
+        "scores": pd.DataFrame(scores, columns=["algorithm", "k", "index", "value", "note"]),
+        "cdf": pd.DataFrame(curves, columns=["k", "consensus", "share"]),
+        "matrices": pd.DataFrame(matrices, columns=["k", "sample", *range(1, len(shown) + 1)]),
+    }

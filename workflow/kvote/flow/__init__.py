@@ -1,0 +1,1 @@
+"""What the rules need to plan jobs: blocks of k, fingerprints, resources and failures."""

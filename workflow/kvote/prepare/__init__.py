@@ -1,0 +1,1 @@
+"""Scale, missing values, normalisation, gene selection, outliers and batch."""

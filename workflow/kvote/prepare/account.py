@@ -1,0 +1,14 @@
+"""The account of a preparation that the log, the JSON files and the report give."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass
+class Account:
+    steps: list[str] = field(default_factory=list)  # what was done, in order
+    warnings: list[str] = field(default_factory=list)  # what a reader must not miss
+    facts: dict[str, Any] = field(default_factory=dict)  # the same, complete, for programs
+
+    def as_json(self) -> dict[str, Any]:
+        return self.facts | {"steps": self.steps, "warnings": self.warnings}

@@ -1,0 +1,85 @@
+"""From the values in a file to a complete matrix on a log scale, with each usable gene once."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kvote.arrays import Bools, Floats, Ints, Settings, Texts
+from kvote.errors import InputError
+from kvote.prepare.account import Account
+from kvote.prepare.batch import fit_batch_shifts, remove_batch
+from kvote.prepare.repeats import average_repeats
+from kvote.prepare.transform import Transform, fit_transform
+from kvote.words import counted, listed
+
+CONSTANT_TOLERANCE = 1e-10  # of the gene's size: rounding makes a constant gene vary a little
+
+
+@dataclass(frozen=True)
+class Cleaned:
+    values: Floats
+    columns: Ints  # the genes that remain
+    transform: Transform
+    fill: Floats  # for each remaining gene, what stands in for a missing value
+    shifts: dict[str, Floats]  # for each batch
+
+
+def clean(
+    values: Floats,
+    genes: Texts,
+    scale: str,
+    batches: Texts | None,
+    settings: Settings,
+    account: Account,
+) -> Cleaned:
+    """`values` is overwritten."""
+    is_missing = ~np.isfinite(values)
+    values[is_missing] = np.nan
+    n_missing = int(np.count_nonzero(is_missing))
+    transform = fit_transform(values, scale, settings, account)
+    transform.apply(values)
+
+    keep = np.ones(len(genes), dtype=bool)
+
+    def drop(mask: Bools, key: str, reason: str) -> None:
+        dropped = sorted(genes[mask & keep].tolist())
+        keep[mask] = False
+        account.facts[key] = dropped
+        if dropped:
+            names = listed(dict.fromkeys(dropped))
+            account.steps.append(f"{counted(len(dropped), 'gene')} {reason}: {names}.")
+
+    if settings["repeated_genes"] == "mean":
+        spare = average_repeats(values, genes)
+        drop(spare, "merged_genes", "with a repeated id merged by averaging")
+    missing_share = np.isnan(values).mean(axis=0)
+    too_few = (missing_share > settings["max_missing"]) | (missing_share == 1)
+    drop(too_few, "dropped_missing", f"dropped as missing in over {settings['max_missing']:.0%}")
+    if settings["constant_genes"] == "drop":
+        high, low = np.fmax.reduce(values), np.fmin.reduce(values)
+        constant = high - low <= CONSTANT_TOLERANCE * np.maximum(np.abs(high), 1)
+        drop(constant, "dropped_constant", "dropped as constant")
+    if not keep.any():
+        raise InputError(
+            "No gene is usable: each is constant or mostly missing. Check the values, or the "
+            "settings `max_missing`, `floor` and `scale`."
+        )
+
+    columns = np.flatnonzero(keep)
+    values = values if keep.all() else values.take(columns, axis=1)
+    gaps = np.isnan(values)
+    fill = values.mean(axis=0, where=~gaps)
+    np.copyto(values, fill, where=gaps)
+    account.facts["n_imputed"] = n_imputed = int(np.count_nonzero(gaps))
+    if n_missing:
+        account.steps.append(
+            f"{counted(n_missing, 'value')} missing or infinite; the {n_imputed:,} in the genes "
+            "that remain were filled with the gene's mean."
+        )
+
+    shifts = {}
+    if batches is not None:
+        shifts = fit_batch_shifts(values, batches, account)
+        remove_batch(values, batches, shifts)
+        np.copyto(values, fill, where=gaps)  # a filled value never had its batch's shift
+    return Cleaned(values, columns, transform, fill, shifts)

@@ -1,0 +1,42 @@
+"""An order for samples and genes that comes from their values alone.
+
+Ids and positions often encode the class, and seeded algorithms depend on order.
+"""
+
+import numpy as np
+
+from kvote.arrays import Floats, Ints, Texts, row_blocks
+
+
+def canonical_order(values: Floats, samples: Texts, genes: Texts) -> tuple[Ints, Ints]:
+    """Orders for the rows and the columns. Ids only separate rows or columns that are identical.
+
+    A sample's key sums its hashed cells. Each cell is salted with its gene's key, since
+    quantile-normalised samples all hold the same values.
+    """
+    blocks = list(row_blocks(*values.shape, cells=1 << 16))
+    salts, gene_keys = np.zeros((2, values.shape[1]), np.uint64)
+    sample_keys = np.zeros(len(values), np.uint64)
+    for rows in blocks:
+        salts += _mix(_bits(values[rows])).sum(axis=0)
+    for rows in blocks:
+        bits = _bits(values[rows])
+        sample_keys[rows] = _mix(bits ^ salts).sum(axis=1)
+        gene_keys += _mix(bits ^ sample_keys[rows, None]).sum(axis=0)
+    return np.lexsort((samples, sample_keys)), np.lexsort((genes, gene_keys))
+
+
+def _bits(values: Floats) -> np.ndarray:
+    """Single precision hides the last digits, on which file formats differ."""
+    with np.errstate(over="ignore"):
+        single = values.astype(np.float32) + np.float32(0)
+    single[~np.isfinite(single)] = np.inf
+    return single.view(np.uint32).astype(np.uint64)
+
+
+def _mix(bits: np.ndarray) -> np.ndarray:
+    """Multiply by large odd constants and fold, so that every input bit reaches every sum."""
+    for constant in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9):
+        bits *= np.uint64(constant)
+        bits ^= bits >> np.uint64(31)
+    return bits

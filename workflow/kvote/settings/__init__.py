@@ -1,0 +1,1 @@
+"""The config: checked against its schema, then resolved into settings for each stage."""

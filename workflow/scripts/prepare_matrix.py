@@ -1,0 +1,23 @@
+"""Prepare a dataset as one protocol asks."""
+
+from typing import Any
+
+from _job import run
+from kvote.files import write_json
+from kvote.matrix import save_matrix
+from kvote.prepare.pipeline import prepare
+from kvote.read.store import load_dataset
+from kvote.tables import write_table
+
+
+def main(job: Any) -> None:
+    done = prepare(load_dataset(job.input.dataset), job.params.settings)
+    print(*done.account.steps, *done.account.warnings, sep="\n")
+    save_matrix(job.output.cleaned, done.cleaned)
+    save_matrix(job.output.prepared, done.prepared)
+    write_table(job.output.quality, done.quality)
+    write_json(job.output.recipe, done.recipe.as_json(), indent=None)
+    write_json(job.output.account, done.account.as_json())
+
+
+run(main)
