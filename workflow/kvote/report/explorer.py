@@ -10,6 +10,7 @@ from kvote.explain.splits import by_k
 from kvote.report.figures.consensus import consensus_pictures
 from kvote.report.figures.samples import axis_names
 from kvote.report.html import png_address
+from kvote.report.names import algorithm_title
 from kvote.report.palette import CLUSTER_COLOURS, text_colour
 from kvote.report.saved import SavedRun
 
@@ -48,7 +49,7 @@ def script_data(run: SavedRun) -> dict[str, Any]:
 
 
 def views(run: SavedRun) -> list[dict[str, Any]]:
-    """For each k: its row of splits.tsv, its clusters against the classes, and its consensus."""
+    """For each k: its row of splits.tsv, its clusters, each algorithm's, and its consensus."""
     pictures = consensus_pictures(run.table("consensus"), run.splits)
     contingency, widths = run.table("contingency"), by_k(run.table("silhouettes"))
     found = run.table("splits").to_dict("records")
@@ -62,6 +63,11 @@ def views(run: SavedRun) -> list[dict[str, Any]]:
         view["clusters"] = [
             (*row, inside)
             for row, inside in zip(clusters.itertuples(), counts.to_numpy(), strict=True)
+        ]
+        view["algorithms"] = [
+            (algorithm_title(row.algorithm), row.sizes, row.ari)
+            for row in run.table("agreement").itertuples()
+            if row.k == k
         ]
         view["consensus"] = _encoded(pictures[k]) if k in pictures else None
     return found

@@ -17,7 +17,7 @@ from kvote.report.figures.splits import splits_plot
 from kvote.report.figures.survival import survival_plot
 from kvote.report.palette import CATEGORY_COLOURS
 from kvote.report.saved import SavedRun
-from kvote.report.style import label_stand_in, save_figure
+from kvote.report.style import add_footnote, label_stand_in, save_figure
 
 MOST_ANNOTATIONS = 3
 
@@ -60,7 +60,10 @@ def _clusters(run: SavedRun) -> Iterator[tuple[str, Figure]]:
         yield "markers", marker_heatmap(expression, clusters, _annotations(run))
     if test := facts["survival"]:
         time = facts["columns"]["time"]
-        yield "survival", survival_plot(run.table("survival"), time, test["p_value"])
+        figure = survival_plot(run.table("survival"), time, test["p_value"])
+        for caveat in run.caveats:
+            add_footnote(figure, caveat)
+        yield "survival", figure
 
 
 def _annotations(run: SavedRun) -> pd.DataFrame:

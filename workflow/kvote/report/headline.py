@@ -6,7 +6,7 @@ from kvote.report.saved import SavedRun
 from kvote.report.wording import decimal, p_statement
 from kvote.words import counted
 
-CONFIDENT = 0.8
+DOUBTFUL = 0.5
 
 
 class Tile(NamedTuple):
@@ -48,7 +48,7 @@ def _test(run: SavedRun) -> Tile:
 def _runner_up(run: SavedRun) -> Tile | None:
     summary = run.summary
     if summary["best_k"] not in (run.k, None):
-        label = "The vote prefers" if summary["forced"] else "Best split, if you must"
+        label = "The vote prefers" if summary["forced"] else "Best split, unsupported"
         return Tile(label, f"k = {summary['best_k']}", "the winner of the vote")
     if summary["runner_up"] is None:
         return None
@@ -61,8 +61,9 @@ def _fit(run: SavedRun) -> Tile | None:
     confidence = run.table("assignments").set_index("sample")["confidence"][run.clusters.index]
     if run.k == 1 or confidence.isna().all():
         return None
-    count = f"{(confidence >= CONFIDENT).sum():,} of {len(confidence):,}"
-    return Tile("Clearly placed", count, f"samples with confidence of {CONFIDENT} or more")
+    doubtful = counted((confidence < DOUBTFUL).sum(), "sample")
+    detail = f"median, out of 1; {doubtful} below {DOUBTFUL}"
+    return Tile("Samples' confidence", decimal(confidence.median()), detail)
 
 
 def _agreement(run: SavedRun) -> Tile | None:
@@ -70,5 +71,9 @@ def _agreement(run: SavedRun) -> Tile | None:
     if ari is None:
         return None
     circular = run.explanation["circular"]
-    detail = "circular: the classes chose the genes" if circular else "adjusted Rand index, 0 to 1"
+    detail = (
+        "circular: the classes chose the genes"
+        if circular
+        else "adjusted Rand index: 1 is a perfect match, 0 is chance"
+    )
     return Tile("Match to known classes", decimal(ari), detail)

@@ -1,5 +1,6 @@
 """The look of every figure, and how figures are saved. Importing this sets Matplotlib's style."""
 
+import textwrap
 import warnings
 from pathlib import Path
 
@@ -65,9 +66,15 @@ def shorten(text: object, limit: int = LONGEST_LABEL) -> str:
     return f"{line[: limit // 2]}…{line[-((limit - 1) // 2) :]}"
 
 
+def add_footnote(figure: Figure, sentence: str) -> None:
+    """Write a line at the foot of a figure, below any that is there."""
+    lines = [figure.get_supxlabel(), *textwrap.wrap(sentence, int(figure.get_figwidth() * 16))]
+    figure.supxlabel("\n".join(lines).strip(), x=0.99, ha="right", color=MUTED, size=7)
+
+
 def label_stand_in(figure: Figure) -> None:
-    """Say at the foot of a figure that its data only stands in for a paper's."""
-    figure.supxlabel("Stand-in dataset: not the data of the paper", x=0.99, ha="right", color=MUTED)
+    """Say that a figure's data only stands in for a paper's."""
+    add_footnote(figure, "Stand-in dataset: not the data of the paper.")
 
 
 def save_figure(figure: Figure, stem: PathLike) -> None:

@@ -10,6 +10,7 @@ from matplotlib.colors import Normalize, to_rgba_array
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
+from kvote.geometry.coordinates import principal_coordinates
 from kvote.report.palette import FAINT, INK, MISSING, cluster_colour
 from kvote.report.style import new_figure
 
@@ -19,16 +20,15 @@ SHADES = colormaps["Greys"].with_extremes(bad="#f3e3d3")
 def consensus_pictures(consensus: pd.DataFrame, splits: pd.DataFrame) -> dict[int, NDArray]:
     """For each k of consensus.tsv, an RGBA image of the matrix under a strip of its clusters.
 
-    Samples are sorted by their cluster in `splits` (samples x k), the most typical first.
+    Samples are sorted by their cluster in `splits` (samples x k).
     """
+    if consensus.empty:
+        return {}
     pictures = {}
-    for k, rows in consensus.groupby("k") if len(consensus) else ():
-        if k not in splits:
-            continue
+    for k, rows in consensus[consensus["k"].isin(splits.columns)].groupby("k"):
         matrix = rows.iloc[:, 2 : 2 + len(rows)].to_numpy(float)
         labels = splits[k].reindex(rows["sample"]).to_numpy()
-        typical = np.nansum(matrix * (labels[:, None] == labels), axis=1)
-        order = np.lexsort([-typical, labels])
+        order = np.concatenate([_alike_together(matrix, labels == c) for c in np.unique(labels)])
         zoom = math.ceil(100 / len(order))
         strip = to_rgba_array([cluster_colour(label) for label in labels[order]]).repeat(zoom, 0)
         body = SHADES(matrix[np.ix_(order, order)] * 0.9).repeat(zoom, 0).repeat(zoom, 1)
@@ -36,6 +36,12 @@ def consensus_pictures(consensus: pd.DataFrame, splits: pd.DataFrame) -> dict[in
         head = [strip] * (len(strip) // 16) + [gap] * (len(strip) // 70)
         pictures[int(k)] = (np.vstack([head, body]) * 255).round().astype(np.uint8)
     return pictures
+
+
+def _alike_together(matrix: NDArray, chosen: NDArray) -> NDArray:
+    """The chosen rows in the order of their first component, so that subgroups show as blocks."""
+    along = principal_coordinates(np.nan_to_num(matrix[chosen]))[:, 0]
+    return np.flatnonzero(chosen)[np.argsort(along.round(6), kind="stable")]
 
 
 def consensus_heatmaps(pictures: dict[int, NDArray], k: int) -> Figure:

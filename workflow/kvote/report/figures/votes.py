@@ -89,7 +89,7 @@ def vote_heatmap(
     axes.set_yticks(np.arange(len(labels)) + 0.5, labels)
     axes.set(ylim=(len(labels), 0), xlabel="Number of clusters, k")
     bare(axes)
-    bar = figure.colorbar(mesh, label="Vote (higher is better)", aspect=8 + len(labels), pad=0.02)
+    bar = figure.colorbar(mesh, label="Vote", aspect=8 + len(labels), pad=0.02)
     bar.ax.spines[:].set_visible(False)
     return figure
 
