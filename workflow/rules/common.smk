@@ -132,3 +132,13 @@ def consensus_table(name):
         f"{RUN}/resampling/{algorithm}/{name}.tsv"
         for algorithm in stages.resampled_algorithms(protocol_of(wildcards))[:1]
     ]
+
+
+def paper_datasets(runs):
+    return {name: stages.pick(CONFIG.datasets[name], "class", "stand_in") for name, _ in runs}
+
+
+def papers_or_reason(wildcards):
+    if not PAPER_TARGETS:
+        raise WorkflowError("The config's `papers` names no paper whose datasets are all run.")
+    return PAPER_TARGETS

@@ -9,7 +9,7 @@ import pandas as pd
 from kvote.arrays import Settings
 from kvote.choose.ensemble import central_partition, confidence
 from kvote.choose.null import p_value
-from kvote.choose.vote import VOTES, mean_votes
+from kvote.choose.vote import cast_votes, mean_votes
 from kvote.choose.wording import LEVEL, describe_method, state_answer
 from kvote.cluster.cells import Cell
 from kvote.errors import InputError
@@ -83,10 +83,6 @@ def decide(
     }
     summary["answer"] = state_answer(summary)
     return Decision(votes, _assignments(splits, quality), summary)
-
-
-def cast_votes(scores: pd.DataFrame, settings: Settings) -> pd.DataFrame:
-    return VOTES[settings["vote"]](scores[scores["index"].isin(settings["indices"])])
 
 
 def _assignments(splits: pd.DataFrame, quality: pd.DataFrame) -> pd.DataFrame:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from kvote.arrays import Settings
 from kvote.choose.criteria import CRITERIA
 
 VOTER = ["algorithm", "index"]
@@ -35,3 +36,7 @@ def mean_votes(votes: pd.DataFrame) -> pd.Series:
 
 
 VOTES = {"rank": rank_votes, "margin": rank_votes}
+
+
+def cast_votes(scores: pd.DataFrame, settings: Settings) -> pd.DataFrame:
+    return VOTES[settings["vote"]](scores[scores["index"].isin(settings["indices"])])

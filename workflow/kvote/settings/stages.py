@@ -52,3 +52,8 @@ def resampled_algorithms(protocol: Settings) -> list[str]:
 
 def gap_algorithms(protocol: Settings) -> list[str]:
     return protocol["algorithms"] if "gap" in criteria(protocol) else []
+
+
+def for_sweep(protocol: Settings) -> dict[str, Any]:
+    own = [key for name in protocol["algorithms"] for key in ALGORITHMS[name].settings]
+    return pick(protocol, "algorithms", "indices", "kmeans_starts", *own)

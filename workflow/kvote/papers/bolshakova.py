@@ -1,0 +1,112 @@
+"""Bolshakova and Azuaje's Tables 1 to 7, with the votes and curves that the paper leaves out."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from kvote.choose.criteria import CRITERIA
+from kvote.cluster.registry import ALGORITHMS
+from kvote.papers.checks import Claim
+from kvote.papers.notation import class_counts, read_clusters, write_cluster
+from kvote.papers.runs import Run
+from kvote.papers.shelf import Shelf
+from kvote.report.figures.votes import index_curves, vote_heatmap
+from kvote.report.style import label_stand_in
+
+INDICES = ("c_index", "goodman_kruskal")
+# For each of the paper's two parts: its name, its first table, and its table of votes.
+PARTS = (("cns", 1, "cns_votes"), ("leukaemia", 4, "table7"))
+LOST = "A star marks the best value in a row. The published values have not survived."
+
+
+def rebuild(shelf: Shelf, runs: Sequence[Run], claims: Sequence[Claim]) -> None:
+    for run, (part, first, votes_name) in zip(runs, PARTS, strict=True):
+        caveat = run.summary["settings"].get("caveat", "")
+        scores = run.outcome.scores
+        scores = scores[scores["index"].isin(INDICES)]
+        for number, index in enumerate(INDICES, first):
+            title = f"Table {number}. {CRITERIA[index].title} for {run.label}"
+            shelf.table(f"table{number}", title, f"{LOST} {caveat}", _index_table(scores, index))
+
+        theirs = [c for c in claims if c["check"] == "composition" and c["datasets"] == run.name]
+        shelf.table(
+            f"table{first + 2}",
+            f"Table {first + 2}. Clusters for {run.label}",
+            "At the published k, at the k that each algorithm's own indices prefer, and at the k "
+            f"of the whole vote. {caveat}",
+            _cluster_tables(run, {claim["algorithm"]: int(claim["k"]) for claim in theirs}),
+            _cluster_table({c["algorithm"]: read_clusters(c["published"]) for c in theirs}),
+        )
+        votes, k = run.table("votes"), run.summary["best_k"]
+        is_published = votes_name.startswith("table")
+        shelf.table(
+            votes_name,
+            f"Table 7. Votes for {run.label}" if is_published else f"Votes for {run.label}",
+            LOST if is_published else "The paper leaves this table out. A star marks the best.",
+            _vote_table(votes, run.summary["mean_votes"]),
+        )
+        for name, title, figure in (
+            ("indices", "Indices against k", index_curves(scores, k)),
+            ("votes", "The vote", vote_heatmap(votes, k, run.summary["mean_votes"])),
+        ):
+            if run.dataset["stand_in"]:
+                label_stand_in(figure)
+            caption = f"The vote picks k = {k} with this seed. A gap is a cell without a partition."
+            shelf.figure(f"{part}_{name}", f"{title} for {run.label}", caption, figure)
+
+
+def _marked(values: pd.Series, better: str, style: str) -> dict[str, str]:
+    """One row of a table, from values by k."""
+    best = values.max() if better == "high" else values.min()
+    return {
+        f"n={k}": "none" if pd.isna(value) else f"{value:{style}}{'*' * bool(value == best)}"
+        for k, value in values.items()
+    }
+
+
+def _index_table(scores: pd.DataFrame, index: str) -> pd.DataFrame:
+    rows = scores[scores["index"] == index].set_index("k").groupby("algorithm", sort=False)["value"]
+    return pd.DataFrame(
+        {"Clustering": ALGORITHMS[name].title} | _marked(values, CRITERIA[index].better, ".4f")
+        for name, values in rows
+    )
+
+
+def _vote_table(votes: pd.DataFrame, means: dict[str, float]) -> pd.DataFrame:
+    voters = votes.set_index("k").groupby(["algorithm", "index"], sort=False)["vote"]
+    rows = [
+        {"Clustering": ALGORITHMS[algorithm].title, "Validation": CRITERIA[index].title}
+        | _marked(values, "high", "g")
+        for (algorithm, index), values in voters
+    ]
+    return pd.DataFrame(
+        [*rows, {"Clustering": "Average"} | _marked(pd.Series(means), "high", ".2f")]
+    )
+
+
+def _cluster_table(clusters: dict[str, list]) -> pd.DataFrame:
+    columns = {
+        ALGORITHMS[name].title: pd.Series(dict(enumerate(map(write_cluster, counts), 1)))
+        for name, counts in clusters.items()
+    }
+    return pd.DataFrame(columns).fillna("-").reset_index(names="Cluster")
+
+
+def _cluster_tables(run: Run, published_ks: dict[str, int]) -> pd.DataFrame:
+    outcome, algorithms = run.outcome, run.summary["settings"]["algorithms"]
+    choices = {
+        "published k": published_ks,
+        "our k": {name: outcome.best_k(name) for name in algorithms},
+        "our vote": dict.fromkeys(algorithms, run.summary["best_k"]),
+    }
+    tables = {
+        at: _cluster_table(
+            {
+                name: class_counts(outcome.labels[name, k], run.classes)
+                for name, k in ks.items()
+                if k and (name, k) in outcome.labels
+            }
+        )
+        for at, ks in choices.items()
+    }
+    return pd.concat(tables, names=["At"]).fillna("-").reset_index("At")

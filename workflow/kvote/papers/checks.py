@@ -1,0 +1,122 @@
+"""The kinds of claim. Each check gives our result in words, and whether the claim holds."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from kvote.choose.agreement import adjusted_rand
+from kvote.papers.notation import (
+    BETWEEN_CLUSTERS,
+    class_counts,
+    percentages,
+    read_clusters,
+    write_cluster,
+)
+from kvote.papers.runs import Outcome, Run
+
+Claim = dict[str, Any]  # a row of the claims table
+Evidence = Sequence[tuple[Run, Outcome]]  # one pair for each of the claim's datasets
+Finding = tuple[str, bool]
+Clusters = list[Counter[str]]
+
+# Claims that cannot be checked, and why.
+UNCHECKABLE = {
+    "lost": "the numbers are missing from the surviving copy of the paper",
+    "not_given": "the paper gives no value",
+}
+
+
+class NoResult(Exception):
+    """The algorithm gave no partition at the claim's k."""
+
+
+def shape(claim: Claim, evidence: Evidence) -> Finding:
+    facts = evidence[0][0].preparation
+    return _same(f"{facts['n_samples']} x {facts['n_genes']}", claim)
+
+
+def narrower(claim: Claim, evidence: Evidence) -> Finding:
+    before, after = (evidence[0][0].preparation[key] for key in ("sd_before", "sd_after"))
+    return f"deviation {before:.4g} before, {after:.4g} after", after < before
+
+
+def vote(claim: Claim, evidence: Evidence) -> Finding:
+    return _same(str(evidence[0][1].best_k()), claim)
+
+
+def best_k(claim: Claim, evidence: Evidence) -> Finding:
+    """Holds if the published k has the index's best value, alone or tied."""
+    votes = evidence[0][1].votes
+    votes = votes[(votes["algorithm"] == claim["algorithm"]) & (votes["index"] == claim["index"])]
+    best = [str(k) for k in votes["k"][votes["vote"] == votes["vote"].max()]]
+    return ", ".join(best), claim["published"] in best
+
+
+def shares(claim: Claim, evidence: Evidence) -> Finding:
+    return _same(percentages(_labels(claim, evidence[0][1])), claim)
+
+
+def no_common_best(claim: Claim, evidence: Evidence) -> Finding:
+    """Best means the highest adjusted Rand index against the known classes, alone or tied."""
+    algorithms = claim["algorithm"].split()
+    always = set(algorithms)
+    for run, outcome in evidence:
+        known = run.classes.factorize()[0]
+        agreement = {
+            name: adjusted_rand(_labels(claim | {"algorithm": name}, outcome), known)
+            for name in algorithms
+        }
+        always &= {name for name in algorithms if agreement[name] == max(agreement.values())}
+    return ", ".join(sorted(always)) or "none", not always
+
+
+def _on_clusters(holds: Callable[[Clusters, str], bool]) -> Callable[[Claim, Evidence], Finding]:
+    def check(claim: Claim, evidence: Evidence) -> Finding:
+        run, outcome = evidence[0]
+        clusters = class_counts(_labels(claim, outcome), run.classes)
+        ours = BETWEEN_CLUSTERS.join(map(write_cluster, clusters))
+        return ours, holds(clusters, claim["published"])
+
+    return check
+
+
+def _same_clusters(clusters: Clusters, published: str) -> bool:
+    theirs = read_clusters(published)
+    return sorted(map(write_cluster, clusters)) == sorted(map(write_cluster, theirs))
+
+
+def _has_cluster(clusters: Clusters, published: str) -> bool:
+    return read_clusters(published)[0] in clusters
+
+
+def _mostly_together(clusters: Clusters, name: str) -> bool:
+    counts = [cluster[name] for cluster in clusters]
+    return max(counts) > sum(counts) / 2
+
+
+def _mixed(clusters: Clusters, names: str) -> bool:
+    return any(all(cluster[name] for name in names.split(", ")) for cluster in clusters)
+
+
+def _labels(claim: Claim, outcome: Outcome) -> Any:
+    if (labels := outcome.labels.get((claim["algorithm"], int(claim["k"])))) is None:
+        raise NoResult
+    return labels
+
+
+def _same(ours: str, claim: Claim) -> Finding:
+    return ours, ours == claim["published"]
+
+
+CHECKS: dict[str, Callable[[Claim, Evidence], Finding]] = {
+    "shape": shape,
+    "narrower": narrower,
+    "vote": vote,
+    "best_k": best_k,
+    "shares": shares,
+    "no_common_best": no_common_best,
+    "composition": _on_clusters(_same_clusters),
+    "has_cluster": _on_clusters(_has_cluster),
+    "mostly_together": _on_clusters(_mostly_together),
+    "mixed": _on_clusters(_mixed),
+}
