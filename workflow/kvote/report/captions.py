@@ -23,7 +23,7 @@ FIGURES = {
     "consensus": (
         "Stability under resampling",
         "How often two samples fell in one cluster when the samples were drawn again. Stable "
-        "clusters are solid squares on white; grey means doubt.",
+        "clusters are solid squares on white; grey means doubt. At most 200 samples are shown.",
     ),
     "consensus_cdf": (
         "Distribution of the consensus",

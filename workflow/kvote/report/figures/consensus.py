@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from kvote.geometry.coordinates import principal_coordinates
 from kvote.report.palette import FAINT, INK, MISSING, cluster_colour
-from kvote.report.style import new_figure
+from kvote.report.style import WIDTH, new_figure
 
 SHADES = colormaps["Greys"].with_extremes(bad="#f3e3d3")
 
@@ -48,7 +48,7 @@ def consensus_heatmaps(pictures: dict[int, NDArray], k: int) -> Figure:
     """All of `consensus_pictures` side by side, with the title of `k` in bold."""
     columns = min(len(pictures), 5 if len(pictures) <= 15 else 7)
     rows = math.ceil(len(pictures) / columns)
-    figure = new_figure(0.1 + rows * min(8.3 / columns, 3.4))
+    figure = new_figure(0.1 + rows * min(8.3 / columns, 3.4), min(WIDTH, 1.4 + 2.6 * columns))
     axes = figure.add_subplot()
     # One set of axes holds every panel, which is several times faster than axes for each.
     for i, (shown, picture) in enumerate(pictures.items()):

@@ -28,6 +28,7 @@ def splits_plot(splits: pd.DataFrame, clusters: pd.Series, k: int) -> Figure:
     labels = np.column_stack([np.ones(len(splits), int), splits.to_numpy(int)])
     ks, final = [1, *splits.columns], clusters[splits.index].to_numpy(int)
     tops = cluster_tops(labels, final)
+    heights = pd.Series(tops.mean(axis=1)).groupby(final).mean()
     half = BAR * len(ks)
     bars, ribbons, colours = [], [], []
     for x, top in enumerate(tops.T):
@@ -38,8 +39,9 @@ def splits_plot(splits: pd.DataFrame, clusters: pd.Series, k: int) -> Figure:
         flows, sizes = np.unique(
             np.column_stack([before, after, final]), axis=0, return_counts=True
         )
-        leaves = _stack(flows[:, 0], flows[:, 1], sizes)
-        arrives = _stack(flows[:, 1], flows[:, 0], sizes)
+        rank = heights[flows[:, 2]].to_numpy()
+        leaves = _stack(flows[:, 0], rank, flows[:, 1], sizes)
+        arrives = _stack(flows[:, 1], rank, flows[:, 0], sizes)
         across = x + half + ALONG * (1 - 2 * half)
         for start, end, size in zip(leaves, arrives, sizes, strict=True):
             edge = np.column_stack([across, start + (end - start) * EASED])
@@ -85,8 +87,8 @@ def cluster_tops(labels: NDArray[np.int64], final: NDArray[np.int64]) -> NDArray
     return tops
 
 
-def _stack(bar: NDArray, other: NDArray, sizes: NDArray) -> NDArray[np.float64]:
-    """Where each ribbon meets its bar, stacked in the order of their other ends."""
-    order = np.lexsort([other, bar])
+def _stack(bar: NDArray, rank: NDArray, other: NDArray, sizes: NDArray) -> NDArray[np.float64]:
+    """Where each ribbon meets its bar, stacked by colour (`rank`) and then by its other end."""
+    order = np.lexsort([other, rank, bar])
     stacked = pd.Series(sizes[order]).groupby(bar[order]).cumsum().to_numpy()
     return bar + stacked[np.argsort(order)] - sizes
