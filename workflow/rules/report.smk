@@ -65,6 +65,7 @@ rule report_run:
 rule write_index:
     input:
         for_each_run(f"{RUN}/report.html"),
+        rules.judge_claims.output if PAPER_RUNS else [],
     output:
         page="results/index.html",
         finished=touch(f"results/{INDEX_FINISHED}"),
