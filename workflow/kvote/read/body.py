@@ -9,13 +9,14 @@ from kvote.errors import InputError
 from kvote.read.cells import extent, fitted, is_comment, split, split_front
 from kvote.read.limits import check_limit
 from kvote.read.matrix import Matrix
-from kvote.read.messages import listing, quoted
+from kvote.read.messages import NO_ROWS, listing, quoted
 from kvote.read.names import folded
 from kvote.read.numbers import NumberParser
 from kvote.read.settings import Settings
 from kvote.read.text import Line
 
-_BLOCK_CHARACTERS = 2_000_000
+_BLOCK_CHARACTERS = 400_000
+_SMALL_CHARACTERS = 2_000_000  # a table up to this size is one block, parsed to the last bit
 
 
 def read_body(
@@ -121,7 +122,7 @@ def _gather(
     def flush(exact: bool) -> None:
         check_limit("cells", len(texts) * len(numeric))
         check_limit("samples", min(len(texts), len(numeric)))
-        buffer.extend(parser.parse("\n".join(block), place, exact).tobytes())
+        buffer.extend(parser.parse("\n".join(block), place, exact).data)
         block.clear()
         numbers.clear()
 
@@ -130,11 +131,11 @@ def _gather(
         texts.append(text)
         block.append(cells)
         size += len(cells) + 1
-        if size > _BLOCK_CHARACTERS:
+        if size > (_BLOCK_CHARACTERS if buffer else _SMALL_CHARACTERS):
             flush(exact=False)
             size = 0
     if block:
         flush(exact=not buffer)
     if not texts:
-        raise InputError("there are no rows below the header. Check that the file is whole.")
+        raise InputError(NO_ROWS)
     return np.frombuffer(buffer).reshape(len(texts), len(numeric)), texts

@@ -101,7 +101,7 @@ def wrong_width(number: int, found: int, width: int) -> InputError:
     """The error for a row that does not fit the header."""
     cause = "the file is whole" if found < width else "no cell holds an unquoted separator"
     return InputError(
-        f"line {number}: {found:,} cells where the header has {width:,}. "
+        f"line {number}: the header has {width:,} cells, but this line has {found:,}. "
         f"Check that {cause}, then correct or remove the line."
     )
 

@@ -18,6 +18,7 @@ _IMPOSTORS = {
     rb"\s*<(!doctype html|html)": "is a web page, not the data. Download the raw file.",
     rb"%%MatrixMarket": "is a Matrix Market file, which has no ids. Save it as h5ad or a table.",
 }
+_EMPTY = "the file is empty. Check that it was saved or downloaded whole."
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
 
@@ -34,7 +35,7 @@ def detect_format(path: Path, settings: Settings) -> str:
     lines = islice(read_lines(path, settings.encoding), _OPENING_LINES)
     opening = "".join(text[:1000].strip(" ") + "\n" for _, text in lines)
     if not opening:
-        raise InputError("the file is empty. Check that it was saved or downloaded whole.")
+        raise InputError(_EMPTY)
     for name, entry in FORMATS.items():
         if entry.signature and re.match(entry.signature, opening, re.IGNORECASE):
             return name
@@ -53,7 +54,7 @@ def _check_file(path: Path) -> bytes:
     except OSError as error:
         raise InputError(f"cannot be opened ({reason(error)}). Check the path.") from None
     if not start:
-        raise InputError("the file is empty. Check that it was saved or downloaded whole.")
+        raise InputError(_EMPTY)
     for pattern, message in _IMPOSTORS.items():
         if re.match(pattern, start, re.IGNORECASE):
             raise InputError(f"this {message}")

@@ -31,7 +31,7 @@ def read_gene_list(path: PathLike) -> list[str]:
             lines, separator = delimit(lines, "\t" if plain else None)
         rows = [split(line, separator) for line in lines if not is_comment(line[1])]
         if len(rows) > 1 and rows[0][0] == "" and rows[1][0] == "1":  # R's row numbers
-            rows = [row[1:] or [""] for row in rows]
+            rows = [row[1:] or [""] for row in rows[1:]]
         ids = list(chain(*rows)) if len(rows) == 1 else [row[0] for row in rows]
         header = next((at for at, each in enumerate(ids[:5]) if is_a(ANY_ID, each)), -1)
         ids = [] if len(rows) == 1 and header == 0 else ids[header + 1 :]

@@ -15,29 +15,32 @@ def gene_frame(columns: Sequence[Column], ids: Sequence[str]) -> pd.DataFrame:
     """One row a gene: `symbol`, `description`, then the other columns."""
     rest = Sheet.of(columns).columns
     labels = _take_labels(rest)
-    cells = {name: labels.get(name, [""] * len(ids)) for name in ("symbol", "description")}
+    cells: dict[str, Sequence[str]] = {
+        name: labels.get(name, [""] * len(ids)) for name in ("symbol", "description")
+    }
     cells |= {name: column for name, column in rest.items() if name not in cells}
     return pd.DataFrame(cells, index=pd.Index(ids, name="gene"), dtype=object)
 
 
 def annotate(genes: pd.DataFrame, table: Sheet) -> str:
     """Fill in `genes` from an annotation table, which wins over the matrix. Returns a note."""
-    labels = _take_labels(dict(table.columns))
+    columns = dict(table.columns) | _assignment_labels(table)
+    unversioned = [_unversioned(each) for each in genes.index]
+    wanted = set(unversioned) - {""}
+    key = max(columns, key=lambda name: len(wanted & set(map(_unversioned, columns[name]))))
+    ids = columns.pop(key)
+    labels = _take_labels(columns)
     if not labels:
         raise InputError(
-            f"no column is named `symbol` or `description` among {listing(table.columns)}. "
+            f"no column is named `symbol` or `description` among {listing(columns)}. "
             "Rename the ones that hold them."
         )
-    exact = list(genes.index)
-    unversioned = [_unversioned(each) for each in exact]
-    wanted = set(unversioned) - {""}
-    ids = max(table.columns.values(), key=lambda c: len(wanted & set(map(_unversioned, c))))
-    row_of = {key: row for row, key in reversed(list(enumerate(map(_unversioned, ids)))) if key}
+    row_of = {_unversioned(each): row for row, each in reversed(list(enumerate(ids))) if each}
     rows = [row_of.get(each) for each in unversioned]
     found = sum(row is not None for row in rows)
     if not found:
         raise InputError(
-            f"no column holds the matrix's gene ids ({listing(exact, 3)}). "
+            f"no column holds the matrix's gene ids ({listing(genes.index, 3)}). "
             "Give the annotation table of this platform."
         )
     for name, cells in labels.items():
@@ -58,6 +61,14 @@ def date_notes(ids: Sequence[str]) -> list[str]:
         f"Some gene ids look like dates: {listing(dates)}. A spreadsheet has probably changed "
         "symbols such as MARCH1 and MARC1, so different genes may share one id."
     ]
+
+
+def _assignment_labels(table: Sheet) -> dict[str, list[str]]:
+    """Affymetrix ST platforms pack both labels into `accession // symbol // description // ...`."""
+    if "gene_assignment" not in table.columns:
+        return {}
+    parts = [[*cell.split(" // "), "", ""] for cell in table.columns["gene_assignment"]]
+    return {"symbol": [each[1] for each in parts], "description": [each[2] for each in parts]}
 
 
 def _unversioned(gene: str) -> str:

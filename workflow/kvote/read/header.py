@@ -50,6 +50,8 @@ def _is_title(head: list[Line], rows: list[list[str]], at: int, width: int) -> b
     below = rows[at + 1]
     if is_a(ANY_ID, below[0]) and sum(map(bool, below)) >= width:
         return True
+    if width == 2 and len(row) == 1 and head[at][1][0] == head[at + 1][1][0] == '"':
+        return False  # R's short header over a single column
     if row[0] and (filled == 1 or head[at + 1][0] > head[at][0] + 1):
         return filled == 1 or filled < width - 1 or not any(map(is_number, below))
     return filled * 2 <= width and (filled < width - 1) and not is_a(ANY_ID, row[0])

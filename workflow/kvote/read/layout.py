@@ -12,8 +12,8 @@ from kvote.read.cells import fitted, peek, split
 from kvote.read.header import Header, find_header
 from kvote.read.limits import check_limit
 from kvote.read.matrix import Matrix
-from kvote.read.messages import listing, quoted
-from kvote.read.numbers import MISSING, is_number
+from kvote.read.messages import NO_ROWS, listing, quoted
+from kvote.read.numbers import MISSING, is_number, plain_numbers
 from kvote.read.settings import Settings
 from kvote.read.text import Line
 from kvote.read.vocabulary import ANY_ID, is_a
@@ -38,19 +38,21 @@ def read_table(lines: Iterator[Line], separator: str, settings: Settings, stem: 
     width = len(header.names)
     rows = [(split(line, separator) + [""] * width)[:width] for line in head]
     if not rows:
-        raise InputError("there are no rows below the header. Check that the file is whole.")
+        raise InputError(NO_ROWS)
     text_rows = [fitted(line, separator, width) for line in islice(header.body, _text_rows(rows))]
     columns = list(zip(*rows[len(text_rows) :], strict=True))
     _require_names(header, columns, stem)
     names = header.names
     textual = _annotation_columns(names, columns)
     id_column = _id_column(header, columns, textual)
-    textual |= _stray_id_column(columns, [at for at in range(1, width) if at not in textual])
+    numeric = [at for at in range(width) if at not in textual and at != id_column]
+    textual |= _stray_id_column(columns, numeric)
     matrix = read_body(header.body, separator, names, textual, settings, id_column)
-    matrix.label_columns(names, text_rows)
+    matrix.label_columns(names, [row for row in text_rows if row[0]])
+    matrix.about_rows = [(name, plain_numbers(c, separator)) for name, c in matrix.about_rows]
     matrix.notes += header.notes
     if text_rows:
-        labels = listing(row[0] for row in text_rows)
+        labels = listing(next(filter(None, row), "") for row in text_rows)
         matrix.notes.append(f"Rows of text below the header were set aside: {labels}.")
     return matrix
 
@@ -59,7 +61,7 @@ def _text_rows(rows: list[list[str]]) -> int:
     """How many rows under the header label the columns, as a row of classes does."""
     for count, row in enumerate(rows[:_MOST_TEXT_ROWS]):
         cells = [cell for cell in row[1:] if cell not in MISSING]
-        labelled = is_a(vocabulary.SAMPLE_PROPERTY, row[0])
+        labelled = is_a(vocabulary.SAMPLE_PROPERTY, row[0]) or not (row[0] or _any(cells))
         if not labelled and (len(cells) < max(2, len(row) / 2) or any(map(is_number, cells))):
             return count
     return 0
@@ -119,32 +121,42 @@ def _holds_text(name: str, cells: Sequence[str]) -> bool:
 
 
 def _id_column(header: Header, columns: Sequence[Sequence[str]], textual: set[int]) -> int | None:
-    """The first column, unless it only numbers the rows, holds values, or describes the ids."""
+    """The first column, unless it is empty, numbers the rows, holds values or describes the ids."""
     names, first = header.names, columns[0]
-    if len(names) == 1:
+    if len(names) == 1 or (is_a(ANY_ID, names[0]) and not _counts_rows(names[0], first)):
         return 0
-    counts_rows = all(cell == str(n + (first[0] != "0")) for n, cell in enumerate(first))
-    unnamed = vocabulary.words(names[0]) in ("", "x", "unnamed0", "index", "no", "nr", "row")
-    if counts_rows and unnamed and 1 in textual:
-        distinct = len(set(columns[1])) == len(first)
-        if is_a(ANY_ID, names[1]) or (distinct and not is_a(_ANNOTATION, names[1])):
-            textual.add(0)
-            return 1
-    if is_a(_ANNOTATION, names[0]) and not is_a(ANY_ID, names[0]):
-        return next((at for at in sorted(textual) if is_a(ANY_ID, names[at])), 0)
     if not names[0] and is_a(ANY_ID, names[1]) and any(map(_is_fraction, columns[1])):
         raise InputError(
             f"line {header.line[0]}: values stand under {quoted(names[1])}, so the header seems "
             "to lack a name. Name every column."
         )
-    if not names[0] or is_a(ANY_ID, names[0]):
+    others = sorted(textual - {0})
+    named = (at for at in others if is_a(ANY_ID, names[at]))
+    unique = (
+        at
+        for at in others
+        if len(set(columns[at])) == len(first) > 1 and not is_a(_ANNOTATION, names[at])
+    )
+    other = next(chain(named, unique), None)
+    if not any(first) or _counts_rows(names[0], first) or is_a(_ANNOTATION, names[0]):
+        if other is not None:
+            textual.add(0)
+        return other or 0
+    if not names[0] or not all(cell in MISSING or is_number(cell) for cell in first):
         return 0
-    if not all(cell in MISSING or is_number(cell) for cell in first):
+    ids_follow_values = other is not None and 1 not in textual and is_a(ANY_ID, names[other])
+    like_a_sample = ids_follow_values or _shape(names[0]) in map(_shape, names[1:3])
+    if not like_a_sample and not any(map(_is_fraction, first)):
         return 0
-    if _shape(names[0]) == _shape(names[1]) or any(map(_is_fraction, first)):
+    if other is None:
         header.notes.append("The first column holds values, not ids, so the rows were numbered.")
-        return None
-    return 0
+    return other
+
+
+def _counts_rows(name: str, cells: Sequence[str]) -> bool:
+    """Whether this is the row index that R or pandas writes."""
+    unnamed = vocabulary.words(name) in ("", "x", "unnamed0", "index", "no", "nr", "row")
+    return unnamed and all(cell == str(n + (cells[0] != "0")) for n, cell in enumerate(cells))
 
 
 def _stray_id_column(columns: Sequence[Sequence[str]], numeric: list[int]) -> set[int]:

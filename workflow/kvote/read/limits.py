@@ -10,6 +10,7 @@ LIMITS = {
     "characters in a line": 50_000_000,
     "bytes": 32 * 2**30,
     "bytes in a workbook": 2 * 2**30,
+    "cells in a worksheet": 100_000_000,
     "cells in a sheet": 50_000_000,
 }
 

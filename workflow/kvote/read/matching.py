@@ -29,7 +29,7 @@ _RESPELLINGS: tuple[tuple[str, Spelling, Spelling], ...] = (
     ("", str, str),
     ("R's renaming", str, r_name),
     ("R's renaming", r_name, str),
-    ("letter case", folded, folded),
+    ("letter case and spacing", folded, folded),
     ("file paths and suffixes", _file_stem, _file_stem),
 )
 
@@ -62,4 +62,4 @@ def _by_spelling(ids: Iterable[str], spell: Spelling) -> dict[str, list[str]]:
 
 def rough_keys(ids: Iterable[str]) -> set[str]:
     """Ids without anything that `match_ids` allows for, to see quickly if two lists overlap."""
-    return {r_name(_file_stem(each)).casefold() for each in set(ids) if each}
+    return {r_name(folded(_file_stem(each))).casefold() for each in set(ids) if each}

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from kvote.read.names import distinct
+from kvote.read.names import distinct, tidied
 
 Column = tuple[str, Sequence[str]]
 """A name and its text cells."""
@@ -64,7 +64,7 @@ def known(cell: str) -> bool:
 def text_frame(columns: Iterable[Column], ids: Sequence[str], index_name: str) -> pd.DataFrame:
     """Annotations as a frame of text, with NaN for missing cells."""
     cells = {
-        name: [cell if known(cell) else np.nan for cell in column]
+        name: [tidied(cell) if known(cell) else np.nan for cell in column]
         for name, column in Sheet.of(list(columns)).columns.items()
     }
     return pd.DataFrame(cells, index=pd.Index(ids, name=index_name), dtype=object)

@@ -5,12 +5,18 @@ from contextlib import contextmanager
 
 from kvote.errors import InputError
 
+NO_ROWS = "there are no rows below the header. Check that the file is whole."
+
 
 @contextmanager
 def blaming(name: object) -> Iterator[None]:
     """Put a file's name in front of any InputError, so that readers give only place and remedy."""
     try:
         yield
+    except MemoryError:
+        raise InputError(
+            f"{name}: too large for this machine's memory. Use a smaller file."
+        ) from None
     except InputError as error:
         joint = ", " if str(error).startswith("line ") else ": "
         raise InputError(f"{name}{joint}{error}") from None

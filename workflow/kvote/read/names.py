@@ -1,5 +1,6 @@
 """Look up the names that users type, and find names that repeat."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -7,9 +8,14 @@ from kvote.errors import InputError
 from kvote.read.messages import listing, quoted
 
 
+def tidied(text: str) -> str:
+    """Text with single plain spaces and composed accents, so that what looks equal is equal."""
+    return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
 def folded(name: str) -> str:
     """A name without letter case or stray spaces."""
-    return " ".join(name.split()).casefold()
+    return tidied(name).casefold()
 
 
 def find_name(name: str, names: Sequence[str], what: str) -> str:

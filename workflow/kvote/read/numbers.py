@@ -3,13 +3,14 @@
 import csv
 import io
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import islice
 
 import numpy as np
 import pandas as pd
 
 from kvote.errors import InputError
+from kvote.read.decimals import parse_decimals
 from kvote.read.messages import quoted
 
 _MISSING_WORDS = (
@@ -21,7 +22,7 @@ MISSING = frozenset(
 )
 _GROUPING = " '\u2019\u00a0\u202f\u2009"
 _OTHER = {".": ",", ",": "."}
-_EVIDENCE_CELLS = 20_000
+_EVIDENCE_CELLS = 5_000
 _MANY = 20
 
 
@@ -45,7 +46,7 @@ def is_number(cell: str, decimal: str | None = None) -> bool:
     return bool(_NUMBER["."](cell) or _NUMBER[","](cell))
 
 
-def with_point(cell: str, decimal: str) -> str:
+def _with_point(cell: str, decimal: str) -> str:
     """A number as Python writes it: a decimal point and no grouping."""
     return cell.translate(_TO_PYTHON[decimal])
 
@@ -65,6 +66,17 @@ def decimal_mark(cells: list[str], separator: str) -> str | None:
     return "," if separator == ";" else None
 
 
+def plain_numbers(cells: Sequence[str], separator: str) -> Sequence[str]:
+    """An annotation column with decimal points, if it is clearly numbers written with commas."""
+    filled = [cell for cell in cells if cell not in MISSING]
+    if not any("," in cell for cell in filled) or not all(map(is_number, filled)):
+        return cells
+    decimal = decimal_mark(filled, separator)
+    if not decimal or not all(is_number(cell, decimal) for cell in filled):
+        return cells
+    return [cell if cell in MISSING else _with_point(cell, decimal) for cell in cells]
+
+
 class NumberParser:
     """Parses blocks of cells, one cell a line, keeping to one decimal mark."""
 
@@ -75,15 +87,20 @@ class NumberParser:
     def parse(self, text: str, place: Callable[[int], str], exact: bool) -> np.ndarray:
         """Parse a block. `place` words the position of a cell, given its index in the block.
 
-        Without `exact`, pandas' faster parser may round numbers of over 15 digits differently.
+        Without `exact`, numbers of over 15 digits may be off in the last digits.
         """
         if self.decimal is None:
             self._find_decimal(text, place)
         decimal = self.decimal or "."
+        values, left = parse_decimals(text.encode(), decimal, exact)
+        if left is not None:
+            for at, cell in left.items():
+                values[at] = _parse_cell(cell.decode(), decimal, place, at)
+            return values
         if _OTHER[decimal] not in text:
-            values = _parse_plain(text.replace(decimal, "."), exact)
-            if values is not None:
-                return values
+            column = _parse_column(text.replace(decimal, "."), exact)
+            if column is not None:
+                return column
         cells = text.split("\n")
         parsed = (_parse_cell(cell, decimal, place, at) for at, cell in enumerate(cells))
         return np.fromiter(parsed, np.float64, len(cells))
@@ -105,8 +122,8 @@ class NumberParser:
             )
 
 
-def _parse_plain(text: str, exact: bool) -> np.ndarray | None:
-    """All cells at once, as one long column; None if any needs a closer look."""
+def _parse_column(text: str, exact: bool) -> np.ndarray | None:
+    """Cells with exponents or padding, as one long column; None if any needs a closer look."""
     try:
         column = pd.read_csv(
             io.BytesIO(f"0.0\n{text}\n".encode()),  # the first cell fixes the type and the width
@@ -129,7 +146,7 @@ def _parse_cell(cell: str, decimal: str, place: Callable[[int], str], at: int) -
     if cell in MISSING:
         return np.nan
     if _NUMBER[decimal](cell):
-        return float(with_point(cell, decimal))
+        return float(_with_point(cell, decimal))
     if is_number(cell):
         raise InputError(
             f"{place(at)}: {quoted(cell)} does not fit the decimal mark {decimal!r}. "

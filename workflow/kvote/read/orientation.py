@@ -11,6 +11,8 @@ from kvote.read.settings import GENES_IN_ROWS, SAMPLES_IN_ROWS
 from kvote.read.vocabulary import is_a
 
 _IDS_JUDGED = 2000
+_SAMPLE_CORNER = vocabulary.either(vocabulary.SAMPLE_ID, vocabulary.SUBJECT_ID)
+_XENA_CORNERS = ("sample", "sampleid")  # Xena puts these above a column of genes
 _REMEDY = f"Set `orientation` to {GENES_IN_ROWS} or {SAMPLES_IN_ROWS}."
 
 
@@ -67,9 +69,8 @@ def _signs(matrix: Matrix) -> dict[str, str]:
     corner = matrix.corner
     if is_a(vocabulary.GENE_ID, corner):
         signs[GENES_IN_ROWS] = f"the first cell is {quoted(corner)}"
-    elif is_a(vocabulary.SAMPLE_ID, corner) or is_a(vocabulary.SUBJECT_ID, corner):
-        if corner.casefold() not in ("sample", "sampleid"):  # Xena puts these above genes
-            signs[SAMPLES_IN_ROWS] = f"the first cell is {quoted(corner)}"
+    elif is_a(_SAMPLE_CORNER, corner) and corner.casefold() not in _XENA_CORNERS:
+        signs[SAMPLES_IN_ROWS] = f"the first cell is {quoted(corner)}"
     for side, ids, if_genes, if_samples in (
         ("row", matrix.row_ids, GENES_IN_ROWS, SAMPLES_IN_ROWS),
         ("column", matrix.column_ids, SAMPLES_IN_ROWS, GENES_IN_ROWS),

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from typing import Any
 
 from kvote.errors import InputError
@@ -40,10 +40,6 @@ class Settings:
     sample_worksheet: str | None = None
     annotation: PathLike | None = None
     checksum: str | None = None
-
-    def with_points(self) -> "Settings":
-        """The same settings, for a source whose numbers always have decimal points."""
-        return replace(self, decimal=self.decimal or ".")
 
     @classmethod
     def checked(cls, given: Mapping[str, Any]) -> "Settings":

@@ -8,9 +8,9 @@ from kvote.errors import InputError
 from kvote.read import vocabulary
 from kvote.read.dataset import Dataset
 from kvote.read.matching import match_ids, rough_keys
-from kvote.read.matrix import Column, Sheet, frame_columns, text_frame
+from kvote.read.matrix import Column, Sheet, frame_columns, known, text_frame
 from kvote.read.messages import listing, quoted
-from kvote.read.names import find_name, folded
+from kvote.read.names import find_name, folded, tidied
 
 _ID_HEADERS = (vocabulary.SAMPLE_ID, vocabulary.PLAIN_ID, vocabulary.SUBJECT_ID)
 
@@ -43,7 +43,7 @@ def join_sheet(dataset: Dataset, sheet: Sheet, sample_column: str | None) -> Non
     else:
         columns = _by_id(dataset, sheet, id_columns(sheet, sample_column))
     own = frame_columns(dataset.samples)
-    own = [(f"{name} (matrix)" if name in dict(columns) else name, cells) for name, cells in own]
+    own = [(f"{name} (matrix)" if name in sheet.columns else name, cells) for name, cells in own]
     dataset.samples = text_frame(columns + own, ids, "sample")
     dataset.notes += [note for column in columns for note in _spelling_notes(column)]
 
@@ -69,15 +69,20 @@ def _by_id(dataset: Dataset, sheet: Sheet, candidates: list[str]) -> list[Column
     # A column of ages or grades can match numeric sample ids by chance.
     by_chance = key != candidates[0] and len(matches) * 2 <= min(len(ids), len(sheet_ids))
     if not matches or by_chance:
+        key = candidates[0]
         raise InputError(
-            f"the ids in column {quoted(candidates[0])} ({listing(sheet.columns[candidates[0]], 3)})"
-            f" do not match the matrix's samples ({listing(ids, 3)}). Use the same ids in both, "
+            f"the ids in column {quoted(key)} ({listing(sheet.columns[key], 3)}) do not match "
+            f"the matrix's samples ({listing(ids, 3)}). Use the same ids in both, "
             "or set `sample_column` or `orientation`."
         )
     used = {theirs for theirs, _ in matches.values()}
     row_of = _rows(sheet, key, used)
     rows = [row_of[matches[each][0]] if each in matches else None for each in ids]
     unlisted = [each for each in ids if each not in matches]
+    if key in unlisted:
+        raise InputError(
+            f"the first row is that of sample {quoted(key)}, not a header. Add column names."
+        )
     extra = [each for each in dict.fromkeys(sheet_ids) if each and each not in used]
     dataset.source |= {"samples_not_in_sheet": unlisted, "sheet_ids_not_in_matrix": extra}
     if key != candidates[0]:
@@ -125,7 +130,7 @@ def _match_notes(
 def _spelling_notes(column: Column) -> list[str]:
     name, cells = column
     spellings: dict[str, str] = {}
-    for cell in cells:
+    for cell in map(tidied, filter(known, cells)):
         if (first := spellings.setdefault(folded(cell), cell)) != cell:
             return [
                 f"Column {quoted(name)} has both {quoted(first)} and {quoted(cell)}, "

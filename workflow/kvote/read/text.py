@@ -1,13 +1,14 @@
 """Turn a file, compressed or not, into bytes or numbered lines."""
 
+import io
 import lzma
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, BinaryIO
 
 from charset_normalizer import from_bytes
 from pandas.io.common import get_handle, infer_compression
@@ -20,6 +21,8 @@ Line = tuple[int, str]
 """A line's number in the file, from 1, and its text."""
 
 _PROBE_BYTES = 2**20
+_FORECAST_BYTES = 2**26
+_FORECAST_MARGIN = 1.2
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
 _NOT_TEXT = "Save it as UTF-8 text, give it its real suffix (.gz, .xlsx), or set `format`."
 _UNREADABLE = (
@@ -41,21 +44,17 @@ def is_packed(path: Path) -> bool:
 
 
 @contextmanager
-def opened(path: Path, encoding: str | None = None) -> Iterator[IO[Any]]:
-    """Open a file, unpacking by suffix: as text if given an encoding, or else as bytes."""
-    mode, source = "r" if encoding else "rb", path.absolute()
+def _opened(path: Path) -> Iterator[tuple[BinaryIO, BinaryIO]]:
+    """A file's bytes, unpacked as its suffix says, and the file itself."""
+    packing = infer_compression(path, "infer")
     try:
-        with get_handle(
-            source, mode, encoding=encoding, compression="infer", is_text=bool(encoding)
-        ) as handles:
-            yield handles.handle
+        with (
+            path.open("rb") as raw,
+            get_handle(raw, "rb", compression=packing, is_text=False) as unpacked,
+        ):
+            yield unpacked.handle, raw
     except InputError:
         raise
-    except (UnicodeError, LookupError):
-        raise InputError(
-            f"cannot be read as {quoted(encoding)} text. Save it as UTF-8, or set `encoding` "
-            "(cp1252 for Western European Windows)."
-        ) from None
     except _UNREADABLE as error:
         raise InputError(
             f"cannot be read ({reason(error)}). Check that it is whole and that its suffix "
@@ -65,7 +64,7 @@ def opened(path: Path, encoding: str | None = None) -> Iterator[IO[Any]]:
 
 def unpack(path: Path, destination: IO[bytes], limit: str) -> None:
     """Copy a file's unpacked bytes, up to the named limit."""
-    with opened(path) as file:
+    with _opened(path) as (file, _):
         while block := file.read(_PROBE_BYTES):
             destination.write(block)
             check_limit(limit, destination.tell())
@@ -74,22 +73,39 @@ def unpack(path: Path, destination: IO[bytes], limit: str) -> None:
 
 def read_lines(path: Path, encoding: str | None = None) -> Iterator[Line]:
     """Yield the lines that are not blank, without their line ends."""
-    longest, size, number = LIMITS["characters in a line"], 0, 0
-    with opened(path, encoding or _encoding(path)) as file:
-        while line := file.readline(longest + 1):
-            number, size = number + 1, size + len(line)
-            check_limit("characters in a line", len(line))
-            check_limit("lines", number)
-            check_limit("bytes", size)
-            if "\0" in line:
-                raise InputError(f"line {number}: this is not text. {_NOT_TEXT}")
-            line = line.rstrip("\r\n\x1a").lstrip("\ufeff")
-            if line and not line.isspace():
-                yield number, line
+    encoding = encoding or _encoding(path)
+    with _opened(path) as (file, raw):
+        try:
+            with io.TextIOWrapper(file, encoding) as text:
+                yield from _lines(text, lambda: raw.tell() / path.stat().st_size)
+        except (UnicodeError, LookupError):
+            raise InputError(
+                f"cannot be read as {quoted(encoding)} text. Save it as UTF-8 or, for a matrix, "
+                "set `encoding` (cp1252 for Western European Windows)."
+            ) from None
+
+
+def _lines(text: IO[str], share_read: Callable[[], float]) -> Iterator[Line]:
+    longest, size, number, forecast_at = LIMITS["characters in a line"], 0, 0, _FORECAST_BYTES
+    while line := text.readline(longest + 1):
+        number, size = number + 1, size + len(line)
+        check_limit("characters in a line", len(line))
+        check_limit("lines", number)
+        check_limit("bytes", size)
+        if size > forecast_at:  # refuse early what is on course to be far too large
+            forecast_at += _FORECAST_BYTES
+            growth = 1 / (share_read() * _FORECAST_MARGIN)
+            check_limit("bytes", int(size * growth))
+            check_limit("cells", int(number * growth * max(map(line.count, "\t,;"))))
+        if "\0" in line:
+            raise InputError(f"line {number}: this is not text. {_NOT_TEXT}")
+        line = line.rstrip("\n\x1a").lstrip("\ufeff")
+        if line and not line.isspace():
+            yield number, line
 
 
 def _encoding(path: Path) -> str:
-    with opened(path) as file:
+    with _opened(path) as (file, _):
         probe = file.read(_PROBE_BYTES)
     if len(probe) == _PROBE_BYTES:
         probe = probe.rstrip(bytes(range(128, 256)))  # the cut may fall inside a character

@@ -56,7 +56,7 @@ GENE_PROPERTY = re.compile(
     r"|(percent|pct)?gc(content|percent)?|cytoband|gweight|gorder|(gene)?biotype|genetype"
 )
 STATISTIC = re.compile(
-    r"(abs)?(log2?|log10)?(fc|foldchange)|\w*(foldchange|logfc|log2fc|pvalue|pval|qvalue|padj)\w*"
+    r"(abs)?(log2?|log10)?(fc|foldchange)|\w*(foldchange|logfc|log2fc|pvalue|pval(?!b)|qvalue|padj)\w*"
     r"|qval|fdr|adjp|basemean[ab]?|lfcse|stat|tstat(istic)?|aveexpr|logcpm|\w*detection"
     r"|(row|grand)?(total|sum|mean|average|avg|median)s?|stdev|stddev|variance"
     r"|\w*(beadstderr|beadstdev|nbeads|narrays)|(unique)?peptides|molweightkda|sequencecoverage"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from kvote.errors import InputError
@@ -31,7 +32,7 @@ def read_matrix(path: Path, settings: Settings) -> Matrix:
     # In a sparse row, an attribute left out is 0 or its first nominal value.
     absent = [_cells(kind[1:].rstrip("}"))[0] if kind[0] == "{" else "0" for kind in kinds]
     rows = ((line[0], _tabbed(line, absent)) for line in lines)
-    matrix = read_body(rows, "\t", names, textual, settings.with_points(), next(ids, None))
+    matrix = read_body(rows, "\t", names, textual, replace(settings, decimal="."), next(ids, None))
     matrix.orientation = SAMPLES_IN_ROWS
     if not matrix.corner:
         matrix.notes.append("The file has no sample ids, so the samples were numbered from 1.")

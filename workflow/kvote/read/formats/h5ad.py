@@ -2,8 +2,9 @@
 
 import tempfile
 import warnings
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 
@@ -24,12 +25,11 @@ def read_matrix(path: Path, settings: Settings) -> Matrix:
         raise InputError("reading h5ad needs anndata. Run `pip install 'kvote[h5ad]'`.") from None
     with ExitStack() as stack, refusing("an h5ad file"), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about old encodings and repeated names
+        source: Path | IO[bytes] = path
         if is_packed(path):
-            source = stack.enter_context(tempfile.TemporaryFile())
-            unpack(path, source, "bytes")
-        else:
-            source = stack.enter_context(path.open("rb"))
-        file = stack.enter_context(closing(h5py.File(source, "r")))
+            source = copy = stack.enter_context(tempfile.TemporaryFile())
+            unpack(path, copy, "bytes")
+        file = stack.enter_context(h5py.File(source, "r"))
         layers = list(file.get("layers", ()))
         if "X" not in file:
             hint = f", such as the layer {listing(layers, 1)}" if layers else ""

@@ -2,9 +2,12 @@
 
 import datetime
 import io
+import re
+import warnings
 import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import reduce
 from itertools import chain, islice
 from pathlib import Path
 
@@ -60,7 +63,8 @@ def choose_worksheet(
     setting: str = "`sample_worksheet`",
 ) -> tuple[CalamineSheet, list[str]]:
     """The named worksheet, the only one, or the only one that `fits`, with a note of the choice."""
-    with refusing("a workbook"):
+    with refusing("a workbook"), warnings.catch_warnings():
+        warnings.simplefilter("ignore", DeprecationWarning)  # about merged cells, unused here
         book = _open(path)
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         if name is not None:
@@ -88,10 +92,22 @@ def _open(path: Path) -> CalamineWorkbook:
     if zipfile.is_zipfile(content):
         with zipfile.ZipFile(content) as archive:
             check_limit("bytes in a workbook", sum(part.file_size for part in archive.infolist()))
+            for part in archive.namelist():
+                if part.startswith("xl/worksheets/"):
+                    _check_dimension(archive, part)
             if damaged := archive.testzip():
                 raise zipfile.BadZipFile(f"{damaged} is damaged")
     content.seek(0)
     return CalamineWorkbook.from_filelike(content)
+
+
+def _check_dimension(archive: zipfile.ZipFile, part: str) -> None:
+    """One stray cell in a far corner would make the reader allocate the whole rectangle."""
+    with archive.open(part) as file:
+        corner = re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"', file.read(4096))
+    if corner:
+        columns = reduce(lambda total, letter: total * 26 + letter - ord("A") + 1, corner[1], 0)
+        check_limit("cells in a worksheet", columns * int(corner[2]))
 
 
 def _rows(sheet: CalamineSheet) -> Iterator[list[str]]:

@@ -1,0 +1,73 @@
+"""Downloads, from a server on the loopback interface."""
+
+import gzip
+import hashlib
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from kvote import InputError, read_dataset
+from kvote.read.download import download, file_name
+from kvote.read.limits import LIMITS
+
+CONTENT = gzip.compress(b"gene,a,b\ng,1,2\n")
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.paths.append(self.path)
+        self.send_response(404 if self.path == "/absent" else 200)
+        if self.path != "/unsized":
+            self.send_header("Content-Length", len(CONTENT) + (self.path == "/short"))
+        self.end_headers()
+        self.wfile.write(CONTENT)
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def server(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.paths, server.url = [], f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def test_an_address_is_fetched_once(server):
+    checksum = "sha256:" + hashlib.sha256(CONTENT).hexdigest().upper()
+    for _ in range(2):
+        dataset = read_dataset(f"{server.url}/m.csv.gz?v=1", checksum=checksum)
+        assert list(dataset.expression["g"]) == [1, 2]
+    assert server.paths == ["/m.csv.gz?v=1"]
+
+
+@pytest.mark.parametrize(
+    ("path", "checksum", "message"),
+    [("/absent", None, "404"), ("/short", None, "cut short"), ("/m", "0" * 64, "SHA-256 is")],
+)
+def test_a_failed_download_leaves_nothing(server, tmp_path, path, checksum, message):
+    with pytest.raises(InputError, match=message):
+        download(server.url + path, tmp_path / "m", checksum)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("path", ["/m", "/unsized"])
+def test_size_limit(server, tmp_path, monkeypatch, path):
+    monkeypatch.setitem(LIMITS, "bytes", 5)
+    with pytest.raises(InputError, match="limit of 5 bytes"):
+        download(server.url + path, tmp_path / "m")
+
+
+def test_only_web_addresses_are_fetched(write, tmp_path):
+    with pytest.raises(InputError, match="not an http"):
+        download(write("x").as_uri(), tmp_path / "m")
+
+
+def test_file_names_keep_suffixes_and_stay_in_their_folder():
+    assert file_name("http://127.0.0.1/get/?acc=1&file=a%5Fb%2Etsv%2Egz") == "a_b.tsv.gz"
+    assert file_name("http://127.0.0.1/a/%2E%2E") == "download"

@@ -1,0 +1,174 @@
+"""Random matrices survive every format, and damage raises only InputError."""
+
+import contextlib
+import gzip
+
+import numpy as np
+import pandas as pd
+import pytest
+import xlsxwriter
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
+
+from kvote import InputError, read_dataset
+from kvote.read.decimals import parse_decimals
+from kvote.read.registry import FORMATS
+
+
+def lines(*rows):
+    return "".join("\t".join(map(str, row)) + "\n" for row in rows)
+
+
+def body(frame, *between):
+    return [(gene, *between, *column) for gene, column in frame.items()]
+
+
+def as_tsv(frame):
+    return lines(("gene", *frame.index), *body(frame))
+
+
+def as_geo(frame):
+    return lines(
+        ("!Series_title", '"t"'),
+        ("!Sample_geo_accession", *frame.index),
+        ("!series_matrix_table_begin",),
+        ("ID_REF", *frame.index),
+        *body(frame),
+        ("!series_matrix_table_end",),
+    )
+
+
+def as_gct(frame):
+    header = ("Name", "Description", *frame.index)
+    return lines(("#1.2",), frame.shape[::-1], header, *body(frame, "na"))
+
+
+def as_gct13(frame):
+    size, dose = (*frame.shape[::-1], 0, 1), ("dose", *range(len(frame)))
+    return lines(("#1.3",), size, ("id", *frame.index), dose, *body(frame))
+
+
+def as_res(frame):
+    rows = [("d", gene, *(f"{value}\tP" for value in column)) for gene, column in frame.items()]
+    header = ("Description", "Accession", "\t\t".join(frame.index))
+    return lines(header, ("",), (frame.shape[1],), *rows)
+
+
+def as_arff(frame):
+    genes = "".join(f"@attribute '{gene}' numeric\n" for gene in frame)
+    rows = frame.to_csv(header=False, na_rep="?")
+    return f"@relation r\n@attribute id string\n{genes}@data\n{rows}"
+
+
+def write_xlsx(frame, path):
+    with xlsxwriter.Workbook(path) as book:
+        sheet = book.add_worksheet()
+        for at, row in enumerate([("gene", *frame.index), *body(frame)]):
+            sheet.write_row(at, 0, [None if pd.isna(cell) else cell for cell in row])
+
+
+def write_h5ad(frame, path):
+    anndata = pytest.importorskip("anndata")
+    from scipy.sparse import csr_matrix
+
+    values = csr_matrix(frame.to_numpy()) if len(frame) % 2 else frame.to_numpy()
+    obs, var = (pd.DataFrame(index=ids.astype(object)) for ids in frame.axes)
+    with pd.option_context("future.infer_string", False):
+        anndata.AnnData(values, obs, var).write_h5ad(path)
+
+
+def text(render):
+    return lambda frame, path: path.write_text(render(frame), encoding="utf-8")
+
+
+WRITERS = {
+    "m.tsv": text(as_tsv),
+    "m.tsv.gz": lambda frame, path: path.write_bytes(
+        gzip.compress(as_tsv(frame).encode(), mtime=0)
+    ),
+    "rows.csv": text(lambda frame: frame.to_csv(index_label="samples")),
+    "m_series_matrix.txt": text(as_geo),
+    "m.gct": text(as_gct),
+    "m13.gct": text(as_gct13),
+    "m.res": text(as_res),
+    "m.arff": text(as_arff),
+    "m.xlsx": write_xlsx,
+    "m.h5ad": write_h5ad,
+}
+
+
+def labelled(values):
+    samples = [f"s-{n}" for n in range(values.shape[0])]
+    return pd.DataFrame(values, samples, [f"0{n}_g" for n in range(values.shape[1])])
+
+
+NUMBERS = st.floats(-1e9, 1e9).map(lambda value: float(f"{value:.12g}"))
+FRAMES = arrays(
+    float, array_shapes(min_dims=2, max_dims=2, max_side=5), elements=NUMBERS | st.just(np.nan)
+).map(labelled)
+EXAMPLE = labelled(np.arange(12).reshape(3, 4) / 8)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("formats")
+
+
+def test_every_matrix_format_has_a_writer(folder):
+    found = set()
+    for name, write in WRITERS.items():
+        write(EXAMPLE, folder / name)
+        found.add(read_dataset(folder / name).source["format"])
+    assert found == {name for name, entry in FORMATS.items() if entry.reader("read_matrix")}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+@given(frame=FRAMES)
+def test_round_trip(folder, name, frame):
+    WRITERS[name](frame, folder / name)
+    found = read_dataset(folder / name).expression
+    np.testing.assert_array_equal(found, frame)
+    assert (list(found.index), list(found.columns)) == (list(frame.index), list(frame.columns))
+
+
+@pytest.mark.parametrize("name", WRITERS)
+@settings(max_examples=60)
+@given(
+    place=st.floats(0, 1),
+    length=st.sampled_from([0, 1, 5, 10**9]),
+    patch=st.binary(max_size=3) | st.text('\t\n,;" #!@{}09', max_size=3).map(str.encode),
+)
+def test_damage_raises_only_input_error(folder, name, place, length, patch):
+    path = folder / name
+    WRITERS[name](EXAMPLE, path)
+    content = path.read_bytes()
+    at = int(place * len(content))
+    path.write_bytes(content[:at] + patch + content[at + length :])
+    with contextlib.suppress(InputError):
+        read_dataset(path)
+    with contextlib.suppress(InputError):
+        read_dataset(folder / name, samples=path, annotation=path)
+
+
+@settings(max_examples=200)
+@given(st.lists(st.text("0123456789.-e ", max_size=26) | NUMBERS.map(repr), max_size=4))
+def test_the_fast_parser_agrees_with_python(cells):
+    cells = [*cells, *["0.1"] * 100]
+    for exact in (True, False):
+        values, left = parse_decimals("\n".join(cells).encode(), ".", exact)
+        for at, cell in enumerate(cells):
+            if at in left:
+                assert left[at] == cell.encode()
+            else:
+                expected = float(cell or "nan")
+                assert values[at] == pytest.approx(
+                    expected, rel=0 if exact else 4e-16, abs=0, nan_ok=True
+                )
+
+
+def test_a_table_of_many_blocks(tmp_path):
+    values = np.random.default_rng(0).normal(size=(300, 1500)).round(4)
+    values[values > 2] = np.nan
+    labelled(values).T.to_csv(tmp_path / "m.csv", na_rep="NA")
+    np.testing.assert_array_equal(read_dataset(tmp_path / "m.csv").expression, values)
