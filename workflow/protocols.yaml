@@ -6,6 +6,7 @@ discover:
   vote: margin
   resamples: 50
   null_replicates: 99
+  save_model: true
 
 # The papers' protocols give every preparation key, so that no change of default can move them.
 bolshakova2006:
@@ -14,6 +15,7 @@ bolshakova2006:
     repeated_genes: keep
     max_missing: 0.3
     constant_genes: keep
+    sample_scaling: none
     remove_batch: false
     outliers: false
     metric: euclidean

@@ -13,11 +13,11 @@ __version__ = "0.1.0"
 _HOMES = {
     "Dataset": "kvote.read.dataset",
     "read_dataset": "kvote.read.load",
-    "score": "kvote.api",
-    "consensus": "kvote.api",
-    "discover": "kvote.api",
-    "classify": "kvote.api",
-    "Discovery": "kvote.api",
+    "score": "kvote.api.scoring",
+    "consensus": "kvote.api.scoring",
+    "discover": "kvote.api.discovery",
+    "classify": "kvote.api.classifying",
+    "Discovery": "kvote.api.discovery",
 }
 __all__ = ["InputError"]
 __all__ += _HOMES

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 PathLike = str | os.PathLike[str]
+DRAFT = ".draft-"
 
 
 @contextmanager
@@ -15,7 +16,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a draft path, with the same suffix, that becomes `path` if the block succeeds."""
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".draft-{os.getpid()}-{path.name}")
+    draft = path.with_name(f"{DRAFT}{os.getpid()}-{path.name}")
     try:
         yield draft
         draft.replace(path)

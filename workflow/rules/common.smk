@@ -59,6 +59,10 @@ def for_each_run(pattern, runs=CONFIG.runs):
     return [pattern.format(dataset=dataset, protocol=protocol) for dataset, protocol in runs]
 
 
+def runs_with(key):
+    return [run for run, protocol in CONFIG.runs.items() if protocol.get(key)]
+
+
 def size_of(wildcards):
     described = Path(DATASET.format(dataset=wildcards.dataset), "input.json")
     return Size.of(described, Path(dataset_of(wildcards)["expression"]))

@@ -5,6 +5,7 @@ rule prepare_matrix:
     output:
         cleaned=f"{RUN}/work/cleaned.npz",
         prepared=f"{RUN}/work/prepared.npz",
+        unscaled=f"{RUN}/work/unscaled.npz",
         recipe=f"{RUN}/work/recipe.json",
         quality=f"{RUN}/quality.tsv",
         account=f"{RUN}/preparation.json",

@@ -9,9 +9,7 @@ required: [datasets]
 properties:
   seed:
     description: Seed of every random step.
-    type: integer
-    minimum: 0
-    maximum: 4294967295
+    $ref: "#/$defs/seed"
     default: 0
   k_per_job:
     description: Values of k in one clustering job. Lower it to spread big data over a cluster; results do not change.
@@ -46,6 +44,10 @@ $defs:
     type: string
     pattern: ^\w[\w-]{0,99}(?![\s\S])
     x-expected: a name of up to 100 letters, digits, `_` and `-`, starting with a letter or digit
+  seeded:
+    properties:
+      seed: {$ref: "#/$defs/seed"}
+  seed: {type: integer, minimum: 0, maximum: 4294967295}
   k: {type: integer, minimum: 2, maximum: 100}
   subset:
     type: object
@@ -182,10 +184,17 @@ $defs:
         x-stage: prepare
       floor:
         description: Raise smaller values to this before the log.
+        type: number
+        minimum: 0
+        maximum: 1.0e+100
+        default: 0
+        x-stage: prepare
+      offset:
+        description: Add this before the log. `auto` is the median of the values above the lowest.
         default: auto
         if: {type: string}
         then: {enum: [auto]}
-        else: {type: number, exclusiveMinimum: 0, maximum: 1.0e+100}
+        else: {type: number, minimum: 0, maximum: 1.0e+100}
         x-stage: prepare
       repeated_genes:
         description: Average the rows that share a gene id, or keep each.
@@ -203,6 +212,11 @@ $defs:
         description: What to do with genes that never vary.
         enum: [drop, keep]
         default: drop
+        x-stage: prepare
+      sample_scaling:
+        description: Give every sample the same mean (`centre`), and the same deviation too (`standardise`). Skipped below 20 genes.
+        enum: [standardise, centre, none]
+        default: standardise
         x-stage: prepare
       remove_batch:
         description: Remove the dataset's `batch`, if it names one.
@@ -309,6 +323,10 @@ $defs:
         if: {const: 0}
         else: {minimum: 19}
         default: 0
+      save_model:
+        description: Write model.json, for classifying new samples.
+        type: boolean
+        default: false
       classify:
         description: 'Assign new samples: `{subset: ...}` of this dataset, or another `{expression: ..., samples: ...}`.'
         type: object

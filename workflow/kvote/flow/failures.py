@@ -23,3 +23,7 @@ def recent_failures(results: Path, since: float) -> dict[str, str]:
         stopped = f"The job stopped early, perhaps out of memory or disk space. See {log}."
         failures.setdefault(owner or "index", text.partition(MARK)[2].strip() or stopped)
     return failures
+
+
+def summarise(failures: dict[str, str]) -> str:
+    return "\n".join(f"{owner} failed: {message}" for owner, message in failures.items())

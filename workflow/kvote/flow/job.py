@@ -12,12 +12,14 @@ from kvote.errors import InputError
 from kvote.flow.failures import FINISHED, MARK
 from kvote.progress import logger as progress
 
+PROGRESS = "Working on "
+
 
 def run_job(main: Callable[[Any], None], job: Any) -> None:
     """`job` is Snakemake's object. Whatever `main` prints goes to the log."""
     terminal = logging.StreamHandler(os.fdopen(os.dup(2), "w"))
     name = " ".join([job.rule, *job.wildcards])
-    terminal.setFormatter(logging.Formatter(f"{name}: %(message)s"))
+    terminal.setFormatter(logging.Formatter(f"{PROGRESS}{name}, %(message)s"))
     progress.addHandler(terminal)
     progress.setLevel(logging.INFO)
     with Path(job.log[0]).open("w", encoding="utf-8", errors="replace", buffering=1) as log:

@@ -8,8 +8,9 @@ from kvote.arrays import Bools, Floats, Ints, Settings, Texts
 from kvote.errors import InputError
 from kvote.prepare.account import Account
 from kvote.prepare.batch import fit_batch_shifts, remove_batch
+from kvote.prepare.levels import FEWEST_GENES, level_samples
 from kvote.prepare.repeats import average_repeats
-from kvote.prepare.transform import Transform, fit_transform
+from kvote.prepare.transform import Transform, transform_values
 from kvote.words import counted, listed
 
 CONSTANT_TOLERANCE = 1e-10  # of the gene's size: rounding makes a constant gene vary a little
@@ -19,15 +20,16 @@ CONSTANT_TOLERANCE = 1e-10  # of the gene's size: rounding makes a constant gene
 class Cleaned:
     values: Floats
     columns: Ints  # the genes that remain
+    gaps: Bools  # where a value was filled in
     transform: Transform
-    fill: Floats  # for each remaining gene, what stands in for a missing value
+    means: Floats  # of each remaining gene; they fill the gaps
+    sample_scaling: str
     shifts: dict[str, Floats]  # for each batch
 
 
 def clean(
     values: Floats,
     genes: Texts,
-    scale: str,
     batches: Texts | None,
     settings: Settings,
     account: Account,
@@ -36,8 +38,8 @@ def clean(
     is_missing = ~np.isfinite(values)
     values[is_missing] = np.nan
     n_missing = int(np.count_nonzero(is_missing))
-    transform = fit_transform(values, scale, settings, account)
-    transform.apply(values)
+    del is_missing
+    transform = transform_values(values, settings, account)
 
     keep = np.ones(len(genes), dtype=bool)
 
@@ -61,15 +63,19 @@ def clean(
         drop(constant, "dropped_constant", "dropped as constant")
     if not keep.any():
         raise InputError(
-            "No gene is usable: each is constant or mostly missing. Check the values, or the "
+            "no gene is usable: each is constant or mostly missing. Check the values, or the "
             "settings `max_missing`, `floor` and `scale`."
         )
 
     columns = np.flatnonzero(keep)
     values = values if keep.all() else values.take(columns, axis=1)
     gaps = np.isnan(values)
-    fill = values.mean(axis=0, where=~gaps)
-    np.copyto(values, fill, where=gaps)
+    means = values.mean(axis=0, where=~gaps)
+    sample_scaling = settings["sample_scaling"] if len(columns) >= FEWEST_GENES else "none"
+    if sample_scaling != "none":
+        level_samples(values, means)
+        account.steps.append("Each sample was shifted to the same mean.")
+    np.copyto(values, means, where=gaps)
     account.facts["n_imputed"] = n_imputed = int(np.count_nonzero(gaps))
     if n_missing:
         account.steps.append(
@@ -81,5 +87,5 @@ def clean(
     if batches is not None:
         shifts = fit_batch_shifts(values, batches, account)
         remove_batch(values, batches, shifts)
-        np.copyto(values, fill, where=gaps)  # a filled value never had its batch's shift
-    return Cleaned(values, columns, transform, fill, shifts)
+        np.copyto(values, means, where=gaps)  # a filled value never had its batch's shift
+    return Cleaned(values, columns, gaps, transform, means, sample_scaling, shifts)

@@ -1,6 +1,6 @@
 """A fitted preparation, which can be saved and applied to new samples one at a time."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,7 @@ import pandas as pd
 
 from kvote.arrays import Floats, Ints, Texts
 from kvote.prepare.batch import remove_batch
+from kvote.prepare.levels import level_samples, standardise_samples
 from kvote.prepare.normalise import Normalisation
 from kvote.prepare.repeats import average_repeats
 from kvote.prepare.transform import Transform
@@ -19,34 +20,42 @@ class Recipe:
     transform: Transform
     counted_genes: Texts  # those of the transform's `typical_counts`
     average_repeats: bool
-    genes: Texts  # the chosen genes; the arrays below have one entry for each
-    fill: Floats
+    genes: Texts  # every usable gene, each with an entry in the next arrays
+    means: Floats
+    variances: Floats
+    sample_scaling: str
     batch_column: str | None
     batch_shifts: dict[str, Floats]
+    chosen: Ints  # places in `genes`, each with an entry in `normalisation`
     normalisation: Normalisation
 
-    def align(self, raw: Floats, genes: Texts) -> Floats:
-        """Transform new samples, and match their genes by id. What is absent is NaN."""
+    def apply(self, raw: Floats, genes: Texts, batches: Texts | None = None) -> Floats:
+        """Prepare samples as the training samples were. What a sample lacks stays NaN."""
+        values = self._logged(raw, genes)
+        if self.sample_scaling != "none":
+            level_samples(values, self.means)
+        if batches is not None:
+            remove_batch(values, batches, self.batch_shifts)
+        gaps = np.isnan(values)
+        np.copyto(values, self.means, where=gaps)
+        if self.sample_scaling == "standardise":
+            standardise_samples(values, gaps, self.means, self.variances)
+        values[gaps] = np.nan
+        return self.normalisation.apply(values[:, self.chosen])
+
+    def _logged(self, raw: Floats, genes: Texts) -> Floats:
+        """Transformed, with a column for each of the recipe's genes, matched by id."""
         values = np.where(np.isfinite(raw), raw, np.nan)
-        transform = self.transform
-        if transform.typical_counts is not None:
+        if self.transform.typical_counts is not None:
             found = match_genes(genes, self.counted_genes)
-            values[:, found < 0] = np.nan
-            typical = np.where(found < 0, 0, transform.typical_counts[found])
-            transform = replace(transform, typical_counts=typical)
-        transform.apply(values)
+            typical = np.where(found < 0, 0, self.transform.typical_counts[found])
+            Transform(typical_counts=typical).equalise_depth(values)
+        self.transform.take_logs(values)
         if self.average_repeats:
             keep = ~average_repeats(values, genes)
             values, genes = values[:, keep], genes[keep]
         found = match_genes(self.genes, genes)
-        return np.where(found < 0, np.nan, values[:, found])
-
-    def finish(self, aligned: Floats, batches: Texts | None = None) -> Floats:
-        """Remove known batches, fill the gaps and normalise."""
-        values = aligned.copy()
-        if batches is not None:
-            remove_batch(values, batches, self.batch_shifts)
-        return self.normalisation.apply(np.where(np.isnan(values), self.fill, values))
+        return np.where(found < 0, np.nan, values.take(found, axis=1))
 
     def as_json(self) -> dict[str, Any]:
         return _plain(self)

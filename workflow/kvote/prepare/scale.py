@@ -4,9 +4,14 @@ from collections import defaultdict
 
 import numpy as np
 
-from kvote.arrays import Floats, row_blocks
+from kvote.arrays import Floats, Settings, row_blocks
 
 LARGEST_LOG = 50  # 2^50 exceeds any measurement
+
+
+def with_scale(settings: Settings, values: Floats) -> Settings:
+    """The settings, with a `scale` of auto replaced by the guess."""
+    return {**settings, "scale": guess_scale(values)} if settings["scale"] == "auto" else settings
 
 
 def guess_scale(values: Floats) -> str:

@@ -5,9 +5,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from kvote.arrays import Floats, Ints, Settings, Texts, row_blocks
+from kvote.arrays import Floats, Ints, Settings, Texts
 from kvote.errors import InputError
 from kvote.prepare.account import Account
+from kvote.prepare.levels import gene_variances
 from kvote.words import counted, listed
 
 
@@ -33,10 +34,7 @@ def select_genes(
     if method == "file":
         return _from_file(genes, symbols, amount, account)
     if method == "most_variable":
-        variances = np.concatenate(
-            [values[:, block].var(axis=0) for block in row_blocks(len(genes), len(values), 1 << 22)]
-        )
-        columns = np.argsort(-variances, kind="stable")[:amount]
+        columns = np.argsort(-gene_variances(values), kind="stable")[:amount]
         account.steps.append(
             f"The {len(columns):,} most variable of {len(genes):,} genes were used."
         )

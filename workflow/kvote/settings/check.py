@@ -45,6 +45,11 @@ def checked(settings: Mapping[str, Any], section: str | None = None) -> dict[str
     return tidy
 
 
+def checked_seed(seed: object) -> int:
+    """None is refused: it would ask for results that cannot be repeated."""
+    return checked({"seed": "none" if seed is None else seed}, "seeded")["seed"]
+
+
 def refuse_repeated_keys(path: Path) -> None:
     """YAML lets a second key of the same name replace the first without a word."""
     nodes, seen = [yaml.compose(path.read_bytes(), yaml.SafeLoader)], set()

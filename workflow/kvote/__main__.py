@@ -1,0 +1,5 @@
+"""`python -m kvote`."""
+
+from kvote.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""The Python interface: the stages, called in one process."""

@@ -1,0 +1,69 @@
+"""Run the workflow in a folder, showing its progress and nothing else."""
+
+import re
+import subprocess
+import sys
+from collections import deque
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from kvote.errors import InputError
+from kvote.files import write_text
+from kvote.flow.failures import recent_failures, summarise
+from kvote.flow.job import PROGRESS
+from kvote.flow.lock import hold_lock
+from kvote.places import PROJECT, WORKFLOW
+from kvote.settings.config import resolve_config
+
+CONFIG = "kvote.yaml"
+HEADER = "# Written by `kvote run` or `kvote reproduce`, and replaced by the next. Edit a copy.\n"
+STEPS = re.compile(r"(\d+) of (\d+) steps")
+
+
+def launch(config: dict[str, Any], out: Path, cores: int) -> Path:
+    """Return the folder of results, or raise `InputError` with what failed."""
+    resolve_config(config)  # refuse a bad setting before anything is written
+    path, lock = out.resolve() / CONFIG, out / ".kvote.lock"
+    descriptor = hold_lock(lock)
+    if path.exists() and not path.read_bytes().startswith(HEADER.encode()):
+        raise InputError(f"{path} was not written by kvote. Move it, or choose another --out.")
+    write_text(path, HEADER + yaml.safe_dump(config, sort_keys=False))
+    command = [
+        *(sys.executable, "-m", "snakemake", "--nocolor", "--cores", str(cores)),
+        *("--snakefile", WORKFLOW / "Snakefile", "--directory", out.resolve()),
+        *("--workflow-profile", PROJECT / "profiles" / "default", "--configfile", path),
+    ]
+    with subprocess.Popen(
+        list(map(str, command)),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+        pass_fds=[descriptor],
+    ) as process:
+        last_lines = _show_progress(process)
+    if process.returncode:
+        failures = recent_failures(out / "results", since=path.stat().st_mtime)
+        raise InputError(summarise(failures) or f"the workflow stopped:\n{last_lines}")
+    return out / "results"
+
+
+def _show_progress(process: subprocess.Popen[str]) -> str:
+    """One line that counts up on a terminal; elsewhere, a line for each quarter."""
+    assert process.stdout
+    on_terminal, quarter = sys.stderr.isatty(), 0
+    clear = "\r\x1b[K" * on_terminal
+    last_lines: deque[str] = deque(maxlen=15)
+    for line in process.stdout:
+        last_lines.append(line)
+        if line.startswith(PROGRESS):
+            print(clear + line, end="", file=sys.stderr)
+        elif steps := STEPS.match(line):
+            before, quarter = quarter, 4 * int(steps[1]) // int(steps[2])
+            if on_terminal or quarter > before:
+                end = "" if on_terminal else "\n"
+                print(f"{clear}{steps[0]} done", end=end, file=sys.stderr, flush=True)
+    print(clear, end="", file=sys.stderr)
+    return "".join(last_lines)
