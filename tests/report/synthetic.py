@@ -85,7 +85,7 @@ def save_run(folder, n=30, groups=3, k=3, largest_k=5, genes=80, columns=COLUMNS
         "null": pd.DataFrame({"replicate": range(50), "statistic": [5, *random.normal(size=49)]}),
         "classified": pd.DataFrame(
             {"sample": ["<i>new</i>", "odd"], "cluster": [1, "unassigned"], "confidence": [0.9, 0]}
-        ),
+        ).assign(note=["", "unlike any cluster"]),
         **_consensus(ids, splits, random),
     }
     for name, table in tables.items():

@@ -23,6 +23,7 @@ rule report_run:
         consensus_table("consensus"),
         consensus_table("consensus_cdf"),
         rules.choose_k.input.null,
+        lambda w: f"{RUN}/classified.tsv" if "classify" in protocol_of(w) else [],
     output:
         page=report(
             f"{RUN}/report.html",
