@@ -115,6 +115,11 @@ def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("formats")
 
 
+def examples(name):
+    """Each read of an h5ad file starts a process, so that format gets fewer."""
+    return settings(max_examples=6 if name.endswith("h5ad") else 50)
+
+
 def test_every_matrix_format_has_a_writer(folder):
     found = set()
     for name, write in WRITERS.items():
@@ -124,31 +129,52 @@ def test_every_matrix_format_has_a_writer(folder):
 
 
 @pytest.mark.parametrize("name", WRITERS)
-@given(frame=FRAMES)
-def test_round_trip(folder, name, frame):
-    WRITERS[name](frame, folder / name)
-    found = read_dataset(folder / name).expression
-    np.testing.assert_array_equal(found, frame)
-    assert (list(found.index), list(found.columns)) == (list(frame.index), list(frame.columns))
+def test_round_trip(folder, name):
+    @examples(name)
+    @given(FRAMES)
+    def check(frame):
+        WRITERS[name](frame, folder / name)
+        found = read_dataset(folder / name).expression
+        np.testing.assert_array_equal(found, frame)
+        assert list(map(list, found.axes)) == list(map(list, frame.axes))
+
+    check()
 
 
 @pytest.mark.parametrize("name", WRITERS)
-@settings(max_examples=60)
-@given(
-    place=st.floats(0, 1),
-    length=st.sampled_from([0, 1, 5, 10**9]),
-    patch=st.binary(max_size=3) | st.text('\t\n,;" #!@{}09', max_size=3).map(str.encode),
-)
-def test_damage_raises_only_input_error(folder, name, place, length, patch):
+def test_damage_raises_only_input_error(folder, name):
     path = folder / name
     WRITERS[name](EXAMPLE, path)
     content = path.read_bytes()
-    at = int(place * len(content))
-    path.write_bytes(content[:at] + patch + content[at + length :])
-    with contextlib.suppress(InputError):
+    patches = st.binary(max_size=3) | st.text('\t\n,;" #!@{}09', max_size=3).map(str.encode)
+
+    @examples(name)
+    @given(st.integers(0, len(content)), st.sampled_from([0, 1, 5, len(content)]), patches)
+    def check(at, length, patch):
+        path.write_bytes(content[:at] + patch + content[at + length :])
+        with contextlib.suppress(InputError):
+            read_dataset(path)
+        with contextlib.suppress(InputError):
+            read_dataset(path, samples=path, annotation=path)
+
+    check()
+
+
+def test_damage_that_hangs_hdf5_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("kvote.read.formats.h5ad._TRIAL_CPU_SECONDS", 0.5)
+    path = tmp_path / "m.h5ad"
+    write_h5ad(EXAMPLE, path)
+    content = path.read_bytes()
+    at = content.index(b"GCOL") + 16  # the first entry of the heap of strings
+    path.write_bytes(content[:at] + bytes(16) + content[at + 16 :])
+    with pytest.raises(InputError, match="cannot be read as an h5ad file"):
         read_dataset(path)
-    with contextlib.suppress(InputError):
-        read_dataset(folder / name, samples=path, annotation=path)
+
+
+def test_compressed_h5ad(tmp_path):
+    write_h5ad(EXAMPLE, tmp_path / "m.h5ad")
+    (tmp_path / "m.h5ad.gz").write_bytes(gzip.compress((tmp_path / "m.h5ad").read_bytes()))
+    np.testing.assert_array_equal(read_dataset(tmp_path / "m.h5ad.gz").expression, EXAMPLE)
 
 
 @settings(max_examples=200)

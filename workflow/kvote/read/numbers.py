@@ -97,8 +97,8 @@ class NumberParser:
             for at, cell in left.items():
                 values[at] = _parse_cell(cell.decode(), decimal, place, at)
             return values
-        if _OTHER[decimal] not in text:
-            column = _parse_column(text.replace(decimal, "."), exact)
+        if not exact and _OTHER[decimal] not in text:
+            column = _parse_column(text.replace(decimal, "."))
             if column is not None:
                 return column
         cells = text.split("\n")
@@ -122,7 +122,7 @@ class NumberParser:
             )
 
 
-def _parse_column(text: str, exact: bool) -> np.ndarray | None:
+def _parse_column(text: str) -> np.ndarray | None:
     """Cells with exponents or padding, as one long column; None if any needs a closer look."""
     try:
         column = pd.read_csv(
@@ -134,7 +134,6 @@ def _parse_column(text: str, exact: bool) -> np.ndarray | None:
             keep_default_na=False,
             na_values=MISSING,
             low_memory=False,
-            float_precision="round_trip" if exact else None,
         )
     except ValueError:
         return None

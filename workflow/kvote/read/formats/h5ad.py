@@ -1,10 +1,11 @@
 """AnnData files."""
 
+import subprocess
+import sys
 import tempfile
 import warnings
 from contextlib import ExitStack
 from pathlib import Path
-from typing import IO
 
 import numpy as np
 
@@ -14,6 +15,21 @@ from kvote.read.matrix import Matrix, frame_columns
 from kvote.read.messages import listing, refusing
 from kvote.read.settings import SAMPLES_IN_ROWS, Settings
 from kvote.read.text import is_packed, unpack
+
+_TRIAL_CPU_SECONDS = 10
+_TRIAL = """
+import signal, sys, h5py
+signal.setitimer(signal.ITIMER_VIRTUAL, float(sys.argv[2]))
+def touch(name, item):
+    list(item.attrs.values())
+    if isinstance(item, h5py.Dataset) and item.dtype.hasobject:
+        item[()]
+with h5py.File(sys.argv[1], "r") as file:
+    for key in ("X", "obs", "var"):
+        touch(key, file[key])
+        if isinstance(file[key], h5py.Group):
+            file[key].visititems(touch)
+"""
 
 
 def read_matrix(path: Path, settings: Settings) -> Matrix:
@@ -25,11 +41,12 @@ def read_matrix(path: Path, settings: Settings) -> Matrix:
         raise InputError("reading h5ad needs anndata. Run `pip install 'kvote[h5ad]'`.") from None
     with ExitStack() as stack, refusing("an h5ad file"), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about old encodings and repeated names
-        source: Path | IO[bytes] = path
         if is_packed(path):
-            source = copy = stack.enter_context(tempfile.TemporaryFile())
+            copy = stack.enter_context(tempfile.NamedTemporaryFile())
             unpack(path, copy, "bytes")
-        file = stack.enter_context(h5py.File(source, "r"))
+            path = Path(copy.name)
+        _try_apart(path)
+        file = stack.enter_context(h5py.File(path, "r"))
         layers = list(file.get("layers", ()))
         if "X" not in file:
             hint = f", such as the layer {listing(layers, 1)}" if layers else ""
@@ -52,3 +69,10 @@ def read_matrix(path: Path, settings: Settings) -> Matrix:
             orientation=SAMPLES_IN_ROWS,
             notes=[f"X was read, not the layers {listing(layers)}."] if layers else [],
         )
+
+
+def _try_apart(path: Path) -> None:
+    """Read the file's text in another process first: damage can hang or crash HDF5 itself."""
+    command = [sys.executable, "-P", "-c", _TRIAL, str(path), str(_TRIAL_CPU_SECONDS)]
+    if subprocess.run(command, capture_output=True, check=False).returncode < 0:
+        raise OSError("its structure is damaged")
