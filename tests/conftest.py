@@ -8,10 +8,19 @@ settings.register_profile("kvote", derandomize=True, deadline=None, max_examples
 settings.load_profile("kvote")
 
 
+def outside_folder(variable, what):
+    """Public files that cannot be distributed with kvote."""
+    folder = os.environ.get(variable)
+    if not folder or not Path(folder).is_dir():
+        pytest.skip(f"set {variable} to a folder of {what}")
+    return Path(folder).resolve()
+
+
 @pytest.fixture(scope="session")
 def formats_folder():
-    """Public example files, which cannot be distributed with kvote."""
-    folder = os.environ.get("KVOTE_FORMATS")
-    if not folder or not Path(folder).is_dir():
-        pytest.skip("set KVOTE_FORMATS to a folder of example files with a manifest.tsv")
-    return Path(folder).resolve()
+    return outside_folder("KVOTE_FORMATS", "example files with a manifest.tsv")
+
+
+@pytest.fixture(scope="session")
+def benchmark_folder():
+    return outside_folder("KVOTE_BENCHMARK", "labelled datasets with an index.tsv")

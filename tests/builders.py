@@ -1,0 +1,95 @@
+"""Inputs and runs that several test files need."""
+
+import json
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import yaml
+
+import kvote
+from kvote.prepare.pipeline import prepare
+from kvote.settings import stages
+from kvote.settings.protocols import resolve
+from places import CASES, ORACLE, ROOT
+
+
+def planted(sizes, genes=200, shift=3.0, seed=0):
+    """Gaussian groups, each raised in its own share of the genes; and their labels."""
+    rng = np.random.default_rng(seed)
+    labels = np.repeat(np.arange(len(sizes)), sizes)
+    owner = np.arange(genes) % (len(sizes) + 1)
+    values = rng.normal(8, 1.5, genes) + rng.normal(size=(len(labels), genes))
+    values += shift * (labels[:, None] == owner)
+    ids = [f"s{i}" for i in range(len(labels))]
+    return pd.DataFrame(values, ids, [f"g{j}" for j in range(genes)]), pd.Series(labels, ids)
+
+
+def case(name, **settings):
+    folder = CASES / name
+    sheet = folder / "samples.tsv"
+    return kvote.read_dataset(
+        next(folder.glob("matrix*")), sheet if sheet.exists() else None, **settings
+    )
+
+
+def truth(name):
+    table = pd.read_csv(CASES / name / "truth.tsv", sep="\t", dtype=str, keep_default_na=False)
+    return table.set_index(table.columns[0]).iloc[:, 0]
+
+
+def oracle(name):
+    return pd.read_csv(ORACLE / name, sep="\t", index_col=0)
+
+
+def prepared(data, protocol="discover", facts=(), **settings):
+    dataset = data if isinstance(data, kvote.Dataset) else kvote.Dataset.from_frame(data)
+    resolved = resolve(protocol, {}, {protocol: settings})
+    return prepare(dataset, stages.for_preparation({"scale": "auto", **dict(facts)}, resolved))
+
+
+def write_config(folder, datasets, **settings):
+    folder.mkdir(parents=True, exist_ok=True)
+    text = yaml.safe_dump({"datasets": datasets, **settings}, sort_keys=False)
+    (folder / "my.yaml").write_text(text)
+
+
+def snakemake_command(folder, *arguments, root=ROOT, cores=2):
+    config = ["--configfile", str(folder / "my.yaml")] if (folder / "my.yaml").exists() else []
+    where = ["--snakefile", str(root / "Snakefile"), "--directory", str(folder)]
+    return [sys.executable, "-m", "snakemake", *arguments, "--cores", str(cores), *where, *config]
+
+
+def call(command, ok=True, **options):
+    """Run a command; its `stdout` holds both streams unless `stderr` is given."""
+    options = {"stderr": subprocess.STDOUT, "timeout": 1500} | options
+    done = subprocess.run(list(map(str, command)), stdout=subprocess.PIPE, text=True, **options)
+    assert (done.returncode == 0) == ok, (done.stdout[-3000:], done.stderr)
+    return done
+
+
+def snakemake(folder, *arguments, ok=True, **options):
+    return call(snakemake_command(folder, *arguments, **options), ok).stdout
+
+
+def command_line(*arguments, ok=True, **options):
+    environment = os.environ | {"PYTHONPATH": str(ROOT / "workflow")}
+    command = [sys.executable, "-m", "kvote", *arguments]
+    return call(command, ok, env=environment, stderr=subprocess.PIPE, **options)
+
+
+def tables(folder):
+    """The bytes of every result table, without the blocks, whose names follow `k_per_job`."""
+    results = folder / "results"
+    found = [*results.rglob("[!.]*.tsv"), *results.rglob("[!.]*.json")]
+    return {
+        str(path.relative_to(results)): path.read_bytes()
+        for path in found
+        if "blocks" not in path.parts
+    }
+
+
+def summary(folder, dataset, protocol="discover"):
+    return json.loads((folder / f"results/datasets/{dataset}/{protocol}/summary.json").read_text())

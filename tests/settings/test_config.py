@@ -1,0 +1,117 @@
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kvote import InputError
+from kvote.flow.blocks import block_ks, k_blocks
+from kvote.read.settings import Settings
+from kvote.settings import reference
+from kvote.settings.check import refuse_repeated_keys
+from kvote.settings.config import resolve_config
+from kvote.settings.protocols import built_in
+from kvote.settings.schema import keys_of
+from places import ROOT
+
+
+def resolved(text):
+    return resolve_config(yaml.safe_load(text))
+
+
+def with_protocol(text):
+    return f"datasets: {{a: {{expression: x, protocols: {{discover: {text}}}}}}}"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (
+            "{sead: 1, datasets: {a: {expression: x}}}",
+            "`sead` is not a setting. Did you mean `seed`",
+        ),
+        ("datasets: {a: {expresion: x}}", "`datasets.a.expresion`"),
+        ("datasets: {a: {Expression: x}}", "Did you mean `expression`"),
+        ("datasets: {a: }", "`datasets.a.expression` is required"),
+        ("datasets: {}", "`datasets`"),
+        ("datasets: {../up: {expression: x}}", "'../up'"),
+        ("datasets: {'..': {expression: x}}", "'..'"),
+        ('datasets: {"a\\n": {expression: x}}', "`datasets`"),
+        ("datasets: {a: {expression: x}, A: {expression: x}}", "only in case"),
+        ("datasets: {a: {expression: x, protocols: [raza]}}", "no protocol `raza`"),
+        ("{k_per_job: 0, datasets: {a: {expression: x}}}", "`k_per_job` cannot be 0"),
+        (with_protocol("{k: 1}"), "discover.k` cannot be 1"),
+        (with_protocol("{k: {max: ten}}"), "k.max` cannot be 'ten'"),
+        (with_protocol("{k: {min: 6, max: 4}}"), "min 6 above max 4"),
+        (with_protocol("{genes: {t_tset: 0.05}}"), "Did you mean `t_test`"),
+        (with_protocol("{algorithms: [kmean]}"), "Did you mean `kmeans`"),
+        (with_protocol("{max_missing: .nan}"), "max_missing"),
+        (with_protocol("{null_replicates: 5}"), "at least 19"),
+        (with_protocol("{algorithms: [som], metric: pearson}"), "`som` cannot use the `pearson`"),
+        (with_protocol("{indices: [pac], resamples: 0}"), "`pac` needs resamples"),
+        (
+            "{datasets: {a: {expression: x}}, protocols: {p: {extends: q}, q: {extends: p}}}",
+            "circle",
+        ),
+    ],
+)
+def test_a_mistake_is_named(text, message):
+    with pytest.raises(InputError) as error:
+        resolved(text)
+    assert message in str(error.value)
+
+
+def test_protocols_extend_and_are_overridden_for_one_dataset():
+    runs = resolved("""
+        protocols:
+          raza2014: {kmeans_starts: 3}
+          mine: {extends: raza2014_ttest, k: {max: 5}}
+        datasets:
+          2020: {expression: x, samples: , protocols: [mine]}
+          b:
+            expression: x
+            protocols:
+              mine: {genes: {file: list.txt}}
+              discover: {k: 4}
+              other: {extends: discover, resamples: 7}
+    """).runs
+    mine = runs["2020", "mine"]
+    assert (mine["kmeans_starts"], mine["genes"]) == (3, {"t_test": 0.05})
+    assert mine["k"] == {"min": 2, "max": 5}
+    assert runs["b", "mine"] == mine | {"genes": {"file": "list.txt"}}
+    assert (runs["b", "discover"]["k"], runs["b", "other"]["k"]) == (4, {"min": 2, "max": 10})
+
+
+def test_a_key_given_twice_is_refused(tmp_path):
+    path = tmp_path / "config.yaml"
+    path.write_text("datasets:\n  a: {expression: x}\n  a: {expression: y}\n")
+    with pytest.raises(InputError, match="line 3: `a` is given twice"):
+        refuse_repeated_keys(path)
+
+
+def test_the_papers_pin_their_preparation():
+    steps = {key for key, rule in keys_of("protocol").items() if rule.get("x-stage") == "prepare"}
+    only_with_a_log = {"floor", "offset", "normalise_depth"}
+    for name in ("bolshakova2006", "raza2014"):
+        assert steps - built_in()[name].keys() == only_with_a_log | {"subset"}
+
+
+def test_every_reading_setting_is_in_the_schema():
+    in_schema = {key for key, rule in keys_of("dataset").items() if "x-stage" in rule}
+    assert in_schema == set(vars(Settings()))
+
+
+def test_the_settings_page_follows_the_schema():
+    page = (ROOT / "config" / "README.md").read_text()
+    assert reference.rewritten(page) == page, "run `make docs`"
+
+
+@given(st.integers(2, 30), st.integers(0, 30), st.integers(1, 12))
+def test_blocks_cover_each_k_once_and_survive_a_wider_range(low, extra, size):
+    ks = range(low, low + extra + 1)
+    blocks = k_blocks(ks, size)
+    assert [k for block in blocks for k in block_ks(block)] == list(ks)
+    assert blocks[:-1] == k_blocks(range(low, 100), size)[: len(blocks) - 1]
+
+
+def test_block_names():
+    assert k_blocks(range(2, 12), 9) == ["2-10", "11"]
