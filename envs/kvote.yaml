@@ -1,4 +1,16 @@
+# The jobs' environment, for `snakemake --sdm conda`. It follows requirements.txt.
 channels:
   - conda-forge
 dependencies:
   - python=3.11
+  - anndata>=0.11
+  - charset-normalizer>=3.3
+  - jinja2>=3.1
+  - matplotlib-base>=3.9
+  - minisom=2.3.6
+  - numpy=2.4
+  - pandas=2.3
+  - python-calamine>=0.4
+  - scikit-learn=1.9
+  - scipy=1.17
+  - xlsxwriter>=3.2

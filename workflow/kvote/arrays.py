@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from kvote.files import PathLike, replacing
 
 Floats = NDArray[np.floating[Any]]
-Ints = NDArray[np.integer[Any]]
+Ints = NDArray[Any]  # of any integer type
 Bools = NDArray[np.bool_]
 Texts = NDArray[np.str_]
 Settings = Mapping[str, Any]

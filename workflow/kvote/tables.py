@@ -1,4 +1,4 @@
-"""kvote's own TSV tables: numbers read back exactly, and users' text stays text."""
+"""kvote's own TSV tables: users' text stays text."""
 
 import pandas as pd
 
@@ -30,5 +30,4 @@ def read_table(path: PathLike, *, text: bool = False) -> pd.DataFrame:
         dtype=str if text else dict.fromkeys(TEXT_COLUMNS, str),
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
     )

@@ -2,11 +2,11 @@ rule resample_consensus:
     input:
         geometry=f"{RUN}/work/geometry.npz",
     output:
-        scores=RUN + "/resampling/{algorithm}/pac.tsv",
-        cdf=RUN + "/resampling/{algorithm}/consensus_cdf.tsv",
-        matrices=RUN + "/resampling/{algorithm}/consensus.tsv",
+        scores=f"{RUN}/resampling/{{algorithm}}/pac.tsv",
+        cdf=f"{RUN}/resampling/{{algorithm}}/consensus_cdf.tsv",
+        matrices=f"{RUN}/resampling/{{algorithm}}/consensus.tsv",
     log:
-        RUN + "/logs/resample.{algorithm}.log",
+        f"{RUN}/logs/resample.{{algorithm}}.log",
     conda:
         ENVIRONMENT
     resources:
@@ -25,9 +25,9 @@ rule measure_gap:
     input:
         geometry=f"{RUN}/work/geometry.npz",
     output:
-        RUN + "/gap/{algorithm}.tsv",
+        f"{RUN}/gap/{{algorithm}}.tsv",
     log:
-        RUN + "/logs/gap.{algorithm}.log",
+        f"{RUN}/logs/gap.{{algorithm}}.log",
     conda:
         ENVIRONMENT
     resources:

@@ -2,9 +2,9 @@ rule cluster_block:
     input:
         geometry=f"{RUN}/work/geometry.npz",
     output:
-        RUN + "/blocks/{algorithm}/k{block}.tsv",
+        f"{RUN}/blocks/{{algorithm}}/k{{block}}.tsv",
     log:
-        RUN + "/logs/cluster.{algorithm}.k{block}.log",
+        f"{RUN}/logs/cluster.{{algorithm}}.k{{block}}.log",
     conda:
         ENVIRONMENT
     resources:

@@ -36,7 +36,7 @@ except InputError as error:
     raise WorkflowError(f"The config needs correcting:\n{error}") from None
 
 DATASET = "results/datasets/{dataset}"
-RUN = DATASET + "/{protocol}"
+RUN = f"{DATASET}/{{protocol}}"
 ENVIRONMENT = str(PROJECT / "envs/kvote.yaml")
 
 
@@ -116,7 +116,7 @@ def all_ks(wildcards):
 def blocks(wildcards):
     protocol = protocol_of(wildcards)
     return expand(
-        RUN + "/blocks/{algorithm}/k{block}.tsv",
+        f"{RUN}/blocks/{{algorithm}}/k{{block}}.tsv",
         algorithm=protocol["algorithms"],
         block=k_blocks(k_values(protocol), CONFIG.k_per_job),
         **wildcards,

@@ -76,7 +76,8 @@ def consensus_tables(
         samples = samples[:MOST_RESAMPLED]
         geometry = geometry.subset(np.arange(MOST_RESAMPLED))
     results = resample(geometry, algorithm, ks, seed, settings)
-    scores, curves, matrices = [], [], []
+    scores, matrices = [], []
+    curves: list[tuple] = []
     grid = np.arange(101) / 100
     shown = list(samples[:MOST_SHOWN])
     for k, result in results.items():

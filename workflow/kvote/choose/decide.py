@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from kvote.arrays import Settings
+from kvote.arrays import Settings, Texts
 from kvote.choose.ensemble import central_partition, confidence
 from kvote.choose.null import p_value
 from kvote.choose.vote import cast_votes, mean_votes
@@ -24,7 +24,7 @@ class Decision:
 
 
 def decide(
-    samples: Sequence[str],
+    samples: Texts,
     quality: pd.DataFrame,
     cells: Sequence[Cell],
     scores: pd.DataFrame,

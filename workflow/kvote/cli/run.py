@@ -44,7 +44,7 @@ def reproduce(arguments: Namespace) -> None:
     wanted = {protocol for paper in PAPERS.values() for protocol in paper.protocols}
     for dataset in config["datasets"].values():
         own = dataset.get("protocols", [])
-        own = own if isinstance(own, dict) else dict.fromkeys(own, {})
+        own = own if isinstance(own, dict) else dict.fromkeys(own)
         dataset["protocols"] = {name: dict(own[name] or {}) for name in own if name in wanted}
     config["datasets"] = {name: it for name, it in config["datasets"].items() if it["protocols"]}
     results = launch(config | {"seed": arguments.seed}, Path(arguments.out), arguments.cores)

@@ -49,7 +49,7 @@ def _needs(source: Path) -> frozenset[Path]:
         if parts and place.is_dir() and not names:  # a module's name is completed at run time
             needs |= set(place.glob("*.py"))
         needs |= {place / f"{name}.py" for name in names}
-    if LIBRARY in source.parent.parents and WORKFLOW / "scripts" != source.parent:
+    if LIBRARY in source.parent.parents and source.parent != WORKFLOW / "scripts":
         needs |= _assets(source.parent)
     return frozenset(path for path in needs if path.is_file())
 

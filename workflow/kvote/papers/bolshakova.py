@@ -1,6 +1,6 @@
 """Bolshakova and Azuaje's Tables 1 to 7, with the votes and curves that the paper leaves out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
@@ -94,7 +94,7 @@ def _cluster_table(clusters: dict[str, list]) -> pd.DataFrame:
 
 def _cluster_tables(run: Run, published_ks: dict[str, int]) -> pd.DataFrame:
     outcome, algorithms = run.outcome, run.summary["settings"]["algorithms"]
-    choices = {
+    choices: dict[str, Mapping[str, int | None]] = {
         "published k": published_ks,
         "our k": {name: outcome.best_k(name) for name in algorithms},
         "our vote": dict.fromkeys(algorithms, run.summary["best_k"]),

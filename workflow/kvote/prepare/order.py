@@ -14,7 +14,7 @@ def canonical_order(values: Floats, samples: Texts, genes: Texts) -> tuple[Ints,
     A sample's key sums its hashed cells. Each cell is salted with its gene's key, since
     quantile-normalised samples all hold the same values.
     """
-    blocks = list(row_blocks(*values.shape, cells=1 << 16))
+    blocks = list(row_blocks(len(values), values.shape[1], cells=1 << 16))
     salts, gene_keys = np.zeros((2, values.shape[1]), np.uint64)
     sample_keys = np.zeros(len(values), np.uint64)
     for rows in blocks:

@@ -6,19 +6,15 @@ import numpy as np
 import pandas as pd
 
 from kvote.arrays import Bools, Floats, Texts
+from kvote.read.vocabulary import DATE_LIKE
 
-_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mrz|mär|okt|dez)[a-z]*"
-# Blanks and placeholders, and the dates into which spreadsheets turn MARCH1, MARC1 or SEPT2.
-NOT_A_NAME = re.compile(
-    rf"\W*|na|n/a|#n/a|nan|null|none|\d+[-/. ]+{_MONTH}([-/ ]\d+)?|{_MONTH}-\d+"
-    r"|\d+[-/.]\d+[-/.]\d+([ T][\d:]+)?",
-    re.IGNORECASE,
-)
+PLACEHOLDER = re.compile(r"\W*|na|n/a|#n/a|nan|null|none", re.IGNORECASE)
 
 
 def is_name(genes: Texts) -> Bools:
-    """False for an id that different genes may share."""
-    return np.array([not NOT_A_NAME.fullmatch(gene) for gene in genes.tolist()], dtype=bool)
+    """False for blanks, placeholders, and the dates that spreadsheets make of MARCH1 or MARC1."""
+    shared = [PLACEHOLDER.fullmatch(gene) or DATE_LIKE.fullmatch(gene) for gene in genes.tolist()]
+    return np.array([not match for match in shared], dtype=bool)
 
 
 def average_repeats(values: Floats, genes: Texts) -> Bools:

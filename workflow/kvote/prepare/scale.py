@@ -66,5 +66,5 @@ def _totals(values: Floats) -> dict[str, float]:
             ("squares", squares.sum()),
             ("cubes", squares @ positive),
         ):
-            total[name] += amount
+            total[name] += float(amount)
     return total
