@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 
@@ -93,3 +94,20 @@ def tables(folder):
 
 def summary(folder, dataset, protocol="discover"):
     return json.loads((folder / f"results/datasets/{dataset}/{protocol}/summary.json").read_text())
+
+
+def write_matrix(path, frame):
+    """Save a samples x genes frame with genes in rows, and return the path as text."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    frame.T.to_csv(path, sep="\t", index_label="gene")
+    return str(path)
+
+
+def copy_project(target):
+    """What a fresh clone would hold, with any uncommitted edits."""
+    ignore = shutil.ignore_patterns("__pycache__")
+    for folder in ("config", "data", "envs", "profiles", "workflow"):
+        shutil.copytree(ROOT / folder, target / folder, ignore=ignore)
+    for file in ("Snakefile", "pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / file, target)
+    return target

@@ -1,16 +1,14 @@
 """The explain and report rules, run by Snakemake on a difficult input."""
 
 import html
-import subprocess
-import sys
 import zipfile
 
 import pytest
 
-from kvote.files import write_json
+from builders import snakemake, write_config
 from kvote.report.captions import FIGURES, STAND_IN
 from kvote.report.index import write_index
-from places import CASES, ROOT
+from places import CASES
 
 DATASET = {
     "expression": str(CASES / "batch_effect" / "matrix.tsv"),
@@ -19,17 +17,10 @@ DATASET = {
 }
 
 
-def snakemake(work, *arguments):
-    command = [sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile", "--cores", "2"]
-    command += ["--directory", work, "--configfile", work / "config.json", *arguments]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stderr
-
-
 @pytest.fixture(scope="module")
 def work(tmp_path_factory):
     work = tmp_path_factory.mktemp("work")
-    write_json(work / "config.json", {"datasets": {"study": DATASET}})
+    write_config(work, {"study": DATASET})
     stale = work / "results/datasets/study/discover/figures/survival.png"
     stale.parent.mkdir(parents=True)
     stale.touch()

@@ -18,7 +18,12 @@ _MENTION = re.compile(r"\bkvote((?:\.\w+)+)(?: import (\([^)]*\)|.*))?|\bfrom kv
 
 @cache
 def code_fingerprint(script: str) -> str:
-    """Of every library file that a script can reach, through imports or registries."""
+    contents = [path.read_bytes() for path in sorted(library_files(script))]
+    return hashlib.sha256(b"\0".join(contents)).hexdigest()[:16]
+
+
+def library_files(script: str) -> set[Path]:
+    """Every file of the library that a script can reach, through imports or registries."""
     reached: set[Path] = set()
     waiting = [WORKFLOW / "scripts" / f"{script}.py"]
     while waiting:
@@ -26,8 +31,7 @@ def code_fingerprint(script: str) -> str:
         reached |= fresh
         waiting += [path for path in fresh if path.suffix == ".py"]
     # The package's front page names every stage but loads none; it counts only for itself.
-    contents = [path.read_bytes() for path in sorted(reached | {LIBRARY / "__init__.py"})]
-    return hashlib.sha256(b"\0".join(contents)).hexdigest()[:16]
+    return reached | {LIBRARY / "__init__.py"}
 
 
 def file_fingerprints(settings: object) -> list[str]:

@@ -1,0 +1,59 @@
+"""After a kill, a full disk or a rival run, the same command gives the results of a clean run."""
+
+import contextlib
+import os
+import random
+import shlex
+import signal
+import subprocess
+import time
+
+import pytest
+
+from builders import call, snakemake, snakemake_command, tables, write_config
+
+
+def start(folder):
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    return subprocess.Popen(snakemake_command(folder), start_new_session=True, **quiet)
+
+
+@pytest.mark.parametrize("moment", range(10))
+def test_a_kill_at_a_random_moment(tmp_path, datasets, clean_run, moment):
+    write_config(tmp_path, datasets)
+    rng = random.Random(moment)
+    jobs_begun = 1 + round((moment + rng.random()) * 1.3)  # spread over the run, at any speed
+    with start(tmp_path) as run:
+        while run.poll() is None and len(list(tmp_path.glob("results/**/*.log"))) < jobs_begun:
+            time.sleep(0.02)
+        time.sleep(rng.random() * 0.3)
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(run.pid, signal.SIGKILL)
+    assert tables(tmp_path).items() <= clean_run.items(), "a partial file has a finished name"
+    snakemake(tmp_path)
+    assert tables(tmp_path) == clean_run
+    assert not list(tmp_path.rglob(".draft-*"))
+    assert "</footer>" in (tmp_path / "results/datasets/study/discover/report.html").read_text()
+
+
+@pytest.mark.parametrize("size", ["260k", "1200k"])
+def test_a_full_disk(as_root, tmp_path, datasets, clean_run, size):
+    small, kept = tmp_path / "small", tmp_path / "kept"
+    write_config(small, datasets)
+    run = shlex.join(snakemake_command(small))
+    script = f"""
+        config=$(cat "$0/my.yaml")
+        mount -t tmpfs -o size={size} tmpfs "$0" && echo "$config" >"$0/my.yaml" || exit 1
+        {run} && exit 1
+        mount -o remount,size=100m "$0" && {run} && cp -r "$0" "$1"
+    """
+    output = call(["unshare", "--mount", "bash", "-c", script, small, kept]).stdout
+    assert "space" in output
+    assert tables(kept) == clean_run
+
+
+def test_two_runs_started_together(tmp_path, datasets, clean_run):
+    write_config(tmp_path, datasets)
+    with start(tmp_path) as first, start(tmp_path) as second:
+        assert sorted([first.wait(), second.wait()]) == [0, 1]
+    assert tables(tmp_path) == clean_run

@@ -1,0 +1,138 @@
+"""Users' own datasets, good and bad, through Snakemake."""
+
+import json
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pandas as pd
+import pytest
+
+import kvote
+from builders import case, snakemake, summary, tables, write_config, write_matrix
+from kvote.flow.lock import hold_lock
+from kvote.tables import read_table
+from places import CASES
+
+TRICKY = {
+    "expression": str(CASES / "tricky_sample_ids/matrix.tsv"),
+    "samples": str(CASES / "tricky_sample_ids/samples.tsv"),
+}
+EVERYTHING = {
+    "extends": "discover",
+    "algorithms": ["spectral", "som"],
+    "indices": ["gap", "pac", "tau"],
+    "k": {"max": 4},
+    "resamples": 8,
+    "gap_references": 3,
+}
+
+
+@pytest.fixture(scope="module")
+def mixed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("a b {c} $HOME")
+    datasets = {
+        "tricky": TRICKY | {"protocols": {"discover": {}, "everything": EVERYTHING}},
+        "outlier": {"expression": str(CASES / "outlier_sample/matrix.tsv")},
+        "plain": {
+            "expression": write_matrix(folder / "it's {a}.tsv", case("clean").expression[:9]),
+            "protocols": ["bolshakova2006", "raza2014_ttest"],
+        },
+        "twice": {"expression": str(CASES / "duplicate_sample_ids/matrix.tsv")},
+        "absent": {"expression": "nowhere.tsv"},
+    }
+    write_config(folder, datasets)
+    return folder, snakemake(folder, ok=False)
+
+
+def test_bad_datasets_are_listed_and_the_others_finish(mixed):
+    folder, output = mixed
+    assert "Traceback" not in output
+    assert output.count("repeated sample ids: 'S01'") == 1
+    assert "absent failed: nowhere.tsv" in output
+    index = (folder / "results/index.html").read_text()
+    assert "twice failed" in index
+    assert "datasets/tricky/discover/report.html" in index
+    assert len(list(folder.glob("results/datasets/*/*/report.html"))) == 5
+    assert not (folder / "results/datasets/cns").exists()
+
+
+@pytest.mark.parametrize(
+    ("dataset", "name", "protocol", "settings"),
+    [
+        ("tricky", "tricky_sample_ids", "discover", {}),
+        ("tricky", "tricky_sample_ids", "everything", EVERYTHING),
+        ("outlier", "outlier_sample", "discover", {}),
+    ],
+)
+def test_python_gives_the_workflows_answer(mixed, dataset, name, protocol, settings):
+    run = mixed[0] / "results/datasets" / dataset / protocol
+    found, saved = kvote.discover(case(name), **settings), summary(mixed[0], dataset, protocol)
+    assert (found.k, found.best_k, found.p_value) == (saved["k"], saved["best_k"], saved["p_value"])
+    table = read_table(run / "assignments.tsv").set_index("sample")
+    assert table.index.tolist() == case(name).expression.index.tolist()
+    assert table["cluster"].tolist() == found.labels.tolist()
+    assert table["confidence"].tolist() == pytest.approx(found.confidence.tolist())
+    assert table.filter(regex=r"^k\d").to_numpy().tolist() == found.partitions.to_numpy().tolist()
+    pd.testing.assert_frame_equal(read_table(run / "votes.tsv"), found.votes.reset_index(drop=True))
+
+
+def test_a_papers_protocol_copes_without_classes_and_with_few_samples(mixed):
+    plain = mixed[0] / "results/datasets/plain"
+    for protocol in ("bolshakova2006", "raza2014_ttest"):
+        warnings = json.loads((plain / protocol / "preparation.json").read_text())["warnings"]
+        assert "skipped" in warnings[0]
+    indices = read_table(plain / "bolshakova2006/indices.tsv").query("k > 8")
+    assert indices["value"].isna().all()
+    assert indices["note"].str.startswith("skipped").all()
+
+
+def test_results_ignore_cores_block_size_and_the_datasets_name(tmp_path):
+    protocols = {"discover": {"k": {"max": 4}}, "bolshakova2006": {"k": {"max": 4}}}
+    found = []
+    for name, cores, k_per_job in (("one", 1, 9), ("two", 2, 1)):
+        write_config(
+            tmp_path / name, {name: TRICKY | {"protocols": protocols}}, k_per_job=k_per_job
+        )
+        targets = [f"results/datasets/{name}/{protocol}/summary.json" for protocol in protocols]
+        snakemake(tmp_path / name, *targets, cores=cores)
+        found.append({path.replace(name, ""): it for path, it in tables(tmp_path / name).items()})
+    assert (tmp_path / "two/results/datasets/two/bolshakova2006/blocks/som/k3.tsv").exists()
+    assert found[0] == found[1]
+
+
+def test_a_misspelt_key_stops_the_run_before_any_job(tmp_path):
+    write_config(tmp_path, {"a": TRICKY | {"clas": "subtype"}})
+    output = snakemake(tmp_path, ok=False)
+    assert "`datasets.a.clas` is not a setting" in output
+    assert "Traceback" not in output
+    assert not (tmp_path / "results").exists()
+
+
+def test_a_second_run_in_one_folder_is_refused(tmp_path):
+    write_config(tmp_path, {"a": TRICKY})
+    hold_lock(tmp_path / "results/.lock")
+    assert "Another run is using" in snakemake(tmp_path, ok=False)
+    assert [path.name for path in (tmp_path / "results").rglob("*")] == [".lock"]
+
+
+def test_an_address_is_downloaded_once(tmp_path):
+    requests = []
+
+    class Handler(SimpleHTTPRequestHandler):
+        def log_request(self, *_):
+            requests.append(self.path)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=CASES)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        address = f"http://127.0.0.1:{server.server_port}/clean/matrix.tsv"
+        for scale in ("auto", "intensity"):
+            write_config(tmp_path, {"a": {"expression": address, "scale": scale}})
+            snakemake(tmp_path, "results/datasets/a/input.json")
+        server.shutdown()
+    facts = json.loads((tmp_path / "results/datasets/a/input.json").read_text())
+    assert (requests, facts["n_samples"], facts["scale"]) == (
+        ["/clean/matrix.tsv"],
+        24,
+        "intensity",
+    )
