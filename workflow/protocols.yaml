@@ -2,8 +2,12 @@
 
 discover:
   algorithms: [spectral, kmeans, hierarchical-ward]
-  indices: [silhouette]
+  kmeans_starts: 5
+  kmeans_components: 50
+  indices: [eigengap, eigengap_quarter, eigengap_sixteenth, silhouette]
   vote: margin
+  samples_per_cluster: 2
+  final_partition: first
   resamples: 50
   null_replicates: 99
   save_model: true

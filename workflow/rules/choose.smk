@@ -44,7 +44,7 @@ rule measure_gap:
 
 rule simulate_null:
     input:
-        geometry=f"{RUN}/work/geometry.npz",
+        unscaled=f"{RUN}/work/unscaled.npz",
     output:
         f"{RUN}/null.tsv",
     log:
@@ -65,6 +65,7 @@ rule simulate_null:
 
 rule choose_k:
     input:
+        prepared=f"{RUN}/work/prepared.npz",
         quality=f"{RUN}/quality.tsv",
         partitions=f"{RUN}/partitions.tsv",
         cells=f"{RUN}/cells.tsv",

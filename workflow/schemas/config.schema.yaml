@@ -285,6 +285,12 @@ $defs:
         description: Start from `random` samples, or from samples `spread` out by k-means++.
         enum: [spread, random]
         default: spread
+      kmeans_components:
+        description: The leading principal components on which k-means runs.
+        default: all
+        if: {type: string}
+        then: {enum: [all]}
+        else: {type: integer, minimum: 1}
       dbscan_min_samples:
         description: Samples within the radius, itself included, that make a core sample.
         type: integer
@@ -301,9 +307,18 @@ $defs:
         $ref: "#/$defs/criteria"
         default: []
       vote:
-        description: Votes are each voter's `rank` of k, as in the 2006 paper, or in proportion to its `margin`.
+        description: Votes are each voter's `rank` of k, as in the 2006 paper, or weighted by `margin`, as shares of its best score.
         enum: [rank, margin]
         default: rank
+      samples_per_cluster:
+        description: A k gets no votes unless its clusters average at least this many samples.
+        type: integer
+        minimum: 1
+        default: 1
+      final_partition:
+        description: At each k, keep the `first` algorithm's partition, or the `central` one, most like the others.
+        enum: [central, first]
+        default: central
       resamples:
         description: Resamples for consensus and PAC; 0 for none.
         type: integer

@@ -8,13 +8,14 @@ from _job import run
 from kvote.choose.decide import decide
 from kvote.cluster.store import read_cells
 from kvote.files import write_json
+from kvote.matrix import load_matrix
 from kvote.tables import read_table, write_table
 from kvote.versions import versions
 
 
 def main(job: Any) -> None:
     decision = decide(
-        read_table(job.input.partitions)["sample"].unique(),
+        load_matrix(job.input.prepared),
         read_table(job.input.quality),
         read_cells(job.input.partitions, job.input.cells),
         pd.concat(map(read_table, job.input.scores), ignore_index=True),

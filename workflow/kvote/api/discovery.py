@@ -94,6 +94,6 @@ def _cluster_and_choose(
         tables.append(gap_scores(geometry, name, ks, seed, protocol))
     null = None
     if protocol["null_replicates"]:
-        null = null_statistics(geometry, ks, seed, protocol["null_replicates"])
+        null = null_statistics(done.unscaled, ks, seed, protocol["null_replicates"])
     scores = pd.concat([table for table in tables if len(table)], ignore_index=True)
-    return decide(samples, done.quality, cells, scores, null, protocol), scores
+    return decide(done.prepared, done.quality, cells, scores, null, protocol), scores

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from kvote.arrays import Floats, Ints, Settings, Texts
+from kvote.choose.limits import MOST_RESAMPLED, MOST_SHOWN
 from kvote.cluster.cells import fit_cell
 from kvote.geometry.space import Geometry
 from kvote.progress import tracked
@@ -15,9 +16,6 @@ from kvote.seeds import stream
 
 SHARE_DRAWN = 0.8
 AMBIGUOUS = (0.1, 0.9)
-# Canonical order is as good as random, so the first samples are a fair subset.
-MOST_RESAMPLED = 500
-MOST_SHOWN = 200
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,16 @@ from typing import Any
 
 import pandas as pd
 
-from kvote.arrays import Settings, Texts
-from kvote.choose.ensemble import central_partition, confidence
-from kvote.choose.null import p_value
+from kvote.arrays import Ints, Settings
+from kvote.choose.ensemble import confidence, final_partition
 from kvote.choose.vote import cast_votes, mean_votes
-from kvote.choose.wording import LEVEL, describe_method, state_answer
+from kvote.choose.wording import LEVEL, describe_method, remarks, state_answer
 from kvote.cluster.cells import Cell
 from kvote.errors import InputError
+from kvote.matrix import Matrix
 from kvote.words import listed
+
+WELL_SUPPORTED = 0.75  # of the winner's mean vote
 
 
 @dataclass(frozen=True)
@@ -24,71 +26,76 @@ class Decision:
 
 
 def decide(
-    samples: Texts,
+    prepared: Matrix,
     quality: pd.DataFrame,
     cells: Sequence[Cell],
     scores: pd.DataFrame,
     null: pd.DataFrame | None,
     settings: Settings,
 ) -> Decision:
-    """`samples` gives the order of the cells' labels, and `quality` that of the assignments."""
-    found: dict[int, list[Any]] = {}
-    for cell in sorted(cells, key=lambda cell: cell.k):
-        if cell.labels is not None:
-            found.setdefault(cell.k, []).append(cell.labels)
-    if not found:
-        reasons = listed(dict.fromkeys(cell.note for cell in cells), 3)
-        raise InputError(f"No algorithm gave a partition: {reasons}. Change `k` or `algorithms`.")
-    possible = {cell.k for cell in cells if cell.status != "skipped"}
-    votes = cast_votes(scores[scores["k"].isin(possible)], settings)
+    """The cells' labels follow the order of `prepared`, and the assignments that of `quality`."""
+    found = _partitions_by_k(cells)
+    most = max(min(found), len(prepared.samples) // settings["samples_per_cluster"])
+    standing = {cell.k for cell in cells if cell.status != "skipped" and cell.k <= most}
+    votes = cast_votes(scores[scores["k"].isin(standing)], settings)
     means = mean_votes(votes[votes["k"].isin(found)])
-    forced = isinstance(settings["k"], int)
-    if means.empty and not forced:
+    if means.empty and len(found) > 1:
         reasons = listed(scores["note"].dropna().unique(), 3)
-        raise InputError(f"No index could vote ({reasons}). Choose other `indices`.")
-    best_k = settings["k"] if forced else int(means.index[0])
+        raise InputError(f"no index could vote ({reasons}). Choose other `indices`.")
+    best_k = min(found) if means.empty else int(means.index[0])
+    forced = isinstance(settings["k"], int)
     p = None if null is None else p_value(null)
     k = best_k if forced or p is None or p <= LEVEL else 1
 
     splits = pd.DataFrame(
-        {f"k{each}": central_partition(partitions) for each, partitions in found.items()},
-        index=list(samples),
+        {f"k{each}": final_partition(found[each], settings["final_partition"]) for each in found},
+        index=prepared.samples,
     )
     labels = splits[f"k{best_k}"].to_numpy()
+    sure = confidence(prepared.values, labels, found[best_k]).round(4) if k > 1 else 1.0
     splits.insert(0, "cluster", labels if k > 1 else 1)
-    splits.insert(1, "confidence", confidence(labels, found[best_k]).round(4) if k > 1 else 1.0)
+    splits.insert(1, "confidence", sure)
 
-    notes = []
-    if any(cell.status == "skipped" for cell in cells):
-        notes.append(f"k was capped at {max(possible)}, the most that these samples allow.")
-    notes += [
-        f"{cell.algorithm} has no partition at k = {cell.k}: {cell.note}."
-        for cell in cells
-        if cell.status == "failed"
-    ]
+    rivals = means.iloc[1:]
     summary: dict[str, Any] = {
         "k": k,
         "best_k": best_k,
         "forced": forced,
         "p_value": p,
-        "runner_up": int(means.index[1]) if len(means) > 1 else None,
-        "margin": float(means.iloc[0] - means.iloc[1]) if len(means) > 1 else None,
-        "also_supported": [],
+        "runner_up": int(rivals.index[0]) if len(rivals) else None,
+        "margin": round(float(means.max() - rivals.max()), 9) if len(rivals) else None,
+        "also_supported": sorted(rivals.index[rivals >= WELL_SUPPORTED * means.max()].tolist()),
         "mean_votes": {str(each): vote for each, vote in means.sort_index().items()},
         "sizes": splits["cluster"].value_counts().sort_index().tolist(),
         "outliers": quality.loc[quality["outlier"], "sample"].tolist(),
-        "warnings": [],
-        "notes": notes,
-        "method": describe_method(settings),
     }
-    summary["answer"] = state_answer(summary)
+    summary |= {"answer": state_answer(summary), "method": describe_method(settings)}
+    summary |= remarks(summary, cells, max(standing), settings)
     return Decision(votes, _assignments(splits, quality), summary)
+
+
+def p_value(statistics: pd.DataFrame) -> float:
+    """(1 + b) / (B + 1), where b of the B replicates are at least as clustered as the data."""
+    values = statistics["statistic"].to_numpy()
+    return float((values >= values[0]).mean())
+
+
+def _partitions_by_k(cells: Sequence[Cell]) -> dict[int, list[Ints]]:
+    found: dict[int, list[Ints]] = {}
+    for cell in sorted(cells, key=lambda cell: cell.k):
+        if cell.labels is not None:
+            found.setdefault(cell.k, []).append(cell.labels)
+    if not found:
+        reasons = listed(dict.fromkeys(cell.note for cell in cells), 3)
+        raise InputError(f"no algorithm gave a partition: {reasons}. Change `k` or `algorithms`.")
+    return found
 
 
 def _assignments(splits: pd.DataFrame, quality: pd.DataFrame) -> pd.DataFrame:
     """An outlier takes its nearest sample's clusters, with no confidence."""
     outlier = quality["outlier"].to_numpy()
-    table = splits.loc[quality["sample"].mask(outlier, quality["nearest"])].reset_index(drop=True)
+    stand_ins = quality["sample"].mask(outlier, quality["nearest"])
+    table = splits.loc[stand_ins.to_numpy()].reset_index(drop=True)
     table.loc[outlier, "confidence"] = 0.0
     table.insert(0, "sample", quality["sample"].to_numpy())
     table.insert(3, "outlier", outlier)

@@ -4,19 +4,44 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kvote.arrays import Floats, Ints, one_hot
+from kvote.arrays import Floats, Ints, group_means, one_hot
 from kvote.choose.agreement import adjusted_rand
 
 
-def central_partition(partitions: Sequence[Ints]) -> Ints:
-    """The partition that agrees best with the others; of equals, the first."""
+def final_partition(partitions: Sequence[Ints], rule: str) -> Ints:
+    """The `first`, or the `central` one: that which agrees best with the others."""
+    if rule == "first":
+        return partitions[0]
     agreement = [sum(adjusted_rand(one, other) for other in partitions) for one in partitions]
     return partitions[int(np.argmax(np.round(agreement, 9)))]
 
 
-def confidence(labels: Ints, partitions: Sequence[Ints]) -> Floats:
-    """The share of a sample's cluster that the partitions put with it, less its best rival's."""
-    members = one_hot(labels)
-    together = np.mean([(one_hot(other).T @ members)[other - 1] for other in partitions], axis=0)
-    shares = together / members.sum(axis=0)
-    return (shares[members > 0] - (shares * (1 - members)).max(axis=1)).clip(0, 1)
+def confidence(values: Floats, labels: Ints, partitions: Sequence[Ints]) -> Floats:
+    """A sample's margin, times how far the algorithms agree on its companions. Labels are from 1.
+
+    Agreement is the share of algorithms whose cluster for the sample is made mostly of the
+    sample's final cluster, or is the one that holds most of it.
+    """
+    agree = []
+    for other in partitions:
+        shared = one_hot(labels).T @ one_hot(other)
+        is_match = (shared == shared.max(axis=0)) | (shared == shared.max(axis=1, keepdims=True))
+        agree.append(is_match[labels - 1, other - 1])
+    centroids = group_means(values, labels)
+    squares = np.column_stack([((values - centroid) ** 2).sum(axis=1) for centroid in centroids])
+    sizes = np.bincount(labels)[labels]
+    # As if the sample had been left out of its centroid.
+    squares[np.arange(len(labels)), labels - 1] *= (sizes / (sizes - 1).clip(1)) ** 2
+    return np.mean(agree, axis=0) * margins(squares, labels - 1, centroids) * (sizes > 1)
+
+
+def margins(squares: Floats, own: Ints, centroids: Floats) -> Floats:
+    """0 half way to a rival's centroid, and 1 at or beyond the sample's own.
+
+    `squares` holds each sample's squared distance to each centroid, and `own` its centroid's row.
+    """
+    gaps = np.array([((centroids - centroid) ** 2).sum(axis=1) for centroid in centroids])
+    rows = np.arange(len(own))
+    leads = (squares - squares[rows, own][:, None]) / gaps[own].clip(1e-300)
+    leads[rows, own] = 1
+    return leads.min(axis=1).clip(0)

@@ -1,4 +1,4 @@
-"""Bolshakova and Azuaje's weighted vote."""
+"""The vote on k. A voter is one algorithm judged by one criterion."""
 
 import numpy as np
 import pandas as pd
@@ -9,18 +9,24 @@ from kvote.choose.criteria import CRITERIA
 VOTER = ["algorithm", "index"]
 
 
-def rank_votes(scores: pd.DataFrame) -> pd.DataFrame:
-    """Replace each voter's values over k by their ranks, the best getting the most.
-
-    With m values of k that the data allows, the best gets m, the next m - 1, and so on. Tied
-    values share the mean of their ranks. A cell without a value gets no vote.
-    """
-    votes = scores[[*VOTER, "k", "value"]].copy()
-    signs = votes["index"].map(lambda name: 1 if CRITERIA[name].better == "high" else -1)
+def cast_votes(scores: pd.DataFrame, settings: Settings) -> pd.DataFrame:
+    """Each voter's vote for each k. A cell without a value gets none."""
+    votes = scores.loc[scores["index"].isin(settings["indices"]), [*VOTER, "k", "value"]].copy()
     # Values that differ only by rounding are ties.
-    merit = votes["value"].map(lambda value: float(f"{value:.12g}")) * signs
-    places = merit.groupby([votes[key] for key in VOTER]).rank(ascending=False)
-    votes["vote"] = votes["k"].nunique() + 1 - places
+    values = votes["value"].map(lambda value: float(f"{value:.11g}")).astype(float)
+    high = votes["index"].map(lambda name: CRITERIA[name].better == "high").astype(bool)
+    voters = [votes[key] for key in VOTER]
+    if settings["vote"] == "rank":
+        # Bolshakova and Azuaje's weighted vote: of m values of k, the best gets m, the next
+        # m - 1, and so on. Tied values share the mean of their ranks.
+        places = values.where(high, -values).groupby(voters).rank(ascending=False)
+        votes["vote"] = votes["k"].nunique() + 1 - places
+    else:
+        # The best gets 1 and the others their share of it, so a flat curve sways little.
+        values = values.clip(lower=0)
+        largest, smallest = (values.groupby(voters).transform(end) for end in ("max", "min"))
+        shares = (values / largest.clip(lower=1e-6)).where(high, smallest / values)
+        votes["vote"] = shares.mask(~high & (values == 0), 1.0).round(9)
     return votes
 
 
@@ -29,14 +35,6 @@ def mean_votes(votes: pd.DataFrame) -> pd.Series:
 
     A cell without a vote counts 0, so a k gains nothing from the algorithms that failed at it.
     """
-    table = votes.pivot(index="k", columns=VOTER, values="vote")
-    table = table.dropna(axis=0, how="all").dropna(axis=1, how="all")
-    means = table.fillna(0).mean(axis=1)
-    return means.iloc[np.argsort(-means.round(9).to_numpy(), kind="stable")]
-
-
-VOTES = {"rank": rank_votes, "margin": rank_votes}
-
-
-def cast_votes(scores: pd.DataFrame, settings: Settings) -> pd.DataFrame:
-    return VOTES[settings["vote"]](scores[scores["index"].isin(settings["indices"])])
+    cast = votes.dropna(subset="vote")
+    means = cast.groupby("k")["vote"].sum() / max(1, len(cast[VOTER].drop_duplicates()))
+    return means.round(9).iloc[np.argsort(-means.round(9).to_numpy(), kind="stable")]

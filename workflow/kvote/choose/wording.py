@@ -1,11 +1,17 @@
 """The answer, and the way it was reached, in words."""
 
+from collections.abc import Sequence
+
 from kvote.arrays import Settings
 from kvote.choose.criteria import CRITERIA
+from kvote.choose.limits import MOST_RESAMPLED, MOST_TESTED
+from kvote.cluster.cells import Cell
 from kvote.cluster.registry import ALGORITHMS
+from kvote.words import counted
 
 LEVEL = 0.05
 NULL = "one Gaussian group with the data's own covariance"
+VOTING = {"rank": "each by its rank of k", "margin": "each in proportion to its best score"}
 
 
 def state_answer(summary: Settings) -> str:
@@ -17,27 +23,57 @@ def state_answer(summary: Settings) -> str:
             f"(p = {p:.2g}). The best split, if one is needed, is into {summary['best_k']}."
         )
     sizes = _and([f"{size:,}" for size in summary["sizes"]])
-    how = "as the settings asked" if summary["forced"] else "by the vote"
+    how = ", as the settings asked," if summary["forced"] else ""
     if p is None:
         evidence = "Whether there are any clusters at all was not tested."
     else:
         more = "more" if p <= LEVEL else "no more"
         evidence = f"The samples split {more} cleanly than {NULL} would (p = {p:.2g})."
-    return f"{k} clusters, {how}, of {sizes} samples. {evidence}"
+    return f"{k} clusters{how} of {sizes} samples. {evidence}"
+
+
+def remarks(
+    summary: Settings, cells: Sequence[Cell], largest_k: int, settings: Settings
+) -> dict[str, list[str]]:
+    """The `warnings` that a reader must not miss, and the lesser `notes`."""
+    warnings, notes = [], []
+    asked, n = max(cell.k for cell in cells), sum(summary["sizes"])
+    if largest_k < asked:
+        notes.append(f"k was capped at {largest_k}, the most that {n} samples can support.")
+    elif summary["k"] == asked > min(cell.k for cell in cells):
+        warnings.append(
+            f"{asked} is the largest k tried: raise `k` to see if there are more groups."
+        )
+    if settings["null_replicates"] and n > MOST_TESTED:
+        notes.append(
+            f"The test against one group used a random subsample of {MOST_TESTED} samples."
+        )
+    if settings["resamples"] and n > MOST_RESAMPLED:
+        notes.append(f"Consensus and PAC used a random subsample of {MOST_RESAMPLED} samples.")
+    notes += [
+        f"{ALGORITHMS[cell.algorithm].title} has no partition at k = {cell.k}: {cell.note}."
+        for cell in cells
+        if cell.status == "failed"
+    ]
+    return {"warnings": warnings, "notes": notes}
 
 
 def describe_method(settings: Settings) -> list[str]:
     k = settings["k"]
     ks = f"k = {k}" if isinstance(k, int) else f"k = {k['min']} to {k['max']}"
-    algorithms = _and([ALGORITHMS[name].title for name in settings["algorithms"]])
-    voters = _and([CRITERIA[name].title for name in settings["indices"]])
-    sentences = [f"Samples were clustered at {ks} by {algorithms} ({settings['metric']} distance)."]
+    algorithms = [ALGORITHMS[name].title for name in settings["algorithms"]]
+    sentences = [
+        f"Samples were clustered at {ks}, on {settings['metric'].title()} distance, by "
+        f"{counted(len(algorithms), 'algorithm')}: {_and(algorithms)}."
+    ]
     if not isinstance(k, int):
+        criteria = _and([CRITERIA[name].title for name in settings["indices"]])
         sentences.append(
-            f"Each pairing of an algorithm with a criterion ({voters}) voted on k by "
-            f"{settings['vote']}, and the highest mean vote won."
+            f"The criteria ({criteria}) voted on k, {VOTING[settings['vote']]}, and the highest "
+            "mean vote won."
         )
-    sentences.append("At each k, the partition that agreed best with the others was kept.")
+    kept = {"first": f"of the first algorithm ({algorithms[0]})", "central": "most like the others"}
+    sentences.append(f"At each k, the partition {kept[settings['final_partition']]} was kept.")
     if settings["null_replicates"]:
         sentences.append(
             f"The structure was tested at the {LEVEL:.0%} level against {NULL}, with "

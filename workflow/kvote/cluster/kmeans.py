@@ -1,50 +1,48 @@
 """K-means: SciPy's Lloyd iterations, from starts chosen on the shared distances."""
 
-from collections.abc import Callable
-
 import numpy as np
 from scipy.cluster import vq
 
-from kvote.arrays import Floats, Ints, Settings
+from kvote.arrays import Floats, Ints, Settings, group_means
 from kvote.geometry.space import Geometry
 
 
 def kmeans(geometry: Geometry, k: int, rng: np.random.Generator, settings: Settings) -> Ints:
-    points = geometry.coordinates
-    if settings["kmeans_seeding"] == "random":
-        starts = [
-            rng.choice(len(points), k, replace=False) for _ in range(settings["kmeans_starts"])
-        ]
-    else:
-        square = geometry.square
-        starts = [
-            spread_start(lambda rows: square[rows] ** 2, len(points), k, rng)
-            for _ in range(settings["kmeans_starts"])
-        ]
-    return best_fit(points, starts)
+    """Of several starts, keep the smallest within-cluster sum of squares."""
+    points, fits = geometry.coordinates, []
+    if settings["kmeans_components"] != "all":
+        points = np.ascontiguousarray(points[:, : settings["kmeans_components"]])
+    for _ in range(settings["kmeans_starts"]):
+        if settings["kmeans_seeding"] == "random":
+            start = rng.choice(len(points), k, replace=False)
+        else:
+            start = _spread_start(geometry.square, k, rng)
+        labels, distances, found = _lloyd(points, points[start])
+        fits.append((-found, distances @ distances, labels))  # losing a cluster is a last resort
+    return min(fits, key=lambda fit: fit[:2])[2]
 
 
-def spread_start(
-    squared_distances: Callable[[Ints], Floats], n: int, k: int, rng: np.random.Generator
-) -> Ints:
+def settle(points: Floats, labels: Ints) -> Ints:
+    """Run k-means from a partition, which stays as it is if a cluster would empty."""
+    centroids = group_means(points, labels)
+    moved, _, found = _lloyd(points, centroids)
+    return moved if found == len(centroids) else labels
+
+
+def _lloyd(points: Floats, centroids: Floats) -> tuple[Ints, Floats, int]:
+    """Labels, distances to the centroids, and how many of those are left at convergence."""
+    centroids, _ = vq.kmeans(points, centroids, thresh=0, check_finite=False)
+    return *vq.vq(points, centroids, check_finite=False), len(centroids)
+
+
+def _spread_start(square: Floats, k: int, rng: np.random.Generator) -> Ints:
     """Greedy k-means++ (Arthur and Vassilvitskii 2007): k samples that lie far apart."""
-    chosen = np.full(k, rng.integers(n))
-    nearest = squared_distances(chosen[:1])[0]
+    chosen = np.full(k, rng.integers(len(square)))
+    nearest = square[chosen[0]] ** 2
     for place, draws in enumerate(rng.random((k - 1, 4 + int(2 * np.log(k)))), 1):
         weight = nearest.cumsum()
         candidates = weight.searchsorted(draws * weight[-1])
-        after = np.minimum(squared_distances(candidates), nearest)
+        after = np.minimum(square[candidates] ** 2, nearest)
         best = after.sum(axis=1).argmin()
         chosen[place], nearest = candidates[best], after[best]
     return chosen
-
-
-def best_fit(points: Floats, starts: list[Ints]) -> Ints:
-    """Run each start to convergence; keep the smallest within-cluster sum of squares."""
-    fits = []
-    for start in starts:
-        centres, _ = vq.kmeans(points, points[start], thresh=0, check_finite=False)
-        labels, distances = vq.vq(points, centres, check_finite=False)
-        # A start that lost a cluster counts only if all of them did.
-        fits.append((-len(centres), distances @ distances, labels))
-    return min(fits, key=lambda fit: fit[:2])[2]

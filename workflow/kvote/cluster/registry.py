@@ -21,7 +21,8 @@ class Algorithm:
     settings: tuple[str, ...] = ()  # the protocol's keys that it reads
 
 
-_STARTS = ("kmeans_starts", "kmeans_seeding")
+_KMEANS = ("kmeans_seeding", "kmeans_components")
+_STARTS = ("kmeans_starts", *_KMEANS)
 
 ALGORITHMS = {
     "kmeans": Algorithm(
@@ -62,7 +63,7 @@ ALGORITHMS = {
         "Dempster, Laird and Rubin 1977, J R Stat Soc B 39:1",
         euclidean_only=True,
         random=True,
-        settings=("kmeans_seeding",),
+        settings=_KMEANS,
     ),
     "density": Algorithm(
         "Density-based",
@@ -82,7 +83,6 @@ ALGORITHMS = {
         "Spectral",
         "kvote.cluster.spectral.spectral",
         "Ng, Jordan and Weiss 2001, NIPS 14:849",
-        random=True,
         graph=True,
     ),
 }

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from kvote.arrays import Floats, Ints, row_blocks
+from kvote.choose.ensemble import margins
 from kvote.errors import InputError
 from kvote.explain.model import Model
 from kvote.prepare.batch import batch_names
@@ -61,7 +62,5 @@ def _assign(model: Model, sample: Floats, raw: Floats) -> dict[str, object]:
             note += f"; check that its values are on the model's scale ({model.recipe.scale})"
         return answer | {"note": note}
 
-    # 0 half way to a rival's centroid, and 1 at or beyond the sample's own.
-    gaps = ((centroids - centroids[nearest]) ** 2).mean(axis=1)
-    margins = np.delete((squares - squares[nearest]) / gaps.clip(1e-300), nearest)
-    return answer | {"cluster": str(nearest + 1), "confidence": round(margins.min(initial=1.0), 4)}
+    (margin,) = margins(squares[None] * genes, np.array([nearest]), centroids)
+    return answer | {"cluster": str(nearest + 1), "confidence": round(margin, 4)}

@@ -1,7 +1,7 @@
 """The geometry of one prepared matrix. Each part is computed when first used, and only once."""
 
 from collections.abc import Callable, Hashable, Mapping
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, TypeVar
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from kvote.arrays import Floats, Ints
 from kvote.geometry.registry import METRICS
 from kvote.lazy import function_at
+from kvote.progress import tracked
 
 T = TypeVar("T")
 
@@ -62,21 +63,41 @@ class Geometry:
 
         return self.once("coordinates", lambda: principal_coordinates(self.values))
 
-    @cached_property
-    def _spectrum(self) -> tuple[Floats, Floats]:
-        from kvote.geometry.graph import graph_spectrum
+    @property
+    def views(self) -> Floats:
+        from kvote.geometry.views import make_views
 
-        return graph_spectrum(self.square)
+        return self.once("views", lambda: make_views(self.values, self.coordinates))
+
+    @cached_property
+    def _graphs(self) -> list[Floats]:
+        """One for each view. Views are Euclidean, so any other metric has a single graph."""
+        from kvote.geometry.graph import neighbour_graph
+        from kvote.geometry.views import view_distances
+
+        if self.metric != "euclidean":
+            return [neighbour_graph(self.square)]
+        return [neighbour_graph(view_distances(view)) for view in tracked(self.views, "graphs")]
 
     @property
     def eigenvalues(self) -> Floats:
-        """Of the neighbour graph's normalised Laplacian, smallest first."""
-        return self.once("eigenvalues", lambda: self._spectrum[0])
+        """A row for each graph, largest first."""
+        from kvote.geometry.graph import spectrum
+
+        def compute() -> Floats:
+            return np.array([spectrum(graph)[0] for graph in tracked(self._graphs, "spectra")])
+
+        return self.once("eigenvalues", compute)
 
     @property
     def embedding(self) -> Floats:
-        """The eigenvectors that go with `eigenvalues`."""
-        return self.once("embedding", lambda: self._spectrum[1])
+        """The leading eigenvectors of the graphs added together."""
+        return self.once("embedding", lambda: self.pooled_spectrum()[1])
+
+    def pooled_spectrum(self, count: int | None = None) -> tuple[Floats, Floats]:
+        from kvote.geometry.graph import spectrum
+
+        return spectrum(reduce(np.add, self._graphs), count)
 
     def subset(self, rows: Ints) -> "Geometry":
         return Subset(self, rows)
@@ -111,3 +132,7 @@ class Subset(Geometry):
     @property
     def coordinates(self) -> Floats:
         return self.once("coordinates", lambda: self._whole.coordinates[self._rows])
+
+    @property
+    def views(self) -> Floats:
+        return self._whole.views[:, self._rows]

@@ -7,7 +7,7 @@ from kvote.files import PathLike
 from kvote.geometry.space import Geometry
 
 PARTS = ("metric", "values", "n_samples", "n_distinct", "distances", "coordinates")
-GRAPH_PARTS = ("eigenvalues", "embedding")
+GRAPH_PARTS = ("views", "eigenvalues", "embedding")
 
 
 def save_geometry(path: PathLike, geometry: Geometry, samples: Texts, graph: bool) -> None:

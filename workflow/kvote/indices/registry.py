@@ -23,8 +23,10 @@ class Index:
     function: str
     source: str
     euclidean_only: bool = False  # it measures distances to centroids
-    graph: bool = False  # it reads the neighbour graph
+    graph: bool = False  # it judges k on the neighbour graph, whatever the partition
 
+
+_GAP = "von Luxburg 2007, Stat Comput 17:395"
 
 INDICES = {
     "c_index": Index(
@@ -102,5 +104,16 @@ INDICES = {
         "kvote.indices.centroids.wemmert_gancarski",
         "Desgraupes 2013, Clustering Indices (R package clusterCrit)",
         euclidean_only=True,
+    ),
+    "eigengap": Index("Eigengap", "high", "kvote.indices.eigengap.all_genes", _GAP, graph=True),
+    "eigengap_quarter": Index(
+        "Eigengap on 1/4 of genes", "high", "kvote.indices.eigengap.top_quarter", _GAP, graph=True
+    ),
+    "eigengap_sixteenth": Index(
+        "Eigengap on 1/16 of genes",
+        "high",
+        "kvote.indices.eigengap.top_sixteenth",
+        _GAP,
+        graph=True,
     ),
 }

@@ -8,6 +8,7 @@ import pandas as pd
 
 from kvote.arrays import Ints
 from kvote.cluster.cells import Cell
+from kvote.cluster.registry import ALGORITHMS
 from kvote.geometry.space import Geometry
 from kvote.indices.partition import Batch, Partition
 from kvote.indices.registry import INDICES, Undefined
@@ -36,11 +37,18 @@ def score_cells(geometry: Geometry, cells: Sequence[Cell], indices: Sequence[str
     """One row for each cell and index; a cell without a partition keeps its reason."""
     partitions = [cell.labels for cell in cells if cell.labels is not None]
     scored = iter(score_partitions(geometry, partitions, indices))
+    # An index of the graph is the same for every algorithm, so it is listed, and votes, once.
+    algorithms = [cell.algorithm for cell in cells]
+    owner = next((name for name in algorithms if ALGORITHMS[name].graph), algorithms[0])
     rows = []
     for cell in cells:
         missing = dict.fromkeys(indices, (math.nan, f"{cell.status}: {cell.note}"))
         scores = missing if cell.labels is None else next(scored)
-        rows += [(cell.algorithm, cell.k, name, *score) for name, score in scores.items()]
+        rows += [
+            (cell.algorithm, cell.k, name, *score)
+            for name, score in scores.items()
+            if cell.algorithm == owner or not INDICES[name].graph
+        ]
     return pd.DataFrame(rows, columns=COLUMNS)
 
 

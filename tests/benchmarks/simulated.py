@@ -1,0 +1,48 @@
+"""Simulated expression matrices, samples x genes on a log scale."""
+
+import numpy as np
+
+
+def planted(n, genes, k, seed=0):
+    """k groups of unequal size, each raised by two deviations in its own 3% of the genes."""
+    rng = np.random.default_rng(seed)
+    weights = rng.uniform(1, 3, k)
+    labels = rng.choice(k, n, p=weights / weights.sum())
+    centres = rng.normal(8, 1.5, genes) + 2 * (rng.random((k, genes)) < 0.03)
+    values = rng.standard_normal((n, genes), dtype=np.float32)
+    values += centres.astype(np.float32)[labels]
+    return values, labels
+
+
+def single_group(kind, n, rng, genes=500):
+    """One group of samples, of a kind that tempts methods into splitting it."""
+    noise = rng.standard_normal((n, genes))
+    loadings = rng.standard_normal((5, genes)) * np.array([[1], [0.7], [0.5], [0.4], [0.3]])
+    signal = {
+        "independent genes": lambda: noise,
+        "correlated genes": lambda: noise + rng.standard_normal((n, 5)) @ loadings,
+        "heavy tails in each value": lambda: rng.standard_t(3, (n, genes)),
+        "heavy tails in each sample": lambda: noise / np.sqrt(rng.chisquare(5, (n, 1)) / 5),
+        "skewed latent factors": lambda: noise + (rng.exponential(1, (n, 5)) - 1) @ loadings,
+        "continuous gradient": lambda: noise + rng.uniform(-1.7, 1.7, (n, 1)) @ loadings[:1],
+    }[kind]()
+    return rng.normal(8, 1.5, genes) + signal * rng.uniform(0.5, 1.5, genes)
+
+
+SINGLE_GROUPS = (
+    "independent genes",
+    "correlated genes",
+    "heavy tails in each value",
+    "heavy tails in each sample",
+    "skewed latent factors",
+    "continuous gradient",
+)
+
+
+def write_tsv(path, values):
+    """Genes in rows, to three decimals."""
+    with path.open("w") as file:
+        print("gene", *(f"s{i}" for i in range(len(values))), sep="\t", file=file)
+        line = "g%d" + "\t%.3f" * len(values) + "\n"
+        for number, gene in enumerate(values.T):
+            file.write(line % (number, *gene.tolist()))
