@@ -18,7 +18,14 @@ from threadpoolctl import threadpool_limits
 import kvote
 from kvote.choose.agreement import adjusted_rand
 
-PLAIN = {"offset": 1, "sample_scaling": "none", "outliers": False, "vote": "rank"}
+PLAIN = {
+    "offset": 1,
+    "sample_scaling": "none",
+    "outliers": False,
+    "kmeans_components": "all",
+    "vote": "rank",
+    "clean_split": 0,
+}
 RIVALS = {
     "The 2006 vote": PLAIN
     | {
@@ -41,6 +48,7 @@ VARIANTS = {
     "only the eigengaps vote": {"indices": EIGENGAPS},
     "only the silhouettes vote": {"indices": ["silhouette"]},
     "only spectral clustering": {"algorithms": ["spectral"]},
+    "no bonus for a clean split": {"clean_split": 0},
     "votes by rank": {"vote": "rank"},
     "the central partition": {"final_partition": "central"},
     "PAC votes too": {"indices": [*EIGENGAPS, "silhouette", "pac"], "resamples": 20},

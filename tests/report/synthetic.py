@@ -82,7 +82,9 @@ def save_run(folder, n=30, groups=3, k=3, largest_k=5, genes=80, columns=COLUMNS
         "cells": cells.assign(status="ok", note=""),
         "indices": scores.assign(note=""),
         "votes": votes,
-        "null": pd.DataFrame({"replicate": range(50), "statistic": [5, *random.normal(size=49)]}),
+        "null": pd.DataFrame(
+            {"null": "gaussian", "replicate": range(50), "statistic": [5, *random.normal(size=49)]}
+        ),
         "classified": pd.DataFrame(
             {"sample": ["<i>new</i>", "odd"], "cluster": [1, "unassigned"], "confidence": [0.9, 0]}
         ).assign(note=["", "unlike any cluster"]),

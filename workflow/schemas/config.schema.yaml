@@ -310,6 +310,12 @@ $defs:
         description: Votes are each voter's `rank` of k, as in the 2006 paper, or weighted by `margin`, as shares of its best score.
         enum: [rank, margin]
         default: rank
+      clean_split:
+        description: The partition with the lowest C-index, if under this, adds 1 to the mean vote of its k; 0 for never.
+        type: number
+        minimum: 0
+        maximum: 1
+        default: 0
       samples_per_cluster:
         description: A k gets no votes unless its clusters average at least this many samples.
         type: integer

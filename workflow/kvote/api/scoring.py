@@ -13,7 +13,7 @@ from kvote.errors import InputError
 from kvote.geometry.space import Geometry
 from kvote.indices.registry import INDICES
 from kvote.indices.scores import score_partitions
-from kvote.read.limits import check_shape
+from kvote.read.limits import check_limit
 from kvote.settings.check import checked, checked_seed
 from kvote.settings.protocols import refuse_pairings, suits
 from kvote.settings.schema import defaults
@@ -91,7 +91,7 @@ def _values(X: ArrayLike) -> Floats:
         raise InputError("`X` must hold only numbers, as samples x genes.") from None
     if values.ndim != 2 or len(values) < 3 or not values.size:
         raise InputError(f"`X` has shape {values.shape}. Give at least 3 samples x 1 gene.")
-    check_shape(*values.shape)
+    check_limit("samples to cluster", len(values))
     if not np.isfinite(values).all():
         raise InputError("`X` has missing or infinite values. Fill or drop them first.")
     return values

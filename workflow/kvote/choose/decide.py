@@ -8,6 +8,7 @@ import pandas as pd
 
 from kvote.arrays import Ints, Settings
 from kvote.choose.ensemble import confidence, final_partition
+from kvote.choose.separation import BONUS, clean_splits
 from kvote.choose.vote import cast_votes, mean_votes
 from kvote.choose.wording import LEVEL, describe_method, remarks, state_answer
 from kvote.cluster.cells import Cell
@@ -42,15 +43,16 @@ def decide(
     if means.empty and len(found) > 1:
         reasons = listed(scores["note"].dropna().unique(), 3)
         raise InputError(f"no index could vote ({reasons}). Choose other `indices`.")
+    supported = set(means.index[means >= WELL_SUPPORTED * means.max()])
+    clean = clean_splits([it for it in cells if it.k in standing], scores, settings["clean_split"])
+    means = (means + BONUS * means.index.isin(clean)).sort_values(ascending=False, kind="stable")
     best_k = min(found) if means.empty else int(means.index[0])
     forced = isinstance(settings["k"], int)
     p = None if null is None else p_value(null)
     k = best_k if forced or p is None or p <= LEVEL else 1
 
-    splits = pd.DataFrame(
-        {f"k{each}": final_partition(found[each], settings["final_partition"]) for each in found},
-        index=prepared.samples,
-    )
+    final = {each: final_partition(found[each], settings["final_partition"]) for each in found}
+    splits = pd.DataFrame(final | clean, index=prepared.samples).add_prefix("k")
     labels = splits[f"k{best_k}"].to_numpy()
     sure = confidence(prepared.values, labels, found[best_k]).round(4) if k > 1 else 1.0
     splits.insert(0, "cluster", labels if k > 1 else 1)
@@ -64,7 +66,8 @@ def decide(
         "p_value": p,
         "runner_up": int(rivals.index[0]) if len(rivals) else None,
         "margin": round(float(means.max() - rivals.max()), 9) if len(rivals) else None,
-        "also_supported": sorted(rivals.index[rivals >= WELL_SUPPORTED * means.max()].tolist()),
+        "also_supported": sorted(int(each) for each in {*supported, *clean} - {best_k}),
+        "clean_splits": sorted(clean),
         "mean_votes": {str(each): vote for each, vote in means.sort_index().items()},
         "sizes": splits["cluster"].value_counts().sort_index().tolist(),
         "outliers": quality.loc[quality["outlier"], "sample"].tolist(),
@@ -75,9 +78,12 @@ def decide(
 
 
 def p_value(statistics: pd.DataFrame) -> float:
-    """(1 + b) / (B + 1), where b of the B replicates are at least as clustered as the data."""
-    values = statistics["statistic"].to_numpy()
-    return float((values >= values[0]).mean())
+    """(1 + b) / (B + 1), where b of the B replicates are at least as clustered as the data.
+
+    Of the nulls, the one that explains the data best gives the answer.
+    """
+    by_null = statistics.groupby("null")["statistic"]
+    return max(float((values >= values.iloc[0]).mean()) for _, values in by_null)
 
 
 def _partitions_by_k(cells: Sequence[Cell]) -> dict[int, list[Ints]]:

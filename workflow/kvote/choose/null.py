@@ -1,7 +1,8 @@
-"""The test against "no clusters": one Gaussian group with the data's own covariance.
+"""The test against "no clusters": one group with the data's own covariance.
 
 A random rotation of the samples keeps the genes' means and covariance exactly, and destroys any
-groups. For Gaussian data, the rotated matrix is as likely as the one observed.
+groups. For Gaussian data, the rotated matrix is as likely as the one observed. A second null
+spreads the samples evenly along the main axis: a gradient is not Gaussian, but is no split either.
 """
 
 from collections.abc import Sequence
@@ -13,6 +14,7 @@ from kvote.arrays import Floats, Ints, group_means, one_hot
 from kvote.choose.limits import MOST_TESTED
 from kvote.cluster.kmeans import settle
 from kvote.cluster.spectral import cut_graph
+from kvote.geometry.coordinates import fix_signs
 from kvote.geometry.space import Geometry
 from kvote.progress import tracked
 from kvote.seeds import stream
@@ -22,35 +24,43 @@ PSEUDOCOUNT = 0.1
 
 
 def null_statistics(values: Floats, ks: Sequence[int], seed: int, replicates: int) -> pd.DataFrame:
-    """The statistic of the data (replicate 0) and of each rotation, each at its own best k.
+    """For each null, the statistic of the data (replicate 0) and of each rotation.
 
-    It is how unusually cleanly the graph cuts, times the depth of the valleys between the parts.
-    A long tail or a gradient also cuts cleanly, but has no valley.
+    `values` must not have been scaled sample by sample, which no rotation would preserve.
     """
-    cuts, valleys = null_evidence(values, ks, seed, replicates)
-    unusual = (cuts - cuts.mean(axis=0)) / cuts.std(axis=0).clip(1e-6)
-    statistics = (unusual * valleys.clip(0)).max(axis=1)
-    return pd.DataFrame({"replicate": range(replicates + 1), "statistic": statistics.round(6)})
-
-
-def null_evidence(values: Floats, ks: Sequence[int], seed: int, replicates: int) -> Floats:
-    """Cuts and valleys x replicates x k. `values` must not have been scaled sample by sample."""
     values = values[:MOST_TESTED]
-    n = len(values)
-    ks = sorted({min(k, n // 2) for k in ks})
+    ks = sorted({min(k, len(values) // 2) for k in ks})
     views = Geometry({"values": values}).views
     # A rotation keeps the genes' variances and principal axes, so only the views need rotating.
-    basis = np.linalg.svd(np.hstack(list(views)), full_matrices=False)[0][:, : n - 1]
-    loadings = basis.T @ views
-    evidence = [_evidence(views, ks)]
-    for replicate in tracked(range(1, replicates + 1), "null replicates"):
-        noise = stream(seed, "null", 0, replicate).standard_normal(basis.shape)
-        frame, triangle = np.linalg.qr(noise - noise.mean(axis=0))
-        evidence.append(_evidence(frame * np.sign(triangle.diagonal()) @ loadings, ks))
-    return np.transpose(evidence, (2, 0, 1))
+    basis = np.linalg.svd(np.hstack(list(views)), full_matrices=False)[0]
+    basis = fix_signs(basis[:, : len(values) - 1])
+    loadings, observed = basis.T @ views, _evidence(views, ks)
+    tables = []
+    for null in ("gaussian", "gradient"):
+        evidence = [observed]
+        for replicate in tracked(range(1, replicates + 1), f"{null} replicates"):
+            rng = stream(seed, null, 0, replicate)
+            noise = rng.standard_normal(basis.shape)
+            if null == "gradient":
+                noise[:, 0] = rng.random(len(noise))
+            frame, triangle = np.linalg.qr(noise - noise.mean(axis=0))
+            evidence.append(_evidence(frame * np.sign(triangle.diagonal()) @ loadings, ks))
+        rows = {"null": null, "replicate": range(replicates + 1)}
+        tables.append(pd.DataFrame(rows | {"statistic": _statistics(np.array(evidence))}))
+    return pd.concat(tables, ignore_index=True)
+
+
+def _statistics(evidence: Floats) -> Floats:
+    """For each replicate, at its own best k: how unusual the split is, times its valley.
+
+    A clean cut or a deep valley can be unusual. A long tail also cuts cleanly, but has no valley.
+    """
+    unusual = (evidence - evidence.mean(axis=0)) / evidence.std(axis=0).clip(1e-6)
+    return (unusual.max(axis=2) * evidence[..., 1].clip(0)).max(axis=1).round(6)
 
 
 def _evidence(views: Floats, ks: Sequence[int]) -> list[tuple[float, float]]:
+    """For each k: how cleanly the graph cuts, and the depth of the valleys in that cut."""
     values, vectors = Geometry({"views": views}).pooled_spectrum(max(ks))
     points = np.hstack(list(views))
     return [
@@ -72,9 +82,8 @@ def _valley(points: Floats, labels: Ints) -> float:
     along -= (along * members).sum(axis=1, keepdims=True)
     lengths = ((centroids[:, None] - centroids) ** 2).sum(axis=2)
     positions = along / (members @ lengths + 1e-12)
-    end, middle = (
-        members.T @ np.exp(-(((positions - at) / VALLEY_WIDTH) ** 2) / 2) for at in (0, 0.5)
-    )
+    kernels = (np.exp(-(((positions - at) / VALLEY_WIDTH) ** 2) / 2) for at in (0, 0.5))
+    end, middle = (members.T @ kernel for kernel in kernels)
     depths = np.log((np.minimum(end, end.T) + PSEUDOCOUNT) / (middle + middle.T + PSEUDOCOUNT))
     np.fill_diagonal(depths, np.inf)
     return float(depths.min(axis=1).mean())

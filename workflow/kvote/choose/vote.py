@@ -23,10 +23,12 @@ def cast_votes(scores: pd.DataFrame, settings: Settings) -> pd.DataFrame:
         votes["vote"] = votes["k"].nunique() + 1 - places
     else:
         # The best gets 1 and the others their share of it, so a flat curve sways little.
-        values = values.clip(lower=0)
+        # Scores count from 0, or from the voter's worst if all are negative.
         largest, smallest = (values.groupby(voters).transform(end) for end in ("max", "min"))
-        shares = (values / largest.clip(lower=1e-6)).where(high, smallest / values)
-        votes["vote"] = shares.mask(~high & (values == 0), 1.0).round(9)
+        base = smallest.where(largest <= 0, 0)
+        shares = (values - base).clip(lower=0) / (largest - base).clip(lower=1e-6)
+        inverse_shares = (smallest / values).mask(values == 0, 1.0)
+        votes["vote"] = shares.where(high, inverse_shares).round(9)
     return votes
 
 

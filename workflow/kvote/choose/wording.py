@@ -10,7 +10,7 @@ from kvote.cluster.registry import ALGORITHMS
 from kvote.words import counted
 
 LEVEL = 0.05
-NULL = "one Gaussian group with the data's own covariance"
+NULL = "one group with the data's own covariance, Gaussian or spread along a gradient,"
 VOTING = {"rank": "each by its rank of k", "margin": "each in proportion to its best score"}
 
 
@@ -44,10 +44,11 @@ def remarks(
         warnings.append(
             f"{asked} is the largest k tried: raise `k` to see if there are more groups."
         )
+    if summary["clean_splits"] and not summary["forced"]:
+        ks = _and([str(k) for k in summary["clean_splits"]])
+        notes.append(f"The split at k = {ks} is all but perfect, which adds 1 to its mean vote.")
     if settings["null_replicates"] and n > MOST_TESTED:
-        notes.append(
-            f"The test against one group used a random subsample of {MOST_TESTED} samples."
-        )
+        notes.append(f"The p-value comes from a random subsample of {MOST_TESTED} samples.")
     if settings["resamples"] and n > MOST_RESAMPLED:
         notes.append(f"Consensus and PAC used a random subsample of {MOST_RESAMPLED} samples.")
     notes += [
@@ -72,12 +73,17 @@ def describe_method(settings: Settings) -> list[str]:
             f"The criteria ({criteria}) voted on k, {VOTING[settings['vote']]}, and the highest "
             "mean vote won."
         )
+    if settings["clean_split"] and not isinstance(k, int):
+        sentences.append(
+            f"The partition with the lowest C-index, if under {settings['clean_split']:g}, was "
+            "kept at its k, and added 1 to that k's vote."
+        )
     kept = {"first": f"of the first algorithm ({algorithms[0]})", "central": "most like the others"}
     sentences.append(f"At each k, the partition {kept[settings['final_partition']]} was kept.")
     if settings["null_replicates"]:
         sentences.append(
-            f"The structure was tested at the {LEVEL:.0%} level against {NULL}, with "
-            f"{settings['null_replicates']} random rotations of the samples."
+            f"The structure was tested at the {LEVEL:.0%} level against {NULL} with "
+            f"{settings['null_replicates']} random rotations of the samples for each."
         )
     return sentences
 

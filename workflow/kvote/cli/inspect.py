@@ -15,7 +15,7 @@ def inspect(arguments: Namespace) -> None:
     facts = survey(dataset, stages.for_survey(defaults("dataset") | given(arguments, "scale")))
     lines = {
         "File": f"{facts['file']} ({facts['format']})",
-        "Orientation": f"{facts['orientation']}, from {facts['orientation_reason']}",
+        "Orientation": f"{facts['orientation']} ({facts['orientation_reason']})",
         "Samples": f"{facts['n_samples']}: {listed(dataset.expression.index, 5)}",
         "Genes": f"{facts['n_genes']}: {listed(dataset.expression.columns, 5)}",
         "Set aside": listed(facts["columns_set_aside"], 30) or "no columns",

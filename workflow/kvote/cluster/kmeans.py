@@ -32,7 +32,8 @@ def settle(points: Floats, labels: Ints) -> Ints:
 def _lloyd(points: Floats, centroids: Floats) -> tuple[Ints, Floats, int]:
     """Labels, distances to the centroids, and how many of those are left at convergence."""
     centroids, _ = vq.kmeans(points, centroids, thresh=0, check_finite=False)
-    return *vq.vq(points, centroids, check_finite=False), len(centroids)
+    labels, distances = vq.vq(points, centroids, check_finite=False)
+    return labels, distances, len(centroids)
 
 
 def _spread_start(square: Floats, k: int, rng: np.random.Generator) -> Ints:

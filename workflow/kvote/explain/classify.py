@@ -34,11 +34,13 @@ def classify_samples(model: Model, dataset: Dataset, rows: Ints | None = None) -
     if recipe.batch_column and recipe.batch_column.casefold() in map(str.casefold, dataset.samples):
         batches = batch_names(dataset.column(recipe.batch_column))
 
-    answers = []
+    answers, is_known = [], np.isin(genes, recipe.genes)
     for block in row_blocks(len(rows), len(genes), cells=1 << 24):
         some = rows[block]
         prepared = recipe.apply(raw[some], genes, None if batches is None else batches[some])
-        answers += [_assign(model, *pair) for pair in zip(prepared, raw[some], strict=True)]
+        answers += [
+            _assign(model, *pair) for pair in zip(prepared, raw[some][:, is_known], strict=True)
+        ]
     return pd.DataFrame(answers, columns=COLUMNS).assign(sample=expression.index[rows])
 
 
@@ -48,6 +50,9 @@ def _assign(model: Model, sample: Floats, raw: Floats) -> dict[str, object]:
     answer = {"cluster": UNASSIGNED, "confidence": 0.0, "genes": genes, "note": ""}
     if genes < FEWEST_GENES * len(sample):
         return answer | {"note": "too few of the model's genes have values"}
+    scales = {model.recipe.scale, guess_scale(raw[None])}
+    if model.recipe.scale_was_guessed and scales in ({"log", "counts"}, {"log", "intensity"}):
+        return answer | {"note": f"its values are not on the model's scale ({model.recipe.scale})"}
     centroids = model.centroids[:, present]
     squares = ((centroids - sample[present]) ** 2).mean(axis=1)
     nearest = int(squares.argmin())
@@ -57,10 +62,7 @@ def _assign(model: Model, sample: Floats, raw: Floats) -> dict[str, object]:
     # The log of a root mean square of g independent genes has a variance of about 1 / 2g.
     variance = max(model.spread**2, 0.5 / len(sample)) + 0.5 / genes - 0.5 / len(sample)
     if distance > np.exp(DEVIATIONS * np.sqrt(variance)):
-        note = "unlike any cluster"
-        if (guess_scale(raw[None]) == "log") != (model.recipe.scale == "log"):
-            note += f"; check that its values are on the model's scale ({model.recipe.scale})"
-        return answer | {"note": note}
+        return answer | {"note": "unlike any cluster"}
 
     (margin,) = margins(squares[None] * genes, np.array([nearest]), centroids)
     return answer | {"cluster": str(nearest + 1), "confidence": round(margin, 4)}

@@ -46,11 +46,8 @@ def sweep(
         ],
         columns=["starts", "seed", "algorithm", "k", "labels"],
     )
-    indices = [
-        name
-        for name in settings["indices"]
-        if name in INDICES and not INDICES[name].graph and len(ks) > 1
-    ]
+    voters = [name for name in settings["indices"] if name in INDICES and not INDICES[name].graph]
+    indices = voters if len(ks) > 1 else []
     scores = score_cells(geometry, [found for *_, found in grid], indices)
     for place, column in enumerate(("starts", "seed")):
         scores.insert(place, column, [entry[place] for entry in grid for _ in indices])

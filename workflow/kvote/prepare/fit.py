@@ -66,6 +66,7 @@ def fit_preparation(
     account.facts |= {"n_samples": len(rows), "n_genes": len(chosen), "scale": settings["scale"]}
     recipe = Recipe(
         scale=settings["scale"],
+        scale_was_guessed=settings["guessed"],
         transform=cleaned.transform,
         counted_genes=all_genes[:0] if cleaned.transform.typical_counts is None else all_genes,
         average_repeats=settings["repeated_genes"] == "mean",

@@ -13,6 +13,7 @@ from kvote.prepare.outliers import empty_samples, isolated_samples
 from kvote.prepare.scale import with_scale
 from kvote.prepare.subset import subset_rows
 from kvote.read.dataset import Dataset
+from kvote.read.limits import check_limit
 from kvote.words import counted, listed
 
 
@@ -30,6 +31,7 @@ def prepare(dataset: Dataset, settings: Settings) -> Preparation:
     genes = dataset.expression.columns.to_numpy(dtype=str)
     in_subset = subset_rows(dataset, settings["subset"])
     require_enough(len(in_subset))
+    check_limit("samples to cluster", len(in_subset))
     subset = raw if len(in_subset) == len(raw) else raw[in_subset]
     settings = with_scale(settings, subset)
     depths = (

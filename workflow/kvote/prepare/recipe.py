@@ -17,6 +17,7 @@ from kvote.prepare.transform import Transform
 @dataclass(frozen=True)
 class Recipe:
     scale: str
+    scale_was_guessed: bool
     transform: Transform
     counted_genes: Texts  # those of the transform's `typical_counts`
     average_repeats: bool

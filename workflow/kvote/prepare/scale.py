@@ -11,7 +11,12 @@ LARGEST_LOG = 50  # 2^50 exceeds any measurement
 
 def with_scale(settings: Settings, values: Floats) -> Settings:
     """The settings, with a `scale` of auto replaced by the guess."""
-    return {**settings, "scale": guess_scale(values)} if settings["scale"] == "auto" else settings
+    guess = settings["scale"] == "auto"
+    return {
+        **settings,
+        "scale": guess_scale(values) if guess else settings["scale"],
+        "guessed": guess,
+    }
 
 
 def guess_scale(values: Floats) -> str:

@@ -30,6 +30,8 @@ def resolve(name: str, shared: Protocols, own: Protocols) -> dict[str, Any]:
         k = settings["k"] = defaults("protocol")["k"] | settings["k"]
         if k["min"] > k["max"]:
             raise InputError(f"`k` has min {k['min']} above max {k['max']}. Correct one of them.")
+    if settings["clean_split"]:
+        settings["extra_indices"] = list(dict.fromkeys([*settings["extra_indices"], "c_index"]))
     # A criterion that only comes along for the report gives way to the metric.
     settings["extra_indices"] = [
         index

@@ -20,6 +20,7 @@ from kvote.report.style import new_figure
 ALGORITHM_COLOURS = ("#1c2530", "#bb5566", "#4477aa", "#ddaa33", "#228833", "#aa3377", "#999999")
 FRAME = "#f0a500"
 MOST_WRITTEN_VOTES = 130
+NULL_TITLES = {"gaussian": "Against one Gaussian group", "gradient": "Against one even gradient"}
 
 
 def index_curves(indices: pd.DataFrame, k: int | None = None) -> Figure:
@@ -96,14 +97,16 @@ def vote_heatmap(
 
 def null_histogram(null: pd.DataFrame) -> Figure:
     """The data's statistic beside those of simulated data without clusters, from null.tsv."""
-    is_data = null["replicate"] == 0
-    observed, simulated = null.loc[is_data, "statistic"], null.loc[~is_data, "statistic"].dropna()
     figure = new_figure(2.1)
-    axes = figure.add_subplot()
-    counts, edges = np.histogram(simulated, bins=int(np.clip(len(simulated) ** 0.5 * 1.5, 5, 30)))
-    axes.stairs(counts, edges, fill=True, color="#9aa5b1", label="Simulated, without clusters")
-    axes.axvline(observed.iloc[0], color=INK, linewidth=1.8, label="This dataset")
-    axes.set(xlabel="Test statistic", ylabel="Simulated datasets")
-    axes.locator_params(axis="y", nbins=4, integer=True)
-    figure.legend(loc="outside upper center", ncols=2)
+    panels = figure.subplots(1, null["null"].nunique(), squeeze=False, sharey=True)[0]
+    for axes, (name, rows) in zip(panels, null.groupby("null"), strict=True):
+        observed, simulated = rows["statistic"].iloc[0], rows["statistic"].iloc[1:]
+        bins = int(np.clip(len(simulated) ** 0.5 * 1.5, 5, 30))
+        counts, edges = np.histogram(simulated, bins=bins)
+        axes.stairs(counts, edges, fill=True, color="#9aa5b1", label="Simulated, without clusters")
+        axes.axvline(observed, color=INK, linewidth=1.8, label="This dataset")
+        axes.set(xlabel="Test statistic", title=NULL_TITLES[name])
+        axes.locator_params(axis="y", nbins=4, integer=True)
+    panels[0].set_ylabel("Simulated datasets")
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
     return figure

@@ -1,0 +1,54 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics import adjusted_rand_score
+
+from kvote.choose.agreement import adjusted_rand
+from kvote.choose.decide import p_value
+from kvote.choose.vote import cast_votes, mean_votes
+
+
+def votes(rule, **voters):
+    rows = [("a", name, k, v) for name, values in voters.items() for k, v in enumerate(values, 2)]
+    scores = pd.DataFrame(rows, columns=["algorithm", "index", "k", "value"])
+    return cast_votes(scores, {"indices": list(voters), "vote": rule})
+
+
+def test_ranks_follow_each_indexs_direction_and_ties_share():
+    cast = votes("rank", c_index=[0.3, 0.1, 0.2, 0.1 + 0.2], dunn=[4, 3, 2, 1])
+    assert cast["vote"].tolist() == [1.5, 4, 3, 1.5, 4, 3, 2, 1]
+    assert mean_votes(cast).to_dict() == {3: 3.5, 2: 2.75, 4: 2.5, 5: 1.25}
+
+
+def test_a_tie_goes_to_the_smaller_k():
+    assert mean_votes(votes("rank", dunn=[1, 2, 3], c_index=[1, 2, 3])).index.tolist() == [2, 3, 4]
+
+
+def test_a_missing_cell_gets_no_vote_and_cannot_win():
+    cast = votes("rank", c_index=[np.nan, 0.2, 0.3, np.nan], dunn=[9, 2, 1, np.nan])
+    np.testing.assert_array_equal(cast["vote"], [np.nan, 4, 3, np.nan, 4, 3, 2, np.nan])
+    assert list(mean_votes(cast).items()) == [(3, 3.5), (4, 2.5), (2, 2.0)]
+
+
+def test_margin_votes_are_shares_of_the_best():
+    cast = votes(
+        "margin", silhouette=[0.4, 0.2, -0.1], davies_bouldin=[2, 1, 4], pac=[0, 0.1, None]
+    )
+    np.testing.assert_array_equal(cast["vote"], [1, 0.5, 0, 0.5, 1, 0.25, 1, 0, np.nan])
+
+
+def test_margin_votes_of_a_criterion_below_zero_keep_its_order():
+    assert mean_votes(votes("margin", gap=[-0.5, -0.1, -0.3])).index.tolist() == [3, 4, 2]
+
+
+def test_the_p_value_counts_the_data_and_ties():
+    statistics = {"null": ["a"] * 5 + ["b"] * 5, "statistic": [2, 1, 2, 3, 0, 9, 1, 1, 1, 1]}
+    assert p_value(pd.DataFrame(statistics)) == (1 + 2) / (4 + 1)
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 4)), min_size=2, max_size=30))
+def test_adjusted_rand_agrees_with_scikit_learn(pairs):
+    a, b = np.transpose(pairs)
+    assert adjusted_rand(a, b) == pytest.approx(adjusted_rand_score(a, b))
