@@ -95,3 +95,38 @@ def test_false_alarms_on_correlated_genes_are_rare():
 def test_a_bad_setting_is_named():
     with pytest.raises(kvote.InputError, match="Did you mean `genes`"):
         kvote.discover(planted([5, 5])[0], gene="all")
+
+
+def one_group(seed, n=40, genes=600):
+    rng = np.random.default_rng(seed)
+    return pd.DataFrame(rng.normal(7, 2, genes) + rng.normal(0, 0.4, (n, genes))), rng
+
+
+def test_a_variable_class_is_not_discarded_but_failed_arrays_are():
+    values, rng = one_group(0, n=68)
+    values.iloc[:12] += rng.normal(0, 0.8, (12, 600)) + 2 * (rng.random(600) < 0.2)
+    values.iloc[-3:] = rng.normal(7, 2, (3, 600))
+    found = kvote.discover(values, null_replicates=19)
+    assert found.outliers == ["65", "66", "67"]
+    assert found.labels[:-3].tolist() == [2] * 12 + [1] * 53
+
+
+@pytest.mark.parametrize("copies", [[0, 1, 2], [0, 0], range(40)])
+def test_copies_of_samples_make_no_clusters(copies):
+    values = one_group(1)[0]
+    assert kvote.discover(pd.concat([values, values.iloc[copies]], ignore_index=True)).k == 1
+
+
+def test_technical_replicates_draw_a_warning():
+    values, rng = one_group(2)
+    values.iloc[1] = values.iloc[0] + rng.normal(0, 0.05, 600)
+    notes = kvote.discover(values, null_replicates=0).notes
+    assert any("technical replicates (0, 1)" in note for note in notes)
+
+
+@pytest.mark.parametrize("counted", [False, True])
+def test_brightness_or_depth_makes_no_clusters(counted):
+    logs, rng = one_group(3)
+    values = 2**logs
+    values.iloc[::2] *= 3
+    assert kvote.discover(pd.DataFrame(rng.poisson(values)) if counted else values).k == 1

@@ -81,3 +81,24 @@ def test_a_model_that_cannot_be_used_says_why(tmp_path, change, message):
     (tmp_path / "model.json").write_text(json.dumps(saved | change))
     with pytest.raises(kvote.InputError, match=message):
         kvote.classify(tmp_path / "model.json", case("clean"))
+
+
+def test_a_small_unlogged_panel_classifies_its_own_samples():
+    values = 2 ** (planted([20, 20], genes=30, shift=2)[0] / 2 - 0.5)
+    found = kvote.discover(values, null_replicates=0)
+    assert found.model.recipe.scale == "intensity"
+    assert (values.max(axis=1) < 50).any()
+    assert kvote.classify(found.model, values)["cluster"].tolist() == list(map(str, found.labels))
+
+
+@pytest.mark.parametrize("corner", ["sample", ""])
+def test_the_models_genes_settle_the_orientation(study, tmp_path, corner):
+    found, new, expected = study
+    new[:1].to_csv(tmp_path / "one.csv", index_label=corner)
+    assert kvote.classify(found.model, tmp_path / "one.csv")["cluster"].tolist() == expected[:1]
+
+
+def test_a_missing_batch_is_noted():
+    found = kvote.discover(case("batch_effect"), batch="batch", null_replicates=0)
+    notes = kvote.classify(found.model, case("batch_effect").expression)["note"]
+    assert notes.str.contains("no batch was removed").all()

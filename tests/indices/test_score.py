@@ -124,3 +124,11 @@ def test_undefined_scores_are_missing_and_say_why():
 def test_bad_arguments_are_named(change, message):
     with pytest.raises(kvote.InputError, match=message):
         kvote.score(**{"X": np.eye(4), "partitions": {"a": [1, 1, 2, 2]}} | change)
+
+
+def test_labels_with_ids_are_matched_by_id_or_refused():
+    values = pd.DataFrame([0, 1, 10, 11], index=list("abcd"))
+    labels = pd.Series([1, 2, 1, 2], index=list("acbd"))
+    assert kvote.score(values, {"x": labels}, ["dunn"]).iloc[0, 0] == 9
+    with pytest.raises(kvote.InputError, match="only some"):
+        kvote.score(values, {"x": labels.rename({"a": "z"})})

@@ -61,7 +61,14 @@ def test_logs_are_not_logged_again_unless_the_user_says_so():
     same = prepared(frame, sample_scaling="none").cleaned
     expected = frame.rename(index=str, columns=str).loc[same.samples, same.genes]
     np.testing.assert_allclose(same.values, expected, rtol=1e-6)
-    told = prepared(frame, facts={"scale": "intensity"}, sample_scaling="none", offset=1, floor=5)
+    told = prepared(
+        frame,
+        facts={"scale": "intensity"},
+        sample_scaling="none",
+        offset=1,
+        floor=5,
+        normalise_depth=False,
+    )
     expected = np.log2(expected[told.cleaned.genes].clip(5) + 1)
     np.testing.assert_allclose(told.cleaned.values, expected, rtol=1e-6)
 
@@ -142,3 +149,13 @@ def test_subset_matches_any_case_and_names_a_value_that_is_absent():
 def test_nothing_to_cluster(values, message):
     with pytest.raises(kvote.InputError, match=message):
         prepared(pd.DataFrame(values))
+
+
+def test_one_dominant_gene_does_not_set_the_depth():
+    counts = np.tile(COUNTS[:1], (10, 1))
+    counts[::2, 0] = counts[0].sum()
+    counts[:, 1:] += np.eye(10, 799)
+    cleaned = prepared(
+        pd.DataFrame(counts), sample_scaling="none", constant_genes="keep", outliers=False
+    ).cleaned
+    assert np.median(np.ptp(cleaned.values, axis=0)) < 0.02  # by total counts it would be near 1

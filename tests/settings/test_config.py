@@ -115,3 +115,9 @@ def test_blocks_cover_each_k_once_and_survive_a_wider_range(low, extra, size):
 
 def test_block_names():
     assert k_blocks(range(2, 12), 9) == ["2-10", "11"]
+
+
+def test_a_number_may_have_an_exponent():
+    assert resolved(with_protocol("{genes: {t_test: 1e-3}}")).runs["a", "discover"]["genes"] == {
+        "t_test": 0.001
+    }

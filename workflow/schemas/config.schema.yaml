@@ -178,7 +178,7 @@ $defs:
         default: auto
         x-stage: prepare
       normalise_depth:
-        description: Scale counts to the median sequencing depth.
+        description: Scale counts to a common sequencing depth, and intensities to a common brightness.
         type: boolean
         default: true
         x-stage: prepare
@@ -274,7 +274,10 @@ $defs:
           properties:
             min: {$ref: "#/$defs/k"}
             max: {$ref: "#/$defs/k"}
-        else: {$ref: "#/$defs/k"}
+        else:
+          if: {type: number}
+          then: {$ref: "#/$defs/k"}
+          else: {type: integer, x-expected: "one number, or a range as {min: 2, max: 10}"}
       kmeans_starts:
         description: Starts of k-means; the best is kept.
         type: integer
@@ -362,10 +365,9 @@ $defs:
   papers:
     type: object
     additionalProperties: false
-    required: [claims]
     properties:
       claims:
-        description: The table of published numbers and claims.
+        description: The table of published numbers and claims; by default, the bundled one.
         $ref: "#/$defs/text"
       seeds:
         description: Seeds over which a random result is repeated.

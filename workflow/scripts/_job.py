@@ -3,6 +3,8 @@
 Another copy of kvote may be installed, and the rules' fingerprints describe this one.
 """
 
+import gc
+import os
 import sys
 from collections.abc import Callable
 from importlib.util import module_from_spec, spec_from_file_location
@@ -25,6 +27,8 @@ def run(main: Callable[[Any], None]) -> None:
     from kvote.flow.job import run_job
 
     run_job(main, sys.modules["__main__"].snakemake)
+    os._exit(0)  # every file is closed, and unloading the libraries would take a tenth of the job
 
 
+gc.set_threshold(200_000)  # imports make many objects and no garbage
 load_library()

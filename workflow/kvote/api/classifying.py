@@ -4,11 +4,10 @@ from typing import Any
 
 import pandas as pd
 
-from kvote.explain.classify import classify_samples
+from kvote.explain.classify import classify_samples, read_new_samples
 from kvote.explain.model import Model, load_model
 from kvote.files import PathLike
 from kvote.read.dataset import Dataset
-from kvote.read.load import read_dataset
 
 
 def classify(
@@ -23,5 +22,5 @@ def classify(
     if isinstance(data, pd.DataFrame):
         data = Dataset.from_frame(data)
     elif not isinstance(data, Dataset):
-        data = read_dataset(data, **settings)
+        data = read_new_samples(fitted, data, **settings)
     return classify_samples(fitted, data)

@@ -100,8 +100,11 @@ def _values(X: ArrayLike) -> Floats:
 def _codes(name: object, labels: Any, X: object, n: int) -> Ints:
     """A Series that has the ids of X's rows is matched to them; anything else goes by position."""
     if isinstance(labels, pd.Series) and isinstance(X, pd.DataFrame):
-        same_ids = labels.index.is_unique and set(labels.index) == set(X.index)
-        labels = labels.loc[X.index] if same_ids else labels
+        known = X.index.isin(labels.index)
+        if labels.index.is_unique and known.all():
+            labels = labels.loc[X.index]
+        elif known.any() and not isinstance(labels.index, pd.RangeIndex):
+            raise InputError(f"Partition {name!r} has only some of X's ids, or repeats them.")
     if np.shape(labels) != (n,):
         raise InputError(f"Partition {name!r} has shape {np.shape(labels)}. Give {n} labels.")
     codes = pd.Series(labels).factorize()[0]

@@ -28,7 +28,7 @@ def null_statistics(values: Floats, ks: Sequence[int], seed: int, replicates: in
 
     `values` must not have been scaled sample by sample, which no rotation would preserve.
     """
-    values = values[:MOST_TESTED]
+    values = values[Geometry({"values": values}).distinct[:MOST_TESTED]]  # copies are no evidence
     ks = sorted({min(k, len(values) // 2) for k in ks})
     views = Geometry({"values": values}).views
     # A rotation keeps the genes' variances and principal axes, so only the views need rotating.
@@ -61,7 +61,9 @@ def _statistics(evidence: Floats) -> Floats:
 
 def _evidence(views: Floats, ks: Sequence[int]) -> list[tuple[float, float]]:
     """For each k: how cleanly the graph cuts, and the depth of the valleys in that cut."""
-    values, vectors = Geometry({"views": views}).pooled_spectrum(max(ks))
+    values, vectors = Geometry(
+        {"views": views, "twins": np.arange(views.shape[1])}
+    ).pooled_spectrum(max(ks))
     points = np.hstack(list(views))
     return [
         (values[:k].sum(), _valley(points, settle(points, cut_graph(vectors[:, :k])))) for k in ks

@@ -10,25 +10,25 @@ from kvote.cluster.registry import ALGORITHMS
 from kvote.words import counted
 
 LEVEL = 0.05
-NULL = "one group with the data's own covariance, Gaussian or spread along a gradient,"
+NULL = "one Gaussian group with the data's own covariance, and against a gradient"
 VOTING = {"rank": "each by its rank of k", "margin": "each in proportion to its best score"}
 
 
 def state_answer(summary: Settings) -> str:
     """Claim no more than the test shows."""
     k, p = summary["k"], summary["p_value"]
-    if k == 1:
-        return (
-            f"No evidence of clusters: the samples split no more cleanly than {NULL} would "
-            f"(p = {p:.2g}). The best split, if one is needed, is into {summary['best_k']}."
-        )
-    sizes = _and([f"{size:,}" for size in summary["sizes"]])
-    how = ", as the settings asked," if summary["forced"] else ""
     if p is None:
         evidence = "Whether there are any clusters at all was not tested."
     else:
-        more = "more" if p <= LEVEL else "no more"
-        evidence = f"The samples split {more} cleanly than {NULL} would (p = {p:.2g})."
+        evidence = (
+            f"The samples split {'more' if p <= LEVEL else 'no more'} cleanly than a single group "
+            f"would (p = {p:.2g} against {NULL})."
+        )
+    if k == 1:
+        best = f"The best split, if one is needed, is into {summary['best_k']}."
+        return f"No evidence of clusters. {evidence} {best}"
+    sizes = _and([f"{size:,}" for size in summary["sizes"]])
+    how = ", as the settings asked," if summary["forced"] else ""
     return f"{k} clusters{how} of {sizes} samples. {evidence}"
 
 
@@ -46,7 +46,7 @@ def remarks(
         )
     if summary["clean_splits"] and not summary["forced"]:
         ks = _and([str(k) for k in summary["clean_splits"]])
-        notes.append(f"The split at k = {ks} is all but perfect, which adds 1 to its mean vote.")
+        notes.append(f"An all but perfect split adds 1 to the mean vote at k = {ks}.")
     if settings["null_replicates"] and n > MOST_TESTED:
         notes.append(f"The p-value comes from a random subsample of {MOST_TESTED} samples.")
     if settings["resamples"] and n > MOST_RESAMPLED:
@@ -82,7 +82,7 @@ def describe_method(settings: Settings) -> list[str]:
     sentences.append(f"At each k, the partition {kept[settings['final_partition']]} was kept.")
     if settings["null_replicates"]:
         sentences.append(
-            f"The structure was tested at the {LEVEL:.0%} level against {NULL} with "
+            f"The structure was tested at the {LEVEL:.0%} level against {NULL}, with "
             f"{settings['null_replicates']} random rotations of the samples for each."
         )
     return sentences

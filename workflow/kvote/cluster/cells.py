@@ -20,7 +20,7 @@ class Cell:
 
 def largest_k(geometry: Geometry) -> int:
     """Some cluster must hold two samples, and identical samples must stay together."""
-    return min(geometry.n_samples - 1, geometry.n_distinct)
+    return min(geometry.n_samples - 1, len(geometry.distinct))
 
 
 def fit_cell(

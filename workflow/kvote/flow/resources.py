@@ -47,8 +47,9 @@ class Size:
 
     @classmethod
     def of_file(cls, source: Path) -> "Size":
-        """Compressed counts, the densest input, take about two bytes a value."""
-        return cls(0, source.stat().st_size // 2 if source.is_file() else 0)
+        """Counts, the densest input, take about four bytes a value, or two if compressed."""
+        density = 4 if source.suffix in (".tsv", ".csv", ".txt", ".gct") else 2
+        return cls(0, source.stat().st_size // density if source.is_file() else 0)
 
     def threads(self, stage: str) -> int:
         return COSTS[stage].threads if self.samples > MANY_SAMPLES else 1

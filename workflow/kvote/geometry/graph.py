@@ -20,7 +20,9 @@ def neighbour_graph(square: Floats) -> Floats:
     sample is its own neighbour, and a neighbourhood takes in every sample tied with its last.
     """
     n = len(square)
-    sizes = np.array([max(2, min(round(share * n**0.5), n // 2)) for share in NEIGHBOURHOODS])
+    sizes = np.array(
+        [min(max(2, min(round(share * n**0.5), n // 2)), n) for share in NEIGHBOURHOODS]
+    )
     radii = np.vstack([np.sort(square[rows])[:, sizes - 1] for rows in row_blocks(n, n)])
     graph = np.zeros((n, n), np.float32)
     for radius in radii.T + 1e-9 * square.max():

@@ -38,13 +38,20 @@ class Geometry:
         return int(self.once("n_samples", lambda: len(self.values)))
 
     @property
-    def n_distinct(self) -> int:
-        def count() -> int:
+    def twins(self) -> Ints:
+        """A number for each sample, which identical samples share."""
+
+        def find() -> Ints:
             from kvote.geometry.distances import first_twins
 
-            return len(set(first_twins(self.values)))
+            return np.array(first_twins(self.values))
 
-        return int(self.once("n_distinct", count))
+        return self.once("twins", find)
+
+    @cached_property
+    def distinct(self) -> Ints:
+        """One row for each set of identical samples."""
+        return np.unique(self.twins, return_index=True)[1]
 
     @property
     def distances(self) -> Floats:
@@ -71,13 +78,17 @@ class Geometry:
 
     @cached_property
     def _graphs(self) -> list[Floats]:
-        """One for each view. Views are Euclidean, so any other metric has a single graph."""
+        """One for each view. Views are Euclidean, so any other metric has a single graph.
+
+        Identical samples count once, or they would fill each other's neighbourhoods.
+        """
         from kvote.geometry.graph import neighbour_graph
         from kvote.geometry.views import view_distances
 
+        rows = self.distinct
         if self.metric != "euclidean":
-            return [neighbour_graph(self.square)]
-        return [neighbour_graph(view_distances(view)) for view in tracked(self.views, "graphs")]
+            return [neighbour_graph(self.square[np.ix_(rows, rows)])]
+        return [neighbour_graph(view_distances(it[rows])) for it in tracked(self.views, "graphs")]
 
     @property
     def eigenvalues(self) -> Floats:
@@ -97,7 +108,8 @@ class Geometry:
     def pooled_spectrum(self, count: int | None = None) -> tuple[Floats, Floats]:
         from kvote.geometry.graph import spectrum
 
-        return spectrum(reduce(np.add, self._graphs), count)
+        values, vectors = spectrum(reduce(np.add, self._graphs), count)
+        return values, vectors[np.unique(self.twins, return_inverse=True)[1]]
 
     def subset(self, rows: Ints) -> "Geometry":
         return Subset(self, rows)
@@ -115,9 +127,8 @@ class Subset(Geometry):
         return self._whole.values[self._rows]
 
     @property
-    def n_distinct(self) -> int:
-        no_twins = self._whole.n_distinct == self._whole.n_samples
-        return self.n_samples if no_twins else super().n_distinct
+    def twins(self) -> Ints:
+        return self._whole.twins[self._rows]
 
     @cached_property
     def square(self) -> Floats:

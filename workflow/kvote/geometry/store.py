@@ -6,7 +6,7 @@ from kvote.arrays import Texts, save_arrays
 from kvote.files import PathLike
 from kvote.geometry.space import Geometry
 
-PARTS = ("metric", "values", "n_samples", "n_distinct", "distances", "coordinates")
+PARTS = ("metric", "values", "n_samples", "twins", "distances", "coordinates")
 GRAPH_PARTS = ("views", "eigenvalues", "embedding")
 
 

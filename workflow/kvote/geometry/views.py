@@ -6,7 +6,7 @@ from kvote.arrays import Floats, row_blocks
 from kvote.geometry.coordinates import principal_coordinates
 
 GENE_SHARES = (1, 1 / 4, 1 / 16)
-FEWEST_GENES = 50
+SMALLEST_VIEW = 50  # genes
 FEWEST_COMPONENTS = 15  # or the square root of the number of samples, if that is more
 RADIUS_POWER = 0.5
 
@@ -17,7 +17,7 @@ def make_views(values: Floats, coordinates: Floats) -> Floats:
     views = np.zeros((len(GENE_SHARES), n, max(FEWEST_COMPONENTS, round(n**0.5))))
     by_variance = np.argsort(-values.var(axis=0), kind="stable")
     for view, share in zip(views, GENE_SHARES, strict=True):
-        some = by_variance[: max(FEWEST_GENES, int(share * genes))]
+        some = by_variance[: max(SMALLEST_VIEW, int(share * genes))]
         found = coordinates if len(some) == genes else principal_coordinates(values[:, some])
         view[:, : found.shape[1]] = found[:, : view.shape[1]]
     return views

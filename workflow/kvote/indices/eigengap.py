@@ -3,11 +3,14 @@
 from functools import partial
 
 from kvote.indices.partition import Partition
+from kvote.indices.registry import Undefined
 
 
 def _eigengap(view: int, partition: Partition) -> float:
     by_view = partition.geometry.eigenvalues
     values = by_view[min(view, len(by_view) - 1)]  # other metrics than Euclidean have one view
+    if partition.k == len(values):
+        raise Undefined("each distinct sample is a cluster")
     return float(values[partition.k - 1] - values[partition.k])
 
 

@@ -36,13 +36,10 @@ def fit_preparation(
     expression, account = dataset.expression, Account()
     samples = expression.index.to_numpy(dtype=str)[rows]
     all_genes = expression.columns.to_numpy(dtype=str)[columns]
-    cleaned = clean(
-        expression.to_numpy()[np.ix_(rows, columns)],
-        all_genes,
-        None if batches is None else batches[rows],
-        settings,
-        account,
-    )
+    raw = expression.to_numpy()[np.ix_(rows, columns)]
+    peaks = raw.max(axis=1, where=np.isfinite(raw), initial=0)
+    cleaned = clean(raw, all_genes, None if batches is None else batches[rows], settings, account)
+    del raw
     values, variances = cleaned.values, gene_variances(cleaned.values)
     note_identical(values, samples, account)
     about = dataset.genes.iloc[columns[cleaned.columns]]
@@ -66,9 +63,9 @@ def fit_preparation(
     account.facts |= {"n_samples": len(rows), "n_genes": len(chosen), "scale": settings["scale"]}
     recipe = Recipe(
         scale=settings["scale"],
-        scale_was_guessed=settings["guessed"],
+        peaks=np.array([peaks.min(), peaks.max()]),
         transform=cleaned.transform,
-        counted_genes=all_genes[:0] if cleaned.transform.typical_counts is None else all_genes,
+        reference_genes=all_genes[:0] if cleaned.transform.reference is None else all_genes,
         average_repeats=settings["repeated_genes"] == "mean",
         genes=genes,
         means=cleaned.means,

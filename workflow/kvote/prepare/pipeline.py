@@ -5,11 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from kvote.arrays import Floats, Settings
+from kvote.arrays import Bools, Floats, Settings
 from kvote.prepare.batch import batch_names
 from kvote.prepare.fit import Fitted, fit_preparation, require_enough
 from kvote.prepare.order import canonical_order
-from kvote.prepare.outliers import empty_samples, isolated_samples
+from kvote.prepare.outliers import (
+    empty_samples,
+    isolated_samples,
+    likely_replicates,
+    neighbour_distances,
+)
 from kvote.prepare.scale import with_scale
 from kvote.prepare.subset import subset_rows
 from kvote.read.dataset import Dataset
@@ -34,9 +39,7 @@ def prepare(dataset: Dataset, settings: Settings) -> Preparation:
     check_limit("samples to cluster", len(in_subset))
     subset = raw if len(in_subset) == len(raw) else raw[in_subset]
     settings = with_scale(settings, subset)
-    depths = (
-        subset.sum(axis=1, where=np.isfinite(subset)) if settings["scale"] == "counts" else None
-    )
+    depths = _depths(subset, settings["scale"])
     order, columns = canonical_order(subset, ids[in_subset], genes)
     rows, failed = in_subset[order], empty_samples(subset)[order]
     del subset
@@ -44,10 +47,17 @@ def prepare(dataset: Dataset, settings: Settings) -> Preparation:
     batches = batch_names(dataset.column(settings["batch"])) if has_batch else None
 
     fitted = fit_preparation(dataset, rows[~failed], columns, batches, settings)
-    if settings["outliers"] and (isolated := isolated_samples(fitted.prepared.values)).any():
-        failed[~failed] = isolated
-        del fitted  # fit again, so that nothing is learnt from a failed sample
-        fitted = fit_preparation(dataset, rows[~failed], columns, batches, settings)
+    if settings["outliers"]:
+        isolated, replicates = _screen(fitted)
+        if isolated.any():
+            failed[~failed] = isolated
+            del fitted  # fit again, so that nothing is learnt from a failed sample
+            fitted = fit_preparation(dataset, rows[~failed], columns, batches, settings)
+        if replicates:
+            fitted.account.warnings.append(
+                f"{counted(len(replicates), 'sample')} look like technical replicates "
+                f"({listed(replicates)}). They can create clusters: average or remove them."
+            )
 
     outliers = np.sort(rows[failed])
     aside = fitted.recipe.apply(
@@ -65,6 +75,24 @@ def prepare(dataset: Dataset, settings: Settings) -> Preparation:
             f"others) and kept out of the clustering: {listed(ids[outliers])}."
         )
     return Preparation(**vars(fitted), quality=quality.reset_index(drop=True))
+
+
+def _screen(fitted: Fitted) -> tuple[Bools, list[str]]:
+    """Which samples are outliers, and the ids of those that look like replicates."""
+    values, recipe = fitted.prepared.values, fitted.recipe
+    nearest = neighbour_distances(values)
+    replicates = fitted.prepared.samples[likely_replicates(nearest, values.shape[1])]
+    profile = recipe.means[recipe.chosen] / recipe.normalisation.spread
+    return isolated_samples(values, nearest, profile), sorted(replicates.tolist())
+
+
+def _depths(raw: Floats, scale: str) -> Floats | None:
+    """Library sizes; or, for other data with the many zeros of sequencing, genes detected."""
+    if scale == "counts":
+        return raw.sum(axis=1, where=np.isfinite(raw))
+    if scale != "ratio" and not (raw < 0).any() and np.count_nonzero(raw == 0) > 0.05 * raw.size:
+        return (raw > 0).sum(axis=1).astype(float)
+    return None
 
 
 def _nearest_rows(points: Floats, values: Floats) -> list[int]:

@@ -1,6 +1,6 @@
 """A fitted preparation, which can be saved and applied to new samples one at a time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -17,9 +17,9 @@ from kvote.prepare.transform import Transform
 @dataclass(frozen=True)
 class Recipe:
     scale: str
-    scale_was_guessed: bool
+    peaks: Floats  # the lowest and the highest of the training samples' largest values
     transform: Transform
-    counted_genes: Texts  # those of the transform's `typical_counts`
+    reference_genes: Texts  # those of the transform's `reference`
     average_repeats: bool
     genes: Texts  # every usable gene, each with an entry in the next arrays
     means: Floats
@@ -47,11 +47,12 @@ class Recipe:
     def _logged(self, raw: Floats, genes: Texts) -> Floats:
         """Transformed, with a column for each of the recipe's genes, matched by id."""
         values = np.where(np.isfinite(raw), raw, np.nan)
-        if self.transform.typical_counts is not None:
-            found = match_genes(genes, self.counted_genes)
-            typical = np.where(found < 0, 0, self.transform.typical_counts[found])
-            Transform(typical_counts=typical).equalise_depth(values)
-        self.transform.take_logs(values)
+        transform = self.transform
+        if transform.reference is not None:
+            found = match_genes(genes, self.reference_genes)
+            reference = np.where(found < 0, 0, transform.reference[found])
+            transform = replace(transform, reference=reference)
+        transform.apply(values)
         if self.average_repeats:
             keep = ~average_repeats(values, genes)
             values, genes = values[:, keep], genes[keep]

@@ -11,12 +11,7 @@ LARGEST_LOG = 50  # 2^50 exceeds any measurement
 
 def with_scale(settings: Settings, values: Floats) -> Settings:
     """The settings, with a `scale` of auto replaced by the guess."""
-    guess = settings["scale"] == "auto"
-    return {
-        **settings,
-        "scale": guess_scale(values) if guess else settings["scale"],
-        "guessed": guess,
-    }
+    return {**settings, "scale": guess_scale(values)} if settings["scale"] == "auto" else settings
 
 
 def guess_scale(values: Floats) -> str:

@@ -7,38 +7,48 @@ import numpy as np
 from kvote.arrays import Floats, Settings, row_blocks
 from kvote.errors import InputError
 from kvote.prepare.account import Account
+from kvote.prepare.levels import FEWEST_GENES
 
 KINDS = {"counts": "counts", "intensity": "intensities", "ratio": "ratios"}
 
 
 @dataclass(frozen=True)
 class Transform:
-    """log2(max(x, floor) + offset), after `equalise_depth` if there are `typical_counts`."""
+    """Raise to `floor`, scale samples to the depth of `reference`, and take log2(x + offset)."""
 
     log: bool = False
     floor: float = 0.0
     offset: float = 0.0
-    typical_counts: Floats | None = None  # each gene's, in a library of median depth
+    reference: Floats | None = None  # each gene's value in a sample of median depth
 
-    def equalise_depth(self, values: Floats) -> None:
-        """In place. Depth is judged on the genes that a sample has, so gaps do not lower it."""
-        if self.typical_counts is None:
+    def apply(self, values: Floats) -> None:
+        """In place."""
+        if self.log:
+            self.raise_and_scale(values)
+            values += self.offset
+            np.log2(values, out=values)
+
+    def raise_and_scale(self, values: Floats) -> None:
+        """Depth is judged on the genes that a sample has, so that gaps do not lower it.
+
+        The highest quarter of genes count equally, or one such as a globin could set the depth.
+        """
+        np.maximum(values, self.floor, out=values)
+        if self.reference is None or not (is_counted := self.reference > 0).any():
             return
+        cap = np.quantile(self.reference[is_counted], 0.75)
+        weights = is_counted / np.maximum(self.reference, cap)
         for rows in row_blocks(*values.shape):
             block = values[rows]
-            counted = ~np.isnan(block) & (self.typical_counts > 0)
-            depth = block.sum(axis=1, where=counted)
-            block *= (counted @ self.typical_counts / np.where(depth > 0, depth, np.inf))[:, None]
-
-    def take_logs(self, values: Floats) -> None:
-        """In place."""
-        for rows in row_blocks(*values.shape) if self.log else ():
-            np.log2(np.maximum(values[rows], self.floor) + self.offset, out=values[rows])
+            present = ~np.isnan(block)
+            depth = (block * weights).sum(axis=1, where=present)
+            expected = (present * (self.reference * weights)).sum(axis=1)
+            block *= (expected / np.where(depth > 0, depth, np.inf))[:, None]
 
 
 def transform_values(values: Floats, settings: Settings, account: Account) -> Transform:
     """Fit the transform, and apply it in place."""
-    scale = settings["scale"]
+    scale, floor = settings["scale"], settings["floor"]
     if settings["transform"] == "none":
         account.steps.append("Values were used as they are, without a log.")
         return Transform()
@@ -46,31 +56,35 @@ def transform_values(values: Floats, settings: Settings, account: Account) -> Tr
         account.steps.append("Values were taken as already logged, and were not logged again.")
         return Transform()
 
-    typical = None
-    if scale == "counts" and settings["normalise_depth"]:
-        depths = np.nansum(values, axis=1)
-        typical = np.nansum(values, axis=0) * (np.median(depths) / (depths.sum() or 1))
-        Transform(typical_counts=typical).equalise_depth(values)
-        account.steps.append(
-            f"Counts were normalised for sequencing depth, which ran from {depths.min():,.0f} to "
-            f"{depths.max():,.0f}, to the median depth."
-        )
-    floor = settings["floor"]
-    offset = _offset(values, floor) if settings["offset"] == "auto" else settings["offset"]
+    raised = int(np.count_nonzero(values < floor))
+    is_signal = values > np.fmax(floor, np.fmin.reduce(values, axis=None))
+    is_scaled = scale == "counts" or (scale == "intensity" and values.shape[1] >= FEWEST_GENES)
+    reference = _reference(values, floor) if is_scaled and settings["normalise_depth"] else None
+    Transform(floor=floor, reference=reference).raise_and_scale(values)
+    offset = settings["offset"]
+    if offset == "auto":  # so large an offset keeps faint noise from looking variable
+        median = np.median(values[is_signal], overwrite_input=True) if is_signal.any() else 1
+        offset = float(f"{median:.4g}")
     if floor + offset <= 0:
         raise InputError("`floor` and `offset` are both 0, and 0 has no log. Raise one of them.")
-    raised = int(np.count_nonzero(values < floor))
+    Transform(True, 0, offset).apply(values)
+
     account.facts |= {"floor": floor, "n_floored": raised, "offset": offset}
+    depth = "sequencing depth" if scale == "counts" else "overall brightness"
     account.steps.append(
-        f"Values were taken as {KINDS[scale]}: floored at {floor:g} ({raised:,} raised) and logged "
-        f"as log2(x + {offset:g})."
+        f"Values were taken as {KINDS[scale]}: floored at {floor:g} ({raised:,} raised), "
+        f"{'' if reference is None else f'normalised for {depth}, '}and logged as "
+        f"log2(x + {offset:g})."
     )
-    transform = Transform(True, floor, offset, typical)
-    transform.take_logs(values)
-    return transform
+    return Transform(True, floor, offset, reference)
 
 
-def _offset(values: Floats, floor: float) -> float:
-    """The median of the values above the lowest: it keeps faint noise from looking variable."""
-    above = values[values > np.fmax(floor, np.fmin.reduce(values, axis=None))]
-    return float(f"{np.median(above, overwrite_input=True):.4g}") if len(above) else 1.0
+def _reference(values: Floats, floor: float) -> Floats:
+    """Each gene's mean share of a sample's total, times the median total."""
+    shares, seen, totals = np.zeros(values.shape[1]), np.zeros(values.shape[1]), []
+    for rows in row_blocks(*values.shape):
+        block = np.maximum(values[rows], floor)
+        totals.append(np.nansum(block, axis=1))
+        shares += np.nansum(block / totals[-1].clip(1e-300)[:, None], axis=0)
+        seen += (~np.isnan(block)).sum(axis=0)
+    return shares / seen.clip(1) * np.median(np.concatenate(totals))

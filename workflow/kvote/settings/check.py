@@ -1,6 +1,7 @@
 """Check settings against the schema, and say in plain words what is wrong with which key."""
 
 import math
+import re
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
@@ -12,6 +13,9 @@ from jsonschema import Draft202012Validator, ValidationError
 from kvote.errors import InputError
 from kvote.settings.schema import schema
 
+# YAML reads 1e-3 as text.
+EXPONENT = re.compile(r"\d+\.?\d*e[-+]?\d+", re.IGNORECASE)
+NUMBERS = ("t_test", "clean_split", "floor", "offset", "max_missing")
 TYPES = {
     "array": "a list",
     "boolean": "true or false",
@@ -80,6 +84,8 @@ def _tidy(value: Any, parent: str = "") -> Any:
         return _tidy(value.tolist())
     if isinstance(value, list | tuple):
         return [_tidy(item) for item in value]
+    if isinstance(value, str) and parent in NUMBERS and EXPONENT.fullmatch(value):
+        value = float(value)
     if isinstance(value, float):
         return str(value) if not math.isfinite(value) else int(value) if value % 1 == 0 else value
     return value if isinstance(value, int | None) else str(value)
@@ -102,12 +108,12 @@ def _explain(error: ValidationError) -> str:
         return "\n".join(f"`{prefix}{key}` is required." for key in rule if key not in value)
     if error.validator == "enum":
         return f"`{place}` cannot be {value!r}. {_suggest(str(value), rule)}"
-    if error.validator == "type":
+    if "x-expected" in rules:
+        expected = rules["x-expected"]
+    elif error.validator == "type":
         expected = " or ".join(TYPES[name] for name in ([rule] if isinstance(rule, str) else rule))
     elif error.validator in BOUNDS:
         expected = BOUNDS[str(error.validator)].format(rule)
-    elif "x-expected" in rules:
-        expected = rules["x-expected"]
     else:
         return f"`{place}`: {error.message}."
     return f"`{place}` cannot be {value!r}. Give {expected}."

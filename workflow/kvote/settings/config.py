@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from kvote.errors import InputError
+from kvote.places import PROJECT
 from kvote.settings.check import checked
 from kvote.settings.protocols import resolve
 from kvote.settings.schema import defaults
@@ -38,7 +39,11 @@ def resolve_config(raw: Mapping[str, Any]) -> Config:
         for protocol in own:
             place = f"datasets.{name}.protocols.{protocol}"
             runs[name, protocol] = _resolve_at(place, protocol, shared, own)
-    papers = defaults("papers") | config.get("papers", {})
+    papers = (
+        defaults("papers")
+        | {"claims": str(PROJECT / "data/papers/claims.tsv")}
+        | config.get("papers", {})
+    )
     return Config(config["seed"], config["k_per_job"], datasets, runs, papers)
 
 
