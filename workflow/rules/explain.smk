@@ -32,7 +32,7 @@ rule explain_clusters:
         mem_mb=memory_for("explain"),
         runtime=minutes_for("explain"),
     params:
-        columns=lambda w: stages.pick(dataset_of(w), "class", "batch", "survival"),
+        columns=lambda w: stages.for_explanation(dataset_of(w), protocol_of(w)),
         code=code_fingerprint("explain_clusters"),
     script:
         "../scripts/explain_clusters.py"

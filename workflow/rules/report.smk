@@ -77,6 +77,7 @@ rule write_index:
         ENVIRONMENT
     params:
         datasets=INDEX_ENTRIES,
+        papers=bool(PAPER_RUNS),
         code=code_fingerprint("write_index"),
     script:
         "../scripts/write_index.py"

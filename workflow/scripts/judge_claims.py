@@ -16,7 +16,9 @@ def main(job: Any) -> None:
     write_table(job.output.claims, verdicts)
     claims = {
         "title": "Every surviving number and claim",
-        "caption": "A claim that depends on the seed is reproduced if it holds for most seeds.",
+        "caption": "A claim that depends on the seed is reproduced if it holds for most seeds. "
+        "The TSV also gives each reason, and the share of seeds.",
+        "columns": ["claim", "protocol", "verdict", "published", "ours"],
         "table": "papers/claims.tsv",
     }
     both = {"paper": "claims", "title": "What reproduces", "items": [claims]}

@@ -8,7 +8,7 @@ from kvote.report.index import write_index
 
 
 def main(job: Any) -> None:
-    write_index(Path(job.output.page).parent, job.params.datasets)
+    write_index(Path(job.output.page).parent, job.params.datasets, papers=job.params.papers)
 
 
 run(main)

@@ -32,6 +32,6 @@ def report_failures(index: Mapping[str, Any], paper_runs: Collection[tuple[str, 
     if any(dataset in failures or f"{dataset}/{name}" in failures for dataset, name in paper_runs):
         failures.setdefault("papers", "The papers need a dataset that failed.")
     try:
-        write_index(RESULTS, index, failures)
+        write_index(RESULTS, index, failures, papers=bool(paper_runs))
     except OSError as error:
         print(f"The index page could not be written: {error.strerror}.", file=sys.stderr)

@@ -107,10 +107,10 @@ INDICES = {
     ),
     "eigengap": Index("Eigengap", "high", "kvote.indices.eigengap.all_genes", _GAP, graph=True),
     "eigengap_quarter": Index(
-        "Eigengap, top 1/4", "high", "kvote.indices.eigengap.top_quarter", _GAP, graph=True
+        "Eigengap on top 1/4", "high", "kvote.indices.eigengap.top_quarter", _GAP, graph=True
     ),
     "eigengap_sixteenth": Index(
-        "Eigengap, top 1/16",
+        "Eigengap on top 1/16",
         "high",
         "kvote.indices.eigengap.top_sixteenth",
         _GAP,

@@ -16,7 +16,7 @@ from kvote.report.style import label_stand_in
 INDICES = ("c_index", "goodman_kruskal")
 # For each of the paper's two parts: its name, its first table, and its table of votes.
 PARTS = (("cns", 1, "cns_votes"), ("leukaemia", 4, "table7"))
-LOST = "A star marks the best value in a row. The published values have not survived."
+LOST = "The best value in each row is marked. The published values have not survived."
 
 
 def rebuild(shelf: Shelf, runs: Sequence[Run], claims: Sequence[Claim]) -> None:
@@ -42,7 +42,7 @@ def rebuild(shelf: Shelf, runs: Sequence[Run], claims: Sequence[Claim]) -> None:
         shelf.table(
             votes_name,
             f"Table 7. Votes for {run.label}" if is_published else f"Votes for {run.label}",
-            LOST if is_published else "The paper leaves this table out. A star marks the best.",
+            LOST if is_published else "The paper leaves this table out. The best votes are marked.",
             _vote_table(votes, run.summary["mean_votes"]),
         )
         for name, title, figure in (

@@ -18,12 +18,13 @@ def write_index(
     results_dir: PathLike,
     datasets: Mapping[str, Mapping[str, Any]],
     failures: Mapping[str, str] | None = None,
+    papers: bool = True,
 ) -> None:
     """Write index.html from whatever has finished.
 
     `datasets` maps a name to its `title`, `stand_in` and `protocols`, and optionally `caveat`.
     `failures` maps "dataset", "dataset/protocol" or "papers" to a message. Earlier results of
-    anything that failed are not shown.
+    anything that failed are not shown, nor, without `papers`, those of papers no longer asked for.
     """
     results, failures = Path(results_dir), failures or {}
     (results / INDEX_FINISHED).unlink(missing_ok=True)
@@ -34,7 +35,7 @@ def write_index(
         datasets=listed,
         failures=failures,
         stand_in=STAND_IN,
-        papers=[] if "papers" in failures else _papers(results),
+        papers=_papers(results) if papers and "papers" not in failures else [],
     )
 
 
@@ -77,5 +78,6 @@ def _papers(results: Path) -> list[dict[str, Any]]:
                 item[key] = None
             elif key != "figure":
                 table = read_table(results / item[key], text=True).fillna("")
+                table = table[item.get("columns", table.columns)]
                 item[key] = {"path": item[key], **table.to_dict("split")}
     return papers

@@ -57,3 +57,8 @@ def gap_algorithms(protocol: Settings) -> list[str]:
 def for_sweep(protocol: Settings) -> dict[str, Any]:
     own = [key for name in protocol["algorithms"] for key in ALGORITHMS[name].settings]
     return pick(protocol, "algorithms", "indices", "kmeans_starts", *own)
+
+
+def for_explanation(dataset: Settings, protocol: Settings) -> dict[str, Any]:
+    """The sheet's columns that play a part; `batch` only if the protocol removed it."""
+    return pick(dataset, "class", "survival", *(["batch"] if protocol["remove_batch"] else []))
