@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from kvote.arrays import Floats, Ints, group_means, one_hot
-from kvote.choose.limits import MOST_TESTED
+from kvote.choose.limits import MOST_TESTED, SMALLEST_CLUSTER
 from kvote.cluster.kmeans import settle
 from kvote.cluster.spectral import cut_graph
 from kvote.geometry.coordinates import fix_signs
@@ -75,7 +75,7 @@ def _valley(points: Floats, labels: Ints) -> float:
 
     Each two clusters are projected on the line through their centroids, which lie at 0 and 1.
     The density at 1/2 is compared with that at the thinner end. The result is the mean, over
-    clusters, of each one's shallowest valley.
+    clusters, of each one's shallowest valley; a tiny cluster, which any heavy tail makes, has none.
     """
     members, centroids = one_hot(labels), group_means(points, labels)
     if len(centroids) < 2:
@@ -88,4 +88,4 @@ def _valley(points: Floats, labels: Ints) -> float:
     end, middle = (members.T @ kernel for kernel in kernels)
     depths = np.log((np.minimum(end, end.T) + PSEUDOCOUNT) / (middle + middle.T + PSEUDOCOUNT))
     np.fill_diagonal(depths, np.inf)
-    return float(depths.min(axis=1).mean())
+    return float(np.mean(depths.min(axis=1) * (members.sum(axis=0) >= SMALLEST_CLUSTER)))

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from kvote.arrays import Ints
+from kvote.choose.limits import SMALLEST_CLUSTER
 from kvote.cluster.cells import Cell
 
-SMALLEST_CLUSTER = 3
 BONUS = 1.0  # as much as a unanimous vote by margin
 
 
