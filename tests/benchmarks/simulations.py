@@ -1,6 +1,7 @@
 """Run `discover` on simulated data, and print the tables of docs/accuracy.md."""
 
 import argparse
+import itertools
 
 import numpy as np
 import pandas as pd
@@ -24,15 +25,17 @@ def false_alarms(sizes):
 
 
 def planted_groups(sizes):
-    header("2 to 9 planted groups", "Exact k", "Mean ARI")
-    for name, settings in (("`discover`", {}), ("no bonus for a clean split", {"clean_split": 0})):
+    header("2 to 9 planted groups", "Bonus", "Exact k", "Mean ARI")
+    for imbalance, bonus in itertools.product((3, 20), ("with", "without")):
+        settings = {"null_replicates": 0} | ({} if bonus == "with" else {"clean_split": 0})
         exact, agreement = [], []
         for seed, n in enumerate(sizes):
-            values, labels = planted(2 * n, 2000, 2 + seed % 8, seed)
-            found = kvote.discover(pd.DataFrame(values), null_replicates=0, **settings)
+            values, labels = planted(2 * n, 2000, 2 + seed % 8, seed, imbalance)
+            found = kvote.discover(pd.DataFrame(values), **settings)
             exact.append(found.best_k == len(set(labels)))
             agreement.append(adjusted_rand(found.labels, labels))
-        row(name, f"{sum(exact)} of {len(exact)}", f"{np.mean(agreement):.3f}")
+        scores = f"{sum(exact)} of {len(exact)}", f"{np.mean(agreement):.3f}"
+        row(f"sizes up to {imbalance}-fold apart", bonus, *scores)
 
 
 if __name__ == "__main__":

@@ -22,9 +22,7 @@ from kvote.settings.schema import defaults, for_stage, load_yaml
 # A config that brings its own datasets runs without the bundled ones.
 if "datasets" not in config:
     if Path("config/config.yaml").exists():
-
-        configfile: "config/config.yaml"
-
+        workflow.configfile("config/config.yaml")
     else:
         config.update(anchored(load_yaml(PROJECT / "config/config.yaml"), PROJECT) | config)
 
