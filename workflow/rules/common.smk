@@ -1,4 +1,4 @@
-"""The config, and the helpers that every rule file uses."""
+# The config, and the helpers that every rule file uses.
 
 import runpy
 import sys
