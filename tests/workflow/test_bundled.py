@@ -10,6 +10,8 @@ from kvote.papers.registry import PAPERS
 from kvote.tables import read_table
 from places import DATA, ROOT
 
+LEUKAEMIA = "datasets/leukaemia/bolshakova2006"
+
 
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
@@ -59,7 +61,7 @@ def test_colon_without_the_t_test_is_the_published_row(results, claims):
 
 
 def test_most_seeds_give_the_published_leukaemia_kmeans_split(results, claims):
-    run = results / "datasets/leukaemia/bolshakova2006"
+    run = results / LEUKAEMIA
     known = classes("leukaemia")[read_table(run / "partitions.tsv")["sample"].unique()].to_numpy()
     sweep = read_table(run / "sweep/partitions.tsv")
     sweep = sweep.query("starts == 1 and algorithm == 'kmeans' and k == 2")
@@ -94,9 +96,13 @@ def test_table_7_ranks_tables_4_and_5(results):
     def numbers(table):
         return table.filter(like="n=").map(lambda cell: float(cell.rstrip("*")))
 
-    votes = numbers(seven).to_numpy()
-    assert (numbers(four).rank(axis=1, ascending=False).to_numpy() == votes[0:6:2]).all()
-    assert (numbers(five).rank(axis=1).to_numpy() == votes[1:6:2]).all()
+    votes, scores = numbers(seven).to_numpy(), read_table(results / LEUKAEMIA / "indices.tsv")
+    for first, (table, index, sign) in enumerate(
+        [(four, "c_index", -1), (five, "goodman_kruskal", 1)]
+    ):
+        values = pd.DataFrame(scores[scores["index"] == index]["value"].to_numpy().reshape(3, 9))
+        assert numbers(table).to_numpy() == pytest.approx(values.to_numpy(), abs=0.00005)
+        assert ((sign * values).rank(axis=1).to_numpy() == votes[first:6:2]).all()
     assert votes[6] == pytest.approx(votes[:6].mean(axis=0), abs=0.005)
     assert four.set_index("Clustering").loc["Complete linkage", "n=3"].endswith("*")
 

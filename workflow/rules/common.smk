@@ -79,8 +79,12 @@ def minutes_for(stage):
 
 
 def users_files(settings):
-    """Their contents decide reruns, not their dates; a missing one fails only its own job."""
-    return [ancient(path) for path in named_files(settings) if Path(path).is_file()]
+    """Their contents decide reruns, not their dates, so jobs get the paths through `params`.
+
+    A missing one must fail only its own job, and Snakemake would take braces for wildcards.
+    """
+    paths = [path for path in named_files(settings) if not {"{", "}"} & set(path)]
+    return [ancient(path) for path in paths if Path(path).is_file()]
 
 
 def reading(wildcards):

@@ -48,7 +48,7 @@ for paper, runs in PAPER_RUNS.items():
             for_each_run(f"{RUN}/votes.tsv", runs),
             for_each_run(f"{RUN}/work/geometry.npz", runs),
             summaries=for_each_run(f"{RUN}/summary.json", runs),
-            claims=ancient(CONFIG.papers["claims"]),
+            claims=users_files(CONFIG.papers),
         output:
             [f"results/papers/{paper}/{file}" for file in PAPERS[paper].files],
             contents=f"results/papers/{paper}/contents.json",
@@ -60,6 +60,7 @@ for paper, runs in PAPER_RUNS.items():
         params:
             paper=paper,
             datasets=paper_datasets(runs),
+            claims=lambda w: CONFIG.papers["claims"],
             contents=file_fingerprints(CONFIG.papers),
             code=code_fingerprint("rebuild_paper"),
         script:
@@ -84,6 +85,7 @@ rule judge_claims:
         ENVIRONMENT
     params:
         datasets=paper_datasets(ALL_PAPER_RUNS),
+        claims=lambda w: CONFIG.papers["claims"],
         contents=file_fingerprints(CONFIG.papers),
         code=code_fingerprint("judge_claims"),
     script:

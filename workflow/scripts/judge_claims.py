@@ -11,7 +11,7 @@ from kvote.tables import write_table
 
 def main(job: Any) -> None:
     runs = load_runs(job.input.summaries, job.params.datasets)
-    verdicts = judge_claims(read_claims(job.input.claims[0]), runs)
+    verdicts = judge_claims(read_claims(job.params.claims), runs)
     print(verdicts.value_counts(["paper", "verdict"], sort=False).to_string())
     write_table(job.output.claims, verdicts)
     claims = {

@@ -14,7 +14,7 @@ from kvote.papers.shelf import Shelf
 def main(job: Any) -> None:
     shelf = Shelf(Path(job.output.contents).parent)
     runs = load_runs(job.input.summaries, job.params.datasets)
-    claims = [row for row in read_claims(job.input.claims) if row["paper"] == job.params.paper]
+    claims = [row for row in read_claims(job.params.claims) if row["paper"] == job.params.paper]
     function_at(PAPERS[job.params.paper].function)(shelf, runs, claims)
     shelf.close()
 

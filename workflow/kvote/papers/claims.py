@@ -1,12 +1,14 @@
 """Set each published number and claim beside ours, with a computed verdict."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from kvote.cluster.registry import ALGORITHMS
+from kvote.errors import InputError
 from kvote.files import PathLike
 from kvote.papers.checks import CHECKS, UNCHECKABLE, Claim, Evidence, Finding, NoResult
 from kvote.papers.runs import Run
@@ -19,6 +21,10 @@ COLUMNS = [
 
 
 def read_claims(path: PathLike) -> list[Claim]:
+    if not Path(path).is_file():
+        raise InputError(
+            f"{path}: there is no such file. Correct `papers.claims`, or leave it out."
+        )
     return read_table(path, text=True).fillna("").to_dict("records")
 
 
