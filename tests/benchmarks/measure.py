@@ -2,8 +2,7 @@
 
 import os
 import subprocess
-import tempfile
-import time
+import sys
 from typing import NamedTuple
 
 ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")}
@@ -12,27 +11,29 @@ ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")}
 class Measured(NamedTuple):
     seconds: float
     megabytes: float  # of the largest single process
-    output: str
 
 
-def measure(command, environment=ONE_THREAD, cwd=None):
-    with tempfile.TemporaryFile("w+") as output:
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            list(map(str, command)),
-            stdout=output,
-            stderr=subprocess.STDOUT,
-            env=os.environ | environment,
-            cwd=cwd,
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        process.returncode = status
-        output.seek(0)
-        text = output.read()
-    if status:
-        raise SystemExit(f"{command} failed:\n{text[-3000:]}")
-    return Measured(seconds, usage.ru_maxrss / 1024, text)
+# A child starts with its parent's peak memory, so a small process of our own does the starting.
+STARTER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.call(sys.argv[1:], stderr=subprocess.STDOUT)
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+print(time.perf_counter() - start, peak / 1024, file=sys.stderr)
+sys.exit(status)
+"""
+
+
+def measure(command, environment=ONE_THREAD):
+    done = subprocess.run(
+        [sys.executable, "-c", STARTER, *map(str, command)],
+        capture_output=True,
+        text=True,
+        env=os.environ | environment,
+    )
+    if done.returncode:
+        raise SystemExit(f"{command} failed:\n{done.stdout[-3000:]}{done.stderr}")
+    return Measured(*map(float, done.stderr.split()))
 
 
 def row(*cells):

@@ -3,12 +3,12 @@
 import numpy as np
 
 
-def planted(n, genes, k, seed=0, imbalance=3):
-    """k groups of unequal size, each raised by two deviations in its own 3% of the genes."""
+def planted(n, genes, k, seed=0, imbalance=3, markers=0.03):
+    """k groups of unequal size, each raised by two deviations in its own share of the genes."""
     rng = np.random.default_rng(seed)
     weights = rng.uniform(1, imbalance, k)
     labels = rng.choice(k, n, p=weights / weights.sum())
-    centres = rng.normal(8, 1.5, genes) + 2 * (rng.random((k, genes)) < 0.03)
+    centres = rng.normal(8, 1.5, genes) + 2 * (rng.random((k, genes)) < markers)
     values = rng.standard_normal((n, genes), dtype=np.float32)
     values += centres.astype(np.float32)[labels]
     return values, labels

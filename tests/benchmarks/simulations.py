@@ -12,6 +12,8 @@ from threadpoolctl import threadpool_limits
 import kvote
 from kvote.choose.agreement import adjusted_rand
 
+DESIGNS = ((3, 0.03), (20, 0.03), (20, 0.2))  # the imbalance, and each group's share of markers
+
 
 def false_alarms(sizes):
     header("One group, with", "k above 1")
@@ -26,16 +28,16 @@ def false_alarms(sizes):
 
 def planted_groups(sizes):
     header("2 to 9 planted groups", "Bonus", "Exact k", "Mean ARI")
-    for imbalance, bonus in itertools.product((3, 20), ("with", "without")):
+    for (imbalance, markers), bonus in itertools.product(DESIGNS, ("with", "without")):
         settings = {"null_replicates": 0} | ({} if bonus == "with" else {"clean_split": 0})
         exact, agreement = [], []
         for seed, n in enumerate(sizes):
-            values, labels = planted(2 * n, 2000, 2 + seed % 8, seed, imbalance)
+            values, labels = planted(2 * n, 2000, 2 + seed % 8, seed, imbalance, markers)
             found = kvote.discover(pd.DataFrame(values), **settings)
             exact.append(found.best_k == len(set(labels)))
             agreement.append(adjusted_rand(found.labels, labels))
         scores = f"{sum(exact)} of {len(exact)}", f"{np.mean(agreement):.3f}"
-        row(f"sizes up to {imbalance}-fold apart", bonus, *scores)
+        row(f"sizes up to {imbalance}-fold apart, {markers:.0%} markers", bonus, *scores)
 
 
 if __name__ == "__main__":

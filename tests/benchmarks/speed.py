@@ -118,16 +118,10 @@ def run_cohort(folder, n, k, *options):
 def workflow(folder):
     unit = [measure([sys.executable, "-c", "import sklearn.cluster"], {}) for _ in range(7)]
     unit = statistics.median(it.seconds for it in unit)
-    header("Work", "Seconds", "MB", f"Imports of {unit:.2f} s", "Target")
+    header("Work", "Seconds", f"Imports of {unit:.2f} s", "Target")
 
     def show(work, cost, target):
-        row(
-            work,
-            f"{cost.seconds:.1f}",
-            f"{cost.megabytes:.0f}",
-            f"{cost.seconds / unit:.1f}",
-            target,
-        )
+        row(work, f"{cost.seconds:.1f}", f"{cost.seconds / unit:.1f}", target)
 
     snakemake = [sys.executable, "-m", "snakemake", "-s", PROJECT / "Snakefile", "-c", CORES, "-d"]
     show("`snakemake papers`, cold", measure([*snakemake, folder / "papers", "papers"], {}), 50)

@@ -130,3 +130,12 @@ def test_brightness_or_depth_makes_no_clusters(counted):
     values = 2**logs
     values.iloc[::2] *= 3
     assert kvote.discover(pd.DataFrame(rng.poisson(values)) if counted else values).k == 1
+
+
+def test_nested_clean_splits_are_both_rewarded_and_reported():
+    values, groups = planted([30, 30, 30, 30], genes=600, shift=1.6)
+    values.iloc[:60, :120] += 3
+    found = kvote.discover(values, null_replicates=0)
+    assert found.summary["clean_splits"] == [2, 4]
+    assert {found.k, *found.summary["also_supported"]} >= {2, 4}
+    assert adjusted_rand_score(groups, found.partitions[4]) == 1

@@ -75,8 +75,8 @@ def describe_method(settings: Settings) -> list[str]:
         )
     if settings["clean_split"] and not isinstance(k, int):
         sentences.append(
-            f"The partition with the lowest C-index, if under {settings['clean_split']:g}, was "
-            "kept at its k, and added 1 to that k's vote."
+            f"Where the C-index dipped under {settings['clean_split']:g}, that partition was kept "
+            "and added 1 to the vote for its k."
         )
     kept = {"first": f"of the first algorithm ({algorithms[0]})", "central": "most like the others"}
     sentences.append(f"At each k, the partition {kept[settings['final_partition']]} was kept.")
