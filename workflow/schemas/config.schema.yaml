@@ -314,7 +314,7 @@ $defs:
         enum: [rank, margin]
         default: rank
       clean_split:
-        description: A k at which the C-index dips under this gains 1 in its mean vote; 0 for never.
+        description: A k at which the C-index dips under this gains 1 in its mean vote, unless it is below the vote's choice; 0 for never.
         type: number
         minimum: 0
         maximum: 1

@@ -45,7 +45,9 @@ def decide(
         raise InputError(f"no index could vote ({reasons}). Choose other `indices`.")
     supported = set(means.index[means >= WELL_SUPPORTED * means.max()])
     clean = clean_splits([it for it in cells if it.k in standing], scores, settings["clean_split"])
-    means = (means + BONUS * means.index.isin(clean)).sort_values(ascending=False, kind="stable")
+    # The bonus only refines: a coarser clean split is reported, but does not overrule the vote.
+    rewarded = sorted(each for each in clean if len(means) and each >= means.index[0])
+    means = (means + BONUS * means.index.isin(rewarded)).sort_values(ascending=False, kind="stable")
     best_k = min(found) if means.empty else int(means.index[0])
     forced = isinstance(settings["k"], int)
     p = None if null is None else p_value(null)
@@ -67,7 +69,7 @@ def decide(
         "runner_up": int(rivals.index[0]) if len(rivals) else None,
         "margin": round(float(means.max() - rivals.max()), 9) if len(rivals) else None,
         "also_supported": sorted(int(each) for each in {*supported, *clean} - {best_k}),
-        "clean_splits": sorted(clean),
+        "clean_splits": rewarded,
         "mean_votes": {str(each): vote for each, vote in means.sort_index().items()},
         "sizes": splits["cluster"].value_counts().sort_index().tolist(),
         "outliers": quality.loc[quality["outlier"], "sample"].tolist(),

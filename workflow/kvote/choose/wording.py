@@ -76,7 +76,7 @@ def describe_method(settings: Settings) -> list[str]:
     if settings["clean_split"] and not isinstance(k, int):
         sentences.append(
             f"Where the C-index dipped under {settings['clean_split']:g}, that partition was kept "
-            "and added 1 to the vote for its k."
+            "and, unless coarser than the vote's choice, added 1 to the vote for its k."
         )
     kept = {"first": f"of the first algorithm ({algorithms[0]})", "central": "most like the others"}
     sentences.append(f"At each k, the partition {kept[settings['final_partition']]} was kept.")
