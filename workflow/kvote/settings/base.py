@@ -1,0 +1,147 @@
+"""What all settings share: they are typed, closed and frozen, and mistakes get plain words."""
+
+import os
+from collections.abc import Mapping
+from difflib import get_close_matches
+from typing import Annotated, Any, Self
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Discriminator,
+    Field,
+    ValidationError,
+    model_validator,
+)
+
+from kvote.errors import InputError
+
+WORD, MAPPING, OTHER = "(word)", "(mapping)", "(other)"
+_EXPECTED = {
+    "bool_type": "true or false",
+    "bool_parsing": "true or false",
+    "int_type": "a whole number",
+    "int_parsing": "a whole number",
+    "int_from_float": "a whole number",
+    "float_type": "a number",
+    "float_parsing": "a number",
+    "finite_number": "a number",
+    "string_type": "text",
+    "string_too_short": "some text",
+    "list_type": "a list",
+    "dict_type": "a mapping of keys to values",
+    "model_type": "a mapping of keys to values",
+    "greater_than": "more than {gt:g}",
+    "greater_than_equal": "at least {ge:g}",
+    "less_than_equal": "at most {le:.10g}",
+    "too_short": "at least {min_length} item(s)",
+    "too_long": "at most {max_length} item(s)",
+    "value_error": "{error}",
+}
+
+
+def _as_text(value: Any) -> Any:
+    """YAML reads a column named 2020 as a number, and Python users give paths."""
+    is_text = isinstance(value, int | os.PathLike) and not isinstance(value, bool)
+    return str(value) if is_text else value
+
+
+def as_list(value: Any) -> Any:
+    """One item stands for a list of one."""
+    return list(value) if isinstance(value, list | tuple | set) else [value]
+
+
+def _shape(value: Any) -> str:
+    if isinstance(value, Mapping | BaseModel):
+        return MAPPING
+    return WORD if isinstance(value, str) and value.isalpha() else OTHER
+
+
+def by_shape(expected: str) -> Discriminator:
+    """For a setting with several forms: judge it as the form that it has, tagged as above."""
+    return Discriminator(_shape, custom_error_type="shape", custom_error_message=expected)
+
+
+Text = Annotated[str, Field(min_length=1), BeforeValidator(_as_text)]
+Texts = Annotated[list[Text], BeforeValidator(as_list)]
+
+
+class Settings(BaseModel):
+    """Each field's description is its line in the manual and in `--help`."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        serialize_by_alias=True,
+        defer_build=True,
+    )
+
+    @classmethod
+    def checked(cls, given: Mapping[str, Any]) -> Self:
+        """Build settings from what a user typed, or raise `InputError` naming each mistake."""
+        try:
+            return cls.model_validate(_plain(given))
+        except ValidationError as invalid:
+            # A misspelt key also makes a required one missing: give the cause first.
+            errors = sorted(invalid.errors(), key=lambda error: error["type"] == "missing")
+            raise InputError("\n".join(dict.fromkeys(map(_explain, errors)))) from None
+
+    @classmethod
+    def keys(cls) -> list[str]:
+        """The names that users type."""
+        return [field.alias or name for name, field in cls.model_fields.items()]
+
+    def part(self, *kinds: type["Settings"]) -> dict[str, Any]:
+        """The settings that `kinds` declare, as plain values."""
+        names = {name for kind in kinds for name in kind.model_fields}
+        return self.model_dump(include=names, exclude_none=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        """A key left empty is as if absent."""
+        if not isinstance(given, Mapping):
+            return {} if given is None else given
+        known = cls.keys()
+        if unknown := [key for key in given if key not in known]:
+            raise UnknownKeys(unknown, known)
+        return {key: value for key, value in given.items() if value is not None}
+
+
+class UnknownKeys(ValueError):
+    """Carries the keys that were given and those that exist, for a suggestion."""
+
+
+def _plain(value: Any) -> Any:
+    """Keys become text, and arrays and series become lists."""
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def _explain(error: Any) -> str:
+    path = [str(step) for step in error["loc"] if step not in (WORD, MAPPING, OTHER)]
+    place = ".".join(path[:-2] if path[-1:] == ["[key]"] else path)
+    kind, value, context = error["type"], error["input"], error.get("ctx", {})
+    if isinstance(context.get("error"), UnknownKeys):
+        unknown, known = context["error"].args
+        return "\n".join(
+            f"`{'.'.join([*path, key])}` is not a setting. {_suggest(key, known)}"
+            for key in unknown
+        )
+    if isinstance(context.get("error"), InputError):
+        return f"`{place}`: {context['error']}" if place else str(context["error"])
+    if kind == "missing":
+        return f"`{place}` is required."
+    if kind == "literal_error":
+        choices = context["expected"].split("'")[1::2]
+        return f"`{place}` cannot be {value!r}. {_suggest(str(value), choices)}"
+    expected = _EXPECTED[kind].format(**context) if kind in _EXPECTED else error["msg"]
+    return f"`{place}` cannot be {value!r}. Give {expected}."
+
+
+def _suggest(word: str, known: list[str]) -> str:
+    close = get_close_matches(word.lower(), known, 1)
+    return f"Did you mean `{close[0]}`?" if close else f"Choose from: {', '.join(known)}."
