@@ -24,7 +24,7 @@ lint: $(VENV)/.dev
 	$(VENV)/bin/snakemake --lint
 
 docs: $(VENV)/.run
-	$(VENV)/bin/python -m kvote.settings.reference config/README.md
+	$(VENV)/bin/python -m kvote.reference
 
 environment: $(VENV)/.dev
 

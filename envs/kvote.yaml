@@ -4,13 +4,17 @@ channels:
 dependencies:
   - python=3.11
   - anndata>=0.11
-  - charset-normalizer>=3.3
+  - beautifulsoup4>=4.13
   - jinja2>=3.1
-  - matplotlib-base>=3.9
+  - matplotlib-base>=3.10
   - minisom=2.3.6
   - numpy=2.4
   - pandas=2.3
+  - pydantic>=2.11
   - python-calamine>=0.4
   - scikit-learn=1.9
   - scipy=1.17
+  - pyyaml>=6
+  - statsmodels>=0.14.4
+  - tenacity>=9
   - xlsxwriter>=3.2

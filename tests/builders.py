@@ -12,8 +12,9 @@ import yaml
 
 import kvote
 from kvote.prepare.pipeline import prepare
-from kvote.settings import stages
-from kvote.settings.protocols import resolve
+from kvote.settings.config import resolve
+from kvote.settings.protocol import Protocol
+from kvote.settings.study import Study
 from places import CASES, ORACLE, ROOT
 
 
@@ -47,8 +48,8 @@ def oracle(name):
 
 def prepared(data, protocol="discover", facts=(), **settings):
     dataset = data if isinstance(data, kvote.Dataset) else kvote.Dataset.from_frame(data)
-    resolved = resolve(protocol, {}, {protocol: settings})
-    return prepare(dataset, stages.for_preparation({"scale": "auto", **dict(facts)}, resolved))
+    resolved = resolve(protocol, {}, {protocol: Protocol.checked(settings)})
+    return prepare(dataset, Study.checked(dict(facts)), resolved)
 
 
 def write_config(folder, datasets, **settings):

@@ -8,6 +8,16 @@ settings.register_profile("kvote", derandomize=True, deadline=None, max_examples
 settings.load_profile("kvote")
 
 
+def pytest_collection_modifyitems(items):
+    if not os.environ.get("KVOTE_SLOW_TESTS"):
+        skip = pytest.mark.skip(
+            reason="set KVOTE_SLOW_TESTS=1 for workflow, browser and system tests"
+        )
+        for item in items:
+            if item.get_closest_marker("slow") or item.path.parent.name == "system":
+                item.add_marker(skip)
+
+
 def outside_folder(variable, what):
     """Public files that cannot be distributed with kvote."""
     folder = os.environ.get(variable)

@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 from measure import header, row
 from scipy.optimize import linear_sum_assignment
+from sklearn.metrics import adjusted_rand_score
 from threadpoolctl import threadpool_limits
 
 import kvote
-from kvote.choose.agreement import adjusted_rand
 
 PLAIN = {
     "offset": 1,
@@ -40,9 +40,9 @@ VARIANTS = {
     "log2(x + 1)": {"offset": 1},
     "samples not scaled": {"sample_scaling": "none"},
     "samples only centred": {"sample_scaling": "centre"},
-    "one view": {"kvote.geometry.views.GENE_SHARES": (1,)},
-    "all components": {"kvote.geometry.views.FEWEST_COMPONENTS": 500},
-    "plain Euclidean neighbours": {"kvote.geometry.views.RADIUS_POWER": 1},
+    "one view": {"kvote.geometry.graph.GENE_SHARES": (1,)},
+    "all components": {"kvote.geometry.graph.FEWEST_COMPONENTS": 500},
+    "plain Euclidean neighbours": {"kvote.geometry.graph.RADIUS_POWER": 1},
     "one size of neighbourhood": {"kvote.geometry.graph.NEIGHBOURHOODS": (1,)},
     "overlap not squared": {"kvote.geometry.graph.OVERLAP_POWER": 1},
     "only the eigengaps vote": {"indices": EIGENGAPS},
@@ -79,7 +79,7 @@ def evaluate(datasets, seeds, changes):
                         "name": name,
                         "true k": classes.nunique(),
                         "k": found.best_k,
-                        "ari": adjusted_rand(labels, classes),
+                        "ari": adjusted_rand_score(labels, classes),
                         "no evidence": found.k == 1,
                         "samples": misplaced(found, classes) if found.k > 1 else None,
                     }

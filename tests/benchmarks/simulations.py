@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from measure import header, row
 from simulated import SINGLE_GROUPS, planted, single_group
+from sklearn.metrics import adjusted_rand_score
 from threadpoolctl import threadpool_limits
 
 import kvote
-from kvote.choose.agreement import adjusted_rand
 
 DESIGNS = ((3, 0.03), (20, 0.03), (20, 0.2))  # the imbalance, and each group's share of markers
 
@@ -35,7 +35,7 @@ def planted_groups(sizes):
             values, labels = planted(2 * n, 2000, 2 + seed % 8, seed, imbalance, markers)
             found = kvote.discover(pd.DataFrame(values), **settings)
             exact.append(found.best_k == len(set(labels)))
-            agreement.append(adjusted_rand(found.labels, labels))
+            agreement.append(adjusted_rand_score(found.labels, labels))
         scores = f"{sum(exact)} of {len(exact)}", f"{np.mean(agreement):.3f}"
         row(f"sizes up to {imbalance}-fold apart, {markers:.0%} markers", bonus, *scores)
 

@@ -14,10 +14,9 @@ import numpy as np
 import pandas as pd
 from measure import header, measure, row
 from simulated import planted, write_tsv
+from sklearn.metrics import adjusted_rand_score
 
-from kvote.choose.agreement import adjusted_rand
-from kvote.files import read_json
-from kvote.places import PROJECT
+from kvote.files import PROJECT, read_json
 
 HERE = Path(__file__).resolve().parent
 CORES = "2"
@@ -112,7 +111,7 @@ def run_cohort(folder, n, k, *options):
     cost = measure([*command, "--cores", CORES, *options], {})
     run = out / "results/datasets/cohort/discover"
     clusters = pd.read_csv(run / "assignments.tsv", sep="\t")["cluster"]
-    return cost, read_json(run / "summary.json")["k"], adjusted_rand(clusters, labels)
+    return cost, read_json(run / "summary.json")["k"], adjusted_rand_score(clusters, labels)
 
 
 def workflow(folder):

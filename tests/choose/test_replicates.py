@@ -8,7 +8,7 @@ from builders import planted
 from kvote.choose.gap import gap_scores
 from kvote.geometry.graph import neighbour_graph, spectrum
 from kvote.geometry.space import Geometry
-from kvote.settings.schema import defaults
+from kvote.settings.protocol import Protocol
 
 
 @pytest.mark.parametrize("algorithm", ["kmeans", "hierarchical-average", "spectral"])
@@ -38,15 +38,15 @@ def test_consensus_and_pac_follow_their_definitions_in_any_order():
 def test_the_gap_agrees_with_r():
     """R: clusGap(x, kmeans, 3, B = 2000, d.power = 2, nstart = 10)$Tab[2:3, "gap"]."""
     x = np.column_stack([np.r_[1:11, 31:41], np.tile([0, 3, 1, 4, 2], 4)]).astype(float)
-    settings = defaults("protocol") | {"gap_references": 300, "kmeans_starts": 4}
-    gaps = gap_scores(Geometry({"values": x}), "kmeans", [2, 3], 0, settings)["value"]
+    settings = Protocol(gap_references=300, kmeans_starts=4, k={"max": 3})
+    gaps = gap_scores(Geometry(x), "kmeans", 0, settings)["value"]
     assert gaps.tolist() == pytest.approx(
         [0.999, 0.474], abs=0.05
     )  # 3 standard errors of the references
 
 
 def test_the_graph_follows_its_definition():
-    square = Geometry({"values": np.random.default_rng(1).normal(size=(36, 3))}).square
+    square = Geometry(np.random.default_rng(1).normal(size=(36, 3))).square
     expected = 0
     for size in (3, 6, 12):
         near = [set(row.argsort()[:size]) for row in square]
@@ -56,10 +56,18 @@ def test_the_graph_follows_its_definition():
 
 
 def test_the_methods_for_large_cohorts_agree_with_the_exact_ones(monkeypatch):
-    square = Geometry({"values": planted([50] * 6, genes=30, shift=6)[0].to_numpy()}).square
+    square = Geometry(planted([50] * 6, genes=30, shift=6)[0].to_numpy()).square
     graph = neighbour_graph(square)
     exact = spectrum(graph, 12)[0]
     monkeypatch.setattr("kvote.geometry.graph.MOST_DENSE", 100)
     np.testing.assert_allclose(neighbour_graph(square), graph, rtol=1e-5)
     np.testing.assert_allclose(spectrum(graph, 12)[0], exact, atol=1e-4)
     assert exact[:6] == pytest.approx([1] * 6)
+
+
+def test_a_large_cohort_is_tested_and_resampled_on_a_subsample():
+    values, groups = planted([400, 250], genes=40)
+    found = kvote.discover(values, k={"max": 3}, resamples=5, indices=["pac"], null_replicates=19)
+    assert (found.k, found.labels.tolist()) == (2, (groups + 1).tolist())
+    assert len(found.details["resampling/spectral/consensus"]) == 2 * 200
+    assert any("subsample of 500" in note for note in found.notes)

@@ -1,19 +1,16 @@
 import numpy as np
 import pandas as pd
-import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from sklearn.metrics import adjusted_rand_score
 
-from kvote.choose.agreement import adjusted_rand
 from kvote.choose.decide import p_value
+from kvote.choose.ensemble import final_partition
 from kvote.choose.vote import cast_votes, mean_votes
+from kvote.settings.protocol import Choosing
 
 
 def votes(rule, **voters):
     rows = [("a", name, k, v) for name, values in voters.items() for k, v in enumerate(values, 2)]
     scores = pd.DataFrame(rows, columns=["algorithm", "index", "k", "value"])
-    return cast_votes(scores, {"indices": list(voters), "vote": rule})
+    return cast_votes(scores, Choosing(indices=list(voters), vote=rule))
 
 
 def test_ranks_follow_each_indexs_direction_and_ties_share():
@@ -48,7 +45,7 @@ def test_the_p_value_counts_the_data_and_ties():
     assert p_value(pd.DataFrame(statistics)) == (1 + 2) / (4 + 1)
 
 
-@given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 4)), min_size=2, max_size=30))
-def test_adjusted_rand_agrees_with_scikit_learn(pairs):
-    a, b = np.transpose(pairs)
-    assert adjusted_rand(a, b) == pytest.approx(adjusted_rand_score(a, b))
+def test_the_central_partition_is_the_one_most_like_the_others():
+    partitions = [np.array(list(it), int) for it in ("121212", "112222", "111222", "111122")]
+    assert final_partition(partitions, "central") is partitions[2]
+    assert final_partition(partitions, "first") is partitions[0]

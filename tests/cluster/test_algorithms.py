@@ -10,18 +10,17 @@ from sklearn.naive_bayes import GaussianNB
 
 from builders import oracle, planted
 from kvote.arrays import group_means
-from kvote.cluster.cells import fit_cell
-from kvote.cluster.dbscan import _radii
 from kvote.cluster.gaussians import _reassign
-from kvote.cluster.registry import ALGORITHMS
+from kvote.cluster.grid import ALGORITHMS, fit_cell
+from kvote.cluster.trees import _radii
 from kvote.geometry.space import Geometry
-from kvote.settings.schema import defaults
+from kvote.settings.protocol import EUCLIDEAN_ONLY, Protocol
 
-SETTINGS = defaults("protocol")
+SETTINGS = Protocol()
 
 
 def space(values, metric="euclidean"):
-    return Geometry({"values": np.asarray(values, dtype=float)}, metric)
+    return Geometry(np.asarray(values, dtype=float), metric)
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
@@ -32,7 +31,7 @@ def test_each_algorithm_finds_clear_groups_and_numbers_them_by_size(algorithm):
 
 
 @pytest.mark.parametrize("metric", ["manhattan", "pearson", "spearman"])
-@pytest.mark.parametrize("algorithm", [n for n, a in ALGORITHMS.items() if not a.euclidean_only])
+@pytest.mark.parametrize("algorithm", sorted(set(ALGORITHMS) - EUCLIDEAN_ONLY))
 def test_other_metrics(algorithm, metric):
     values, groups = planted([8, 14, 11])
     cell = fit_cell(space(values, metric), algorithm, 3, 0, SETTINGS)

@@ -3,22 +3,27 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from kvote.explain.associations import DEPTH, association_table
-from kvote.explain.confounding import confounding_warnings, named_like_batch
+from kvote.explain.associations import (
+    DEPTH,
+    association_table,
+    confounding_warnings,
+    named_like_batch,
+)
+from kvote.read.sheet import typed
 
 CLUSTERS = pd.Series(np.repeat([1, 2], 12))
 FOLLOWS, UNRELATED = ["x"] * 12 + ["y"] * 12, ["x", "y"] * 12
 
 
 def associate(**columns):
-    return association_table(pd.DataFrame(columns), CLUSTERS, set())
+    return association_table(typed(pd.DataFrame(columns)), CLUSTERS)
 
 
 def test_each_kind_of_column():
     table = associate(
         sex=UNRELATED,
         subtype=FOLLOWS,
-        age=[f"{i},5" for i in range(22)] + ["NA", ">89"],
+        age=[f"{i}.5" for i in range(22)] + [None, ">89"],
         patient=[f"p{i}" for i in range(24)],
         tissue="liver",
         blank=None,
@@ -30,7 +35,6 @@ def test_each_kind_of_column():
     assert table.loc["age", ["p_value", "fdr"]].tolist() == pytest.approx(
         [p_value, p_value * 3 / 2]
     )
-    assert table.loc["age", "note"].endswith("not numbers: 1")
     assert table.loc[["patient", "tissue", "blank"], "note"].tolist() == [
         "too many different values",
         "the same for all samples",
@@ -49,7 +53,7 @@ def test_other_names(name):
 
 
 def test_only_technical_columns_that_the_clusters_follow_are_warned_of():
-    depth = {DEPTH: np.arange(24) * 1e6}
+    depth = {DEPTH: (np.arange(24) * 1e6).astype(str)}
     table = associate(plate=FOLLOWS, batch=UNRELATED, subtype=FOLLOWS, day=FOLLOWS, **depth)
     plate, removed, depth = confounding_warnings(table, removed="day")
     assert "follow the column 'plate'" in plate

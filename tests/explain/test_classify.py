@@ -6,8 +6,6 @@ import pytest
 
 import kvote
 from builders import case, planted
-from kvote.settings.config import resolve_config
-from kvote.settings.schema import load_yaml
 from places import ROOT
 
 RELEASED = ROOT / "tests/fixtures/released"
@@ -66,10 +64,6 @@ def test_a_known_batch_is_removed_from_new_samples():
 def test_a_model_of_format_1_still_opens():
     answer = kvote.classify(RELEASED / "model-1.json", case("clean"))
     assert answer["cluster"].value_counts().to_dict() == {"1": 10, "2": 8, "3": 6}
-
-
-def test_the_first_releases_config_still_opens():
-    assert len(resolve_config(load_yaml(RELEASED / "config-1.yaml")).runs) == 20
 
 
 @pytest.mark.parametrize(

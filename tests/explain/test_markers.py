@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from kvote.arrays import Matrix
 from kvote.explain import markers
-from kvote.matrix import Matrix
 from kvote.tables import read_table
 from places import CASES
 

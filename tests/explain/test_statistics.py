@@ -1,15 +1,25 @@
 """Expected values come from R: see reference.R."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
+from kvote.explain.associations import association_table, false_discovery_rates
 from kvote.explain.markers import contrast
-from kvote.explain.statistics import chi_squared, false_discovery_rates, kruskal_wallis
 
 GROUPS = np.repeat([1, 2, 3], [6, 5, 4])
 VALUES = np.array([2, 3, 3, 5, 8, 9, 1, 3, 4, 4, 7, 5, 6, 10, 12], float)
 SPARSE = np.array([[4, 1, 0], [1, 3, 1], [0, 1, 3]])
+
+
+def kruskal_wallis(values, groups):
+    return association_table(pd.DataFrame({"x": values}), pd.Series(groups)).iloc[0]
+
+
+def chi_squared(counts):
+    clusters, levels = (it.ravel().repeat(counts.ravel()) for it in np.indices(counts.shape))
+    return association_table(pd.DataFrame({"x": levels.astype(str)}), pd.Series(clusters)).iloc[0]
 
 
 def test_kruskal_wallis_with_ties():

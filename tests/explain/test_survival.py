@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from kvote import InputError
-from kvote.explain.follow_up import read_follow_up
 from kvote.explain.survival import log_rank, median_survival, survival_curves
+from kvote.read.follow_up import read_follow_up
 from kvote.tables import read_table
 from places import DATA
 
@@ -19,17 +18,13 @@ FOLLOW_UP = pd.DataFrame(
 )
 
 
-def read(times, events, name="status"):
-    return read_follow_up(pd.Series(times, name="months"), pd.Series(events, name=name))
-
-
 def test_log_rank():
     assert log_rank(FOLLOW_UP) == pytest.approx((4.292002141148998, 2, 0.116950902316874))
 
 
 def test_log_rank_on_the_breast_patients():
     sheet = read_table(DATA / "breast" / "samples.tsv", text=True)
-    follow_up, _ = read_follow_up(sheet["time_years"], sheet["event"])
+    follow_up, _ = read_follow_up(sheet, "time_years", "event")
     assert log_rank(follow_up.assign(cluster=sheet["class"]))[0] == pytest.approx(101.570479341794)
 
 
@@ -58,46 +53,3 @@ def test_median_of_a_curve_that_rests_at_a_half_or_never_gets_there():
     four = pd.DataFrame({"cluster": 1, "time": [1, 2, 3, 4], "event": 1})
     assert median_survival(survival_curves(four)) == 2.5
     assert median_survival(survival_curves(four.assign(event=[1, 0, 0, 0]))) is None
-
-
-@pytest.mark.parametrize(
-    "events",
-    [
-        ["1", "0"],
-        ["1.0", "0.0"],
-        ["TRUE", "false"],
-        ["Dead", " alive"],
-        ["1:DECEASED", "0:LIVING"],
-        ["1:Recurred/Progressed", "0:DiseaseFree"],
-        ["1:DEAD WITH TUMOR", "0:ALIVE OR DEAD TUMOR FREE"],
-        ["relapse", "non-relapse"],
-    ],
-)
-def test_events_as_people_spell_them(events):
-    table, notes = read(["1,5", "20"], events)
-    assert table.to_dict("list") == {"time": [1.5, 20], "event": [1, 0]}
-    assert f"{events[0]} as an event" in notes[0]
-
-
-def test_samples_without_follow_up_are_counted():
-    table, notes = read(["1", "NA", "3", "4"], ["1", "0", None, "unknown"])
-    assert len(table) == 1
-    assert notes[1].endswith(": 3.")
-
-
-@pytest.mark.parametrize(
-    ("times", "events", "name", "named"),
-    [
-        (["1", "2"], ["1", "2"], "status", "'2'"),
-        (["1", "2"], ["1", "0"], "censored", "'censored'"),
-        (["1", "2"], ["dead", "lost"], "status", "'lost'"),
-        (["1", "2"], ["dead", "alive/dead"], "status", "'alive/dead'"),
-        (["1", "-2"], ["1", "0"], "status", "'-2'"),
-        (["1", "2 years"], ["1", "0"], "status", "'2 years'"),
-        (["1,200", "300"], ["1", "0"], "status", "'1,200'"),
-        (["NA", "3"], ["1", "NA"], "status", "No sample"),
-    ],
-)
-def test_doubtful_coding_is_refused(times, events, name, named):
-    with pytest.raises(InputError, match=named):
-        read(times, events, name)

@@ -5,8 +5,7 @@ from scipy.spatial.distance import pdist
 
 import kvote
 from builders import oracle
-from kvote.geometry.pairs import rank_pairs
-from kvote.indices.tallies import tally_partitions
+from kvote.indices.tallies import rank_pairs, tally_partitions
 
 EXPECTED = oracle("expected.tsv")
 CASE_NAMES = ["continuous", "ties", "singleton"]

@@ -5,11 +5,10 @@ import pytest
 
 from builders import case, prepared
 from kvote.prepare.survey import survey
-from kvote.settings import stages
 
 
 def facts(name):
-    return survey(case(name), stages.for_survey({"scale": "auto"}))
+    return survey(case(name), "auto")
 
 
 def test_missing_values_are_reported_and_empty_genes_dropped():

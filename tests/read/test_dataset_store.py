@@ -1,27 +1,22 @@
 """Building, describing and saving a dataset."""
 
 import json
-import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from kvote import Dataset, InputError
-from kvote.read.describe import describe
-from kvote.read.store import load_dataset, save_dataset
-from places import ROOT
 
 
 def test_saved_dataset_is_unchanged(read, tmp_path):
     dataset = read("gene|symbol|NA|ü\ng|X|1|inf\ng||NA|2\n|Y|3|4\n", "id|class\nNA|01\n")
-    save_dataset(tmp_path / "d.npz", dataset)
-    loaded = load_dataset(tmp_path / "d.npz")
+    dataset.save(tmp_path / "d.npz")
+    loaded = Dataset.load(tmp_path / "d.npz")
     for part in ("expression", "samples", "genes"):
         pd.testing.assert_frame_equal(getattr(loaded, part), getattr(dataset, part))
-    described = json.loads(json.dumps(describe(loaded), allow_nan=False))
-    assert described == describe(dataset)
+    described = json.loads(json.dumps(loaded.describe(), allow_nan=False))
+    assert described == dataset.describe()
     assert [described[f"n_{what}"] for what in ("samples", "genes", "missing", "infinite")] == [
         2,
         3,
@@ -49,8 +44,3 @@ def test_from_frame():
 def test_bad_frame(frame, message):
     with pytest.raises(InputError, match=message):
         Dataset.from_frame(frame)
-
-
-def test_registry_and_download_import_no_numpy():
-    code = "import sys, kvote.read.settings, kvote.read.download; assert 'numpy' not in sys.modules"
-    subprocess.run([sys.executable, "-c", code], cwd=ROOT / "workflow", check=True)

@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from kvote import InputError, read_dataset
-from kvote.read.download import download, file_name
+from kvote.read.download import file_name
 from kvote.read.limits import LIMITS
 
 CONTENT = gzip.compress(b"gene,a,b\ng,1,2\n")
@@ -52,7 +52,7 @@ def test_an_address_is_fetched_once(server):
 )
 def test_a_failed_download_leaves_nothing(server, tmp_path, path, checksum, message):
     with pytest.raises(InputError, match=message):
-        download(server.url + path, tmp_path / "m", checksum)
+        read_dataset(server.url + path, cache=tmp_path, checksum=checksum)
     assert not list(tmp_path.iterdir())
 
 
@@ -60,12 +60,7 @@ def test_a_failed_download_leaves_nothing(server, tmp_path, path, checksum, mess
 def test_size_limit(server, tmp_path, monkeypatch, path):
     monkeypatch.setitem(LIMITS, "bytes", 5)
     with pytest.raises(InputError, match="limit of 5 bytes"):
-        download(server.url + path, tmp_path / "m")
-
-
-def test_only_web_addresses_are_fetched(write, tmp_path):
-    with pytest.raises(InputError, match="not an http"):
-        download(write("x").as_uri(), tmp_path / "m")
+        read_dataset(server.url + path, cache=tmp_path)
 
 
 def test_file_names_keep_suffixes_and_stay_in_their_folder():

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 from kvote import InputError, read_dataset
+from kvote.read.grid import text_frame
+from kvote.read.join import id_columns
 from kvote.read.load import read_sheet
 
 SHEETS = {"cls", "sample_sheet_csv", "cbioportal_clinical"}
@@ -21,6 +23,12 @@ def check_classes(samples, expected):
     assert column.value_counts().to_dict() == counts
 
 
+def sheet_frame(sheet):
+    key = next(iter(id_columns(sheet, None)), None)
+    ids = sheet.columns[key] if key else [str(n + 1) for n in range(len(sheet.columns["class"]))]
+    return text_frame(sheet.columns.items(), ids, "sample")
+
+
 def check_file(path, row):
     has_values = row["n_features"] not in ("", "0") and row["sum_finite"]
     if not has_values:
@@ -28,7 +36,7 @@ def check_file(path, row):
             read_dataset(path)
         if row["format"] == "h5ad":
             return
-        samples = read_sheet(path)
+        samples = sheet_frame(read_sheet(path))
     else:
         dataset = read_dataset(path)
         samples, values, genes = dataset.samples, dataset.expression.to_numpy(), dataset.genes

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from kvote import InputError, read_dataset
-from kvote.read.describe import describe
 from places import CASES
 
 
@@ -48,7 +47,7 @@ def test_classes_reach_their_samples(name, column):
 
 
 def test_missing_and_infinite_values_are_counted():
-    assert describe(case("missing_values"))["n_missing"] == 94
+    assert case("missing_values").describe()["n_missing"] == 94
     values = case("inf_values").expression.to_numpy()
     assert (np.isneginf(values).sum(), np.isposinf(values).sum()) == (10, 2)
 

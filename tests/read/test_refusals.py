@@ -30,7 +30,7 @@ GEO = "!Series_title|x\n!Sample_geo_accession|GSM1\n!series_matrix_table_begin\n
         ("sample|class\na|x\nb|y\n", "no column holds numbers"),
         ("version https://git-lfs.github.com/spec/v1\noid sha256:0\n", "git lfs pull"),
         ("<!DOCTYPE html>\n<html>", "web page"),
-        (gzip.compress(GOOD.encode(), mtime=0), "not text"),
+        (gzip.compress(GOOD.encode(), mtime=0)[:-9], "whole"),
         (GEO + "!series_matrix_table_end\n", "no expression values"),
         (GEO + "p|1\n", "ends before"),
         ("#1.2\n3|1\nName|Description|A\ng|d|1\n", "line 2: 3 genes are declared"),

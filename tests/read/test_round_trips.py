@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from kvote import InputError, read_dataset
-from kvote.read.decimals import parse_decimals
-from kvote.read.registry import FORMATS
+from kvote.read.formats.registry import FORMATS
+from kvote.read.numbers import parse_decimals
 
 
 def lines(*rows):
@@ -125,7 +125,7 @@ def test_every_matrix_format_has_a_writer(folder):
     for name, write in WRITERS.items():
         write(EXAMPLE, folder / name)
         found.add(read_dataset(folder / name).source["format"])
-    assert found == {name for name, entry in FORMATS.items() if entry.reader("read_matrix")}
+    assert found == {name for name, entry in FORMATS.items() if entry.read_matrix}
 
 
 @pytest.mark.parametrize("name", WRITERS)

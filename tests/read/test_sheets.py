@@ -3,8 +3,8 @@
 import pytest
 
 from kvote import InputError
-from kvote.read.gene_list import read_gene_list
-from kvote.read.matching import match_ids
+from kvote.read.load import read_gene_list
+from kvote.read.names import match_ids
 from places import DATA
 
 MATRIX = "gene|a|b|c\ng1|1|2|3\nENSG01.5|4|5|6\n"

@@ -1,7 +1,7 @@
-import os
 import shutil
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 from report.synthetic import ABOUT, save_report, save_run
 
@@ -31,12 +31,7 @@ def folder_without_groups(results):
 
 @pytest.fixture(scope="module")
 def browser():
-    give_up = pytest.fail if os.environ.get("KVOTE_REQUIRE_BROWSER") else pytest.skip
-    try:
-        from playwright.sync_api import sync_playwright
-    except ImportError:
-        give_up("playwright is not installed")
-    if not (chromium := shutil.which("chromium")):
-        give_up("chromium is not installed")
+    chromium = shutil.which("chromium")
+    assert chromium, "the browser tests need chromium"
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)

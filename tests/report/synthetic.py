@@ -4,15 +4,15 @@ from itertools import cycle, islice
 
 import numpy as np
 import pandas as pd
+from kvote.report.saved import SavedRun
 from scipy.cluster.hierarchy import fcluster, linkage
 
+from kvote.arrays import Matrix
 from kvote.explain.explanation import explain
 from kvote.files import write_json
 from kvote.geometry.space import Geometry
-from kvote.matrix import Matrix
 from kvote.report.gallery import save_figures
 from kvote.report.page import write_report
-from kvote.report.saved import SavedRun
 from kvote.report.workbook import write_workbook
 from kvote.tables import write_table
 

@@ -9,6 +9,8 @@ from kvote.report.index import write_index
 from kvote.tables import read_table
 from report.synthetic import TRICKY
 
+pytestmark = pytest.mark.slow
+
 DATASETS = {
     "study": {"title": "<b>title</b>", "protocols": ["discover", "later"]},
     "noise": {"stand_in": True, "protocols": ["discover"]},

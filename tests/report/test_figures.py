@@ -3,20 +3,19 @@
 import numpy as np
 import pandas as pd
 import pytest
+from kvote.explain.tree import tree_method, tree_table
 from matplotlib.colors import to_hex
 from matplotlib.text import Text
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist
 
-from kvote.explain.tree import tree_method, tree_table
 from kvote.report.figures.consensus import consensus_pictures
 from kvote.report.figures.dendrogram import dendrogram
+from kvote.report.figures.meaning import survival_plot
 from kvote.report.figures.samples import components_plot
-from kvote.report.figures.survival import survival_plot
 from kvote.report.figures.votes import index_curves, vote_heatmap
-from kvote.report.palette import cluster_colour
-from kvote.report.style import save_figure, shorten
-from kvote.report.wording import decimal, p_statement
+from kvote.report.html import decimal, p_statement
+from kvote.report.style import cluster_colour, save_figure, shorten
 from report.synthetic import TRICKY, load_run
 
 DISTANCES = pdist(np.random.default_rng(0).normal(size=(len(TRICKY), 3)))

@@ -10,6 +10,8 @@ from kvote.report.captions import FIGURES, STAND_IN
 from kvote.report.index import write_index
 from places import CASES
 
+pytestmark = pytest.mark.slow
+
 DATASET = {
     "expression": str(CASES / "batch_effect" / "matrix.tsv"),
     "samples": str(CASES / "batch_effect" / "samples.tsv"),

@@ -1,21 +1,19 @@
+from typing import get_args
+
 import pytest
 import yaml
-from hypothesis import given
-from hypothesis import strategies as st
 
-from kvote import InputError
-from kvote.flow.blocks import block_ks, k_blocks
-from kvote.read.settings import Settings
-from kvote.settings import reference
-from kvote.settings.check import refuse_repeated_keys
-from kvote.settings.config import resolve_config
-from kvote.settings.protocols import built_in
-from kvote.settings.schema import keys_of
+from kvote import InputError, reference
+from kvote.cluster.grid import ALGORITHMS
+from kvote.geometry.distances import METRICS
+from kvote.indices.scores import CRITERIA
+from kvote.settings.config import Config, built_in, load_yaml
+from kvote.settings.protocol import AlgorithmName, CriterionName, MetricName, Preparing
 from places import ROOT
 
 
 def resolved(text):
-    return resolve_config(yaml.safe_load(text))
+    return Config.checked(yaml.safe_load(text))
 
 
 def with_protocol(text):
@@ -61,7 +59,7 @@ def test_a_mistake_is_named(text, message):
 
 
 def test_protocols_extend_and_are_overridden_for_one_dataset():
-    runs = resolved("""
+    config = resolved("""
         protocols:
           raza2014: {kmeans_starts: 3}
           mine: {extends: raza2014_ttest, k: {max: 5}}
@@ -73,7 +71,8 @@ def test_protocols_extend_and_are_overridden_for_one_dataset():
               mine: {genes: {file: list.txt}}
               discover: {k: 4}
               other: {extends: discover, resamples: 7}
-    """).runs
+    """)
+    runs = {name: protocol.part(type(protocol)) for name, protocol in config.runs.items()}
     mine = runs["2020", "mine"]
     assert (mine["kmeans_starts"], mine["genes"]) == (3, {"t_test": 0.05})
     assert mine["k"] == {"min": 2, "max": 5}
@@ -85,39 +84,42 @@ def test_a_key_given_twice_is_refused(tmp_path):
     path = tmp_path / "config.yaml"
     path.write_text("datasets:\n  a: {expression: x}\n  a: {expression: y}\n")
     with pytest.raises(InputError, match="line 3: `a` is given twice"):
-        refuse_repeated_keys(path)
+        load_yaml(path)
 
 
 def test_the_papers_pin_their_preparation():
-    steps = {key for key, rule in keys_of("protocol").items() if rule.get("x-stage") == "prepare"}
+    steps = set(Preparing.keys())
     only_with_a_log = {"floor", "offset", "normalise_depth"}
     for name in ("bolshakova2006", "raza2014"):
-        assert steps - built_in()[name].keys() == only_with_a_log | {"subset"}
+        assert steps - built_in()[name].model_fields_set == only_with_a_log | {"subset"}
 
 
-def test_every_reading_setting_is_in_the_schema():
-    in_schema = {key for key, rule in keys_of("dataset").items() if "x-stage" in rule}
-    assert in_schema == set(vars(Settings()))
+def test_every_name_has_its_function():
+    for names, registry in (
+        (AlgorithmName, ALGORITHMS),
+        (CriterionName, CRITERIA),
+        (MetricName, METRICS),
+    ):
+        assert list(get_args(names)) == list(registry)
+
+
+def test_the_config_takes_what_python_takes():
+    entry = resolved("datasets: {a: {expression: x, format: CSV, class: 2020}}").datasets["a"]
+    assert (entry.format, entry.class_) == ("delimited", "2020")
+
+
+def test_the_first_releases_config_still_opens():
+    assert len(Config.checked(load_yaml(ROOT / "tests/fixtures/released/config-1.yaml")).runs) == 20
 
 
 def test_the_settings_page_follows_the_schema():
     page = (ROOT / "config" / "README.md").read_text()
     assert reference.rewritten(page) == page, "run `make docs`"
-
-
-@given(st.integers(2, 30), st.integers(0, 30), st.integers(1, 12))
-def test_blocks_cover_each_k_once_and_survive_a_wider_range(low, extra, size):
-    ks = range(low, low + extra + 1)
-    blocks = k_blocks(ks, size)
-    assert [k for block in blocks for k in block_ks(block)] == list(ks)
-    assert blocks[:-1] == k_blocks(range(low, 100), size)[: len(blocks) - 1]
-
-
-def test_block_names():
-    assert k_blocks(range(2, 12), 9) == ["2-10", "11"]
+    assert reference.SCHEMA.read_text() == reference.schema(), "run `make docs`"
 
 
 def test_a_number_may_have_an_exponent():
-    assert resolved(with_protocol("{genes: {t_test: 1e-3}}")).runs["a", "discover"]["genes"] == {
-        "t_test": 0.001
-    }
+    assert (
+        resolved(with_protocol("{genes: {t_test: 1e-3}}")).runs["a", "discover"].genes.t_test
+        == 0.001
+    )

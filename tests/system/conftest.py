@@ -8,12 +8,6 @@ from builders import snakemake, tables, write_config
 from places import CASES
 
 
-@pytest.fixture(autouse=True, scope="session")
-def _only_when_asked():
-    if not os.environ.get("KVOTE_SYSTEM_TESTS"):
-        pytest.skip("set KVOTE_SYSTEM_TESTS=1 to run the slow tests of the whole system")
-
-
 @pytest.fixture(scope="session")
 def as_root():
     if os.geteuid():

@@ -22,7 +22,7 @@ def start(folder):
 def test_a_kill_at_a_random_moment(tmp_path, datasets, clean_run, moment):
     write_config(tmp_path, datasets)
     rng = random.Random(moment)
-    jobs_begun = 1 + round((moment + rng.random()) * 1.3)  # spread over the run, at any speed
+    jobs_begun = 1 + round((moment + rng.random()) * 1.1)  # spread over the run, at any speed
     with start(tmp_path) as run:
         while run.poll() is None and len(list(tmp_path.glob("results/**/*.log"))) < jobs_begun:
             time.sleep(0.02)

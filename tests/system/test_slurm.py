@@ -3,10 +3,17 @@ from pathlib import Path
 
 import pytest
 
-from builders import call, snakemake_command, tables, write_config
+from builders import call, copy_project, snakemake_command, tables, write_config
 from places import ROOT
 
 SCRIPTS = Path(__file__).parent / "slurm"
+
+OPTIONS = [
+    *("--profile", ROOT / "profiles/slurm"),
+    *("--slurm-status-command", "squeue"),  # this cluster has no accounting database
+    *("--slurm-init-seconds-before-status-checks", "2"),
+    *("--seconds-between-status-checks", "2"),
+]
 
 
 @pytest.fixture
@@ -24,15 +31,27 @@ def cluster(as_root, tmp_path):
 
 def test_sbatch_gives_the_tables_of_a_local_run(cluster, tmp_path, datasets, clean_run):
     write_config(tmp_path, datasets, k_per_job=1)
-    options = [
-        *("--profile", ROOT / "profiles/slurm"),
-        *("--slurm-status-command", "squeue"),  # this cluster has no accounting database
-        *("--slurm-init-seconds-before-status-checks", "2"),
-        *("--seconds-between-status-checks", "2"),
-    ]
-    call([cluster, *snakemake_command(tmp_path, *options)])
+    call([cluster, *snakemake_command(tmp_path, *OPTIONS)])
     assert tables(tmp_path) == clean_run
     jobs = call([cluster, "squeue", "-h", "--states=all", "-o", "%k %T"]).stdout
     assert jobs.count("cluster_block") == 4
     assert "FAILED" not in jobs
-    assert "merge_blocks" not in jobs
+    assert "check_study" not in jobs
+
+
+def test_a_killed_job_is_retried_with_twice_the_memory(cluster, tmp_path, datasets):
+    root, work = copy_project(tmp_path / "project"), tmp_path / "work"
+    script = root / "workflow/scripts/read_dataset.py"
+    dies_once = "import os\nif not Path('died').exists():\n    Path('died').touch()\n"
+    dies_once += "    os.kill(os.getpid(), 9)\n"
+    script.write_text(script.read_text() + dies_once)
+    write_config(work, datasets)
+    call(
+        [
+            cluster,
+            *snakemake_command(work, "results/datasets/study/input.json", *OPTIONS, root=root),
+        ]
+    )
+    jobs = call([cluster, "squeue", "-h", "--states=all", "--sort=i", "-o", "%T %m"]).stdout.split()
+    assert jobs[0] == "FAILED"
+    assert int(jobs[3].rstrip("M")) == 2 * int(jobs[1].rstrip("M"))

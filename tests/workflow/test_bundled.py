@@ -6,9 +6,10 @@ import pandas as pd
 import pytest
 
 from builders import snakemake, summary
-from kvote.papers.registry import PAPERS
 from kvote.tables import read_table
 from places import DATA, ROOT
+
+pytestmark = pytest.mark.slow
 
 LEUKAEMIA = "datasets/leukaemia/bolshakova2006"
 
@@ -110,7 +111,8 @@ def test_table_7_ranks_tables_4_and_5(results):
 def test_the_index_shows_every_figure_and_links_only_to_what_exists(results):
     links = re.findall(r'(?:href|src)="([^"#:]+)"', (results / "index.html").read_text())
     assert all((results / link).is_file() for link in links)
-    figures = {f"papers/{name}/{it}.png" for name, paper in PAPERS.items() for it in paper.figures}
+    figures = {str(it.relative_to(results)) for it in results.glob("papers/*/*.png")}
+    assert len(figures) == 5
     assert figures <= set(links)
     assert sum(link.endswith("discover/report.html") for link in links) == 7
 

@@ -1,11 +1,15 @@
-"""What reruns after each kind of change. The tests share one folder, and each leaves it built."""
+"""What reruns after each kind of change. Each test starts from the same finished run."""
 
+import copy
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 
 from builders import copy_project, planted, snakemake, write_config, write_matrix
+
+pytestmark = pytest.mark.slow
 
 PROTOCOL = {"algorithms": ["kmeans", "hierarchical-average"], "k": {"max": 4}, "resamples": 5}
 TARGETS = [f"results/datasets/{name}/small/summary.json" for name in "ab"]
@@ -38,15 +42,24 @@ class Project:
 
 
 @pytest.fixture(scope="module")
-def project(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("incremental"))
+def built(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("incremental") / "live"
+    project = Project(folder)
     project.first = project.rerun()
-    return project
+    return project, shutil.copytree(folder, folder.with_name("kept"))
+
+
+@pytest.fixture
+def project(built):
+    project, kept = built
+    shutil.rmtree(project.root.parent)
+    shutil.copytree(kept, project.root.parent)
+    return copy.deepcopy(project)
 
 
 def test_every_job_writes_its_log(project):
     logs = [log.read_text() for log in project.work.glob("results/**/*.log")]
-    assert len(project.first) == 2 * 10
+    assert len(project.first) == 2 * 9
     assert all(log.startswith("Started") and log.endswith("Finished.\n") for log in logs)
 
 
@@ -63,13 +76,16 @@ def test_a_file_replaced_by_an_older_one_reruns_only_its_dataset(project):
 
 def test_a_setting_reruns_only_its_dataset(project):
     project.settings("b")["genes"] = {"most_variable": 50}
-    assert project.rerun() == {job for job in project.first if job[0] == "b"} - {"b/read"}
+    assert project.rerun() == {job for job in project.first if job[0] == "b"} - {
+        "b/read",
+        "b/check",
+    }
 
 
 def test_other_indices_or_another_vote_do_not_recluster(project):
     project.settings("a")["indices"] = ["dunn", "c_index"]
     project.settings("b")["vote"] = "margin"
-    assert project.rerun() == {"a/score", "a/choose", "b/choose"}
+    assert project.rerun() == {"a/score", "a/choose", "a/explain", "b/choose", "b/explain"}
 
 
 def test_a_larger_k_keeps_finished_blocks(project):
@@ -79,7 +95,33 @@ def test_a_larger_k_keeps_finished_blocks(project):
 
 
 def test_edited_library_code_reruns_its_stage_with_the_edit(project):
+    project.settings("a")["indices"] = ["dunn"]
+    project.rerun()
     source = project.root / "workflow/kvote/indices/pairwise.py"
     source.write_text(source.read_text() + "\n\ndef dunn(partition):\n    return 123.25\n")
-    assert project.rerun() == {"a/score", "a/choose", "b/score", "b/choose"}
+    assert project.rerun() == {
+        f"{name}/{job}" for name in "ab" for job in ("score", "choose", "explain")
+    }
     assert "dunn\t123.25" in (project.work / "results/datasets/a/small/indices.tsv").read_text()
+
+
+def test_a_title_reruns_only_the_explanation(project):
+    project.datasets["a"]["title"] = "New"
+    assert project.rerun() == {"a/check", "a/explain"}
+
+
+def test_a_failed_rerun_leaves_no_answer(project):
+    project.settings("a")["subset"] = {"absent": 1}
+    write_config(project.work, project.datasets, k_per_job=3)
+    snakemake(project.work, *TARGETS, root=project.root, ok=False)
+    left = {path.parent.parent.name for path in project.work.glob("results/*/*/small/*.[tj]s*")}
+    assert left == {"b"}
+
+
+def test_outputs_that_are_no_longer_made_go(project):
+    project.settings("a").update(algorithms=["kmeans"], resamples=0, null_replicates=0)
+    project.rerun()
+    run = project.work / "results/datasets/a/small"
+    assert [path.name for path in run.glob("blocks/*")] == ["kmeans"]
+    assert not (run / "resampling").exists()
+    assert not (run / "null.tsv").exists()

@@ -17,6 +17,7 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.S | re.M)
 
 
+@pytest.mark.slow
 def test_the_tutorial(tmp_path):
     clone = copy_project(tmp_path)
     (clone / "tests").symlink_to(ROOT / "tests")

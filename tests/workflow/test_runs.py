@@ -10,9 +10,11 @@ import pytest
 
 import kvote
 from builders import case, snakemake, summary, tables, write_config, write_matrix
-from kvote.flow.lock import hold_lock
+from kvote.flow.folders import hold_lock
 from kvote.tables import read_table
 from places import CASES
+
+pytestmark = pytest.mark.slow
 
 TRICKY = {
     "expression": str(CASES / "tricky_sample_ids/matrix.tsv"),
@@ -65,7 +67,7 @@ def test_bad_datasets_are_listed_and_the_others_finish(mixed):
         ("outlier", "outlier_sample", "discover", {}),
     ],
 )
-def test_python_gives_the_workflows_answer(mixed, dataset, name, protocol, settings):
+def test_python_gives_the_workflows_answer(mixed, tmp_path, dataset, name, protocol, settings):
     run = mixed[0] / "results/datasets" / dataset / protocol
     found, saved = kvote.discover(case(name), **settings), summary(mixed[0], dataset, protocol)
     assert (found.k, found.best_k, found.p_value) == (saved["k"], saved["best_k"], saved["p_value"])
@@ -74,7 +76,17 @@ def test_python_gives_the_workflows_answer(mixed, dataset, name, protocol, setti
     assert table["cluster"].tolist() == found.labels.tolist()
     assert table["confidence"].tolist() == pytest.approx(found.confidence.tolist())
     assert table.filter(regex=r"^k\d").to_numpy().tolist() == found.partitions.to_numpy().tolist()
-    pd.testing.assert_frame_equal(read_table(run / "votes.tsv"), found.votes.reset_index(drop=True))
+    found.save(tmp_path)
+    assert {path.name for path in tmp_path.glob("figures/*.p*")} == {
+        path.name for path in run.glob("figures/*.p*")
+    }
+    files = list(tmp_path.rglob("*.tsv"))
+    assert len(files) > 15
+    for file in files:
+        pd.testing.assert_frame_equal(
+            read_table(file), read_table(run / file.relative_to(tmp_path))
+        )
+    assert kvote.Run.load(run).warnings == found.warnings
 
 
 def test_a_papers_protocol_copes_without_classes_and_with_few_samples(mixed):
@@ -96,7 +108,12 @@ def test_results_ignore_cores_block_size_and_the_datasets_name(tmp_path):
         )
         targets = [f"results/datasets/{name}/{protocol}/summary.json" for protocol in protocols]
         snakemake(tmp_path / name, *targets, cores=cores)
-        found.append({path.replace(name, ""): it for path, it in tables(tmp_path / name).items()})
+        found.append(
+            {
+                path.replace(name, ""): it.replace(f'"{name}"'.encode(), b"")
+                for path, it in tables(tmp_path / name).items()
+            }
+        )
     assert (tmp_path / "two/results/datasets/two/bolshakova2006/blocks/som/k3.tsv").exists()
     assert found[0] == found[1]
 
@@ -136,3 +153,19 @@ def test_an_address_is_downloaded_once(tmp_path):
         24,
         "intensity",
     )
+
+
+def test_a_misspelt_column_stops_its_dataset_before_the_long_work(tmp_path):
+    write_config(tmp_path, {"a": TRICKY | {"class": 2020}})
+    assert "a failed: `class`: no column of the sample sheet is named '2020'" in snakemake(
+        tmp_path, ok=False
+    )
+    assert not (tmp_path / "results/datasets/a/discover/logs").exists()
+
+
+def test_a_config_that_is_not_utf8_says_so(tmp_path):
+    (tmp_path / "config").mkdir()
+    (tmp_path / "config/config.yaml").write_text("datasets: {é: {expression: x}}", "utf-16")
+    output = snakemake(tmp_path, ok=False)
+    assert "not UTF-8" in output
+    assert "Traceback" not in output

@@ -1,32 +1,33 @@
-"""Find how many groups of samples an expression matrix holds, and whether to believe it.
+"""Find the groups of samples in an expression matrix, what they mean, and whether to believe it.
 
-Public names load on first use, so that a job imports only the stage that it runs.
+Public names load on first use, so that `kvote --help` and the Snakefile need no numerical code.
 """
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kvote.errors import InputError
 
-__version__ = "0.1.0"
+if TYPE_CHECKING:
+    from kvote.api import Dataset, Run, classify, consensus, discover, read_dataset, score
 
-_HOMES = {
-    "Dataset": "kvote.read.dataset",
-    "read_dataset": "kvote.read.load",
-    "score": "kvote.api.scoring",
-    "consensus": "kvote.api.scoring",
-    "discover": "kvote.api.discovery",
-    "classify": "kvote.api.classifying",
-    "Discovery": "kvote.api.discovery",
-}
-__all__ = ["InputError"]
-__all__ += _HOMES
+__version__ = "0.1.0"
+__all__ = [
+    "Dataset",
+    "InputError",
+    "Run",
+    "classify",
+    "consensus",
+    "discover",
+    "read_dataset",
+    "score",
+]
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in __all__:
         raise AttributeError(f"module 'kvote' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    return getattr(import_module("kvote.api"), name)
 
 
 def __dir__() -> list[str]:

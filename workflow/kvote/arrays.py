@@ -1,18 +1,28 @@
-"""Array types, and small array helpers that several stages share."""
+"""Array types, and the array helpers and random streams that several stages share."""
 
-from collections.abc import Iterator, Mapping
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kvote.files import PathLike, replacing
-
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[Any]  # of any integer type
 Bools = NDArray[np.bool_]
 Texts = NDArray[np.str_]
-Settings = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """A labelled samples x genes matrix, as it passes from preparation to the later stages."""
+
+    values: Floats
+    samples: Texts
+    genes: Texts
+    symbols: Texts
+    descriptions: Texts
 
 
 def row_blocks(n_rows: int, row_length: int = 1, cells: int = 1 << 18) -> Iterator[slice]:
@@ -41,6 +51,6 @@ def group_means(values: Floats, labels: ArrayLike) -> Floats:
     return members.T @ values / members.sum(axis=0)[:, None]
 
 
-def save_arrays(path: PathLike, arrays: Mapping[str, Any]) -> None:
-    with replacing(path) as draft:
-        np.savez(draft, allow_pickle=False, **arrays)
+def stream(seed: int, purpose: str, k: int = 0, replicate: int = 0) -> np.random.Generator:
+    """The generator of one cell: `purpose` is an algorithm's name or another step's."""
+    return np.random.default_rng([seed, zlib.crc32(purpose.encode()), k, replicate])

@@ -1,7 +1,8 @@
-"""Write files whole or not at all."""
+"""Where the project's files lie, and how files are written: whole or not at all."""
 
 import json
 import os
+import pickle
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +10,10 @@ from typing import Any
 
 PathLike = str | os.PathLike[str]
 DRAFT = ".draft-"
+LIBRARY = Path(__file__).resolve().parent
+# In an installed package, the workflow lies inside the library.
+WORKFLOW = LIBRARY / "workflow" if (LIBRARY / "workflow").is_dir() else LIBRARY.parent
+PROJECT = WORKFLOW.parent
 
 
 @contextmanager
@@ -36,3 +41,15 @@ def write_json(path: PathLike, content: Any, indent: int | None = 2) -> None:
 
 def read_json(path: PathLike) -> Any:
     return json.loads(Path(path).read_text(encoding="utf-8"))
+
+
+def hand_on(path: PathLike, thing: object) -> None:
+    """Save a stage's result in work/, for later jobs of the same code."""
+    with replacing(path) as draft, draft.open("wb") as file:
+        pickle.dump(thing, file, protocol=5)
+
+
+def take_up(path: PathLike) -> Any:
+    """Load what `hand_on` saved."""
+    with Path(path).open("rb") as file:
+        return pickle.load(file)

@@ -31,3 +31,8 @@ def read_table(path: PathLike, *, text: bool = False) -> pd.DataFrame:
         keep_default_na=False,
         na_values=[""],
     )
+
+
+def sheet_table(sheet: pd.DataFrame) -> pd.DataFrame:
+    """A sample sheet with its ids as the first column, `sample`."""
+    return sheet.rename(columns={"sample": "sample (sheet)"}).reset_index(names="sample")

@@ -1,41 +1,47 @@
 # The config, and the helpers that every rule file uses.
 
-import runpy
+import shutil
 import sys
 from pathlib import Path
 
-runpy.run_path(str(Path(str(workflow.current_basedir)).parent / "scripts" / "_job.py"))
+# Use the library that lies beside this workflow, even if another copy is installed.
+HERE = Path(str(workflow.current_basedir)).parent
+if (HERE / "kvote").is_dir():
+    sys.path.insert(0, str(HERE))
 
 from kvote.errors import InputError
-from kvote.flow.blocks import block_ks, k_blocks
+from kvote.files import LIBRARY, PROJECT
+from kvote.flow import folders
 from kvote.flow.fingerprints import code_fingerprint, file_fingerprints
-from kvote.flow.resources import Size
-from kvote.places import PROJECT
-from kvote.read.download import file_name, is_url
-from kvote.settings import stages
-from kvote.settings.check import refuse_repeated_keys
-from kvote.settings.config import resolve_config
-from kvote.settings.paths import anchored, named_files
-from kvote.settings.protocols import k_values
-from kvote.settings.schema import defaults, for_stage, load_yaml
-
-# A config that brings its own datasets runs without the bundled ones.
-if "datasets" not in config:
-    if Path("config/config.yaml").exists():
-        workflow.configfile("config/config.yaml")
-    else:
-        config.update(anchored(load_yaml(PROJECT / "config/config.yaml"), PROJECT) | config)
+from kvote.flow.job import Job, run_script, submit
+from kvote.flow.resources import Size, block_ks, k_blocks
+from kvote.settings.config import Config, Source, anchored, load_yaml, named_files
+from kvote.settings.protocol import Choosing, Clustering, Preparing, Protocol
+from kvote.settings.study import Design, Study
 
 try:
     for path in workflow.configfiles:
-        refuse_repeated_keys(Path(path))
-    CONFIG = resolve_config(config)
+        load_yaml(Path(path))
+    # A config that brings its own datasets runs without the bundled ones.
+    if "datasets" not in config:
+        if Path("config/config.yaml").exists():
+            load_yaml(Path("config/config.yaml"))
+            workflow.configfile("config/config.yaml")
+        else:
+            config.update(anchored(load_yaml(PROJECT / "config/config.yaml"), PROJECT) | config)
+    CONFIG = Config.checked(config)
 except InputError as error:
     raise WorkflowError(f"The config needs correcting:\n{error}") from None
 
 DATASET = "results/datasets/{dataset}"
 RUN = f"{DATASET}/{{protocol}}"
 ENVIRONMENT = str(PROJECT / "envs/kvote.yaml")
+WITH_MODELS = [run for run, it in CONFIG.runs.items() if it.save_model or it.classify]
+PAPER_RUNS = [run for runs in CONFIG.paper_runs.values() for run in runs]
+INDEX = {
+    name: entry.part(Study) | {"protocols": list(entry.protocols)}
+    for name, entry in CONFIG.datasets.items()
+}
 
 
 wildcard_constraints:
@@ -43,6 +49,35 @@ wildcard_constraints:
     protocol=r"[^/.]+",
     algorithm=r"[^/.]+",
     block=r"\d+(-\d+)?",
+
+
+def execute(script, scope, outdates=False):
+    """Run a rule's script. If it `outdates` answers, they go first: it may fail, or a later one."""
+    if outdates:
+        wildcards = dict(scope["wildcards"].items())
+        for protocol in CONFIG.datasets[wildcards["dataset"]].protocols:
+            if wildcards.get("protocol", protocol) == protocol:
+                folders.withdraw(Path(RUN.format_map(wildcards | {"protocol": protocol})))
+    if not run_script(script, scope):
+        raise WorkflowError(f"See {scope['log'][0]}.")
+
+
+def begin():
+    try:
+        folders.start_run()
+    except InputError as error:
+        raise WorkflowError(str(error)) from None
+
+
+def report_failures():
+    """List what failed on the terminal and on the index page, which then shows all the rest."""
+    if failures := folders.recent_failures(folders.RESULTS, folders.LOCK.stat().st_mtime):
+        print(f"\n{folders.summarise(failures)}\n", file=sys.stderr)
+        if any(name in failures or f"{name}/{it}" in failures for name, it in PAPER_RUNS):
+            failures.setdefault("papers", "The papers need a dataset that failed.")
+            shutil.rmtree("results/papers", ignore_errors=True)
+        params = {"datasets": INDEX, "failures": failures, "papers": bool(PAPER_RUNS)}
+        submit(Job("write_index", {}, {}, params, {}, "results/.index.txt"))
 
 
 def dataset_of(wildcards):
@@ -53,17 +88,36 @@ def protocol_of(wildcards):
     return CONFIG.runs[wildcards.dataset, wildcards.protocol]
 
 
+def settings(*kinds, keys=()):
+    """The part of the protocol that a job reads, and so reruns for."""
+
+    def part(wildcards):
+        protocol = protocol_of(wildcards)
+        return protocol.part(*kinds) | protocol.model_dump(include=set(keys))
+
+    return part
+
+
+def design_of(wildcards):
+    """Known classes reach the preparation only where the protocol chooses genes by them."""
+    dataset = dataset_of(wildcards)
+    return dataset.part(Design) | {
+        "class": dataset.class_ if protocol_of(wildcards).supervised else None
+    }
+
+
+def everything_of(wildcards):
+    return [dataset_of(wildcards).part(Study), protocol_of(wildcards).part(Protocol)]
+
+
 def for_each_run(pattern, runs=CONFIG.runs):
     return [pattern.format(dataset=dataset, protocol=protocol) for dataset, protocol in runs]
 
 
-def runs_with(key):
-    return [run for run, protocol in CONFIG.runs.items() if protocol.get(key)]
-
-
 def size_of(wildcards):
-    described = Path(DATASET.format(dataset=wildcards.dataset), "input.json")
-    return Size.of(described, Path(dataset_of(wildcards)["expression"]))
+    return Size.of(
+        Path(DATASET.format(dataset=wildcards.dataset)), dataset_of(wildcards).expression
+    )
 
 
 def threads_for(stage):
@@ -87,64 +141,25 @@ def users_files(settings):
     return [ancient(path) for path in paths if Path(path).is_file()]
 
 
-def reading(wildcards):
-    dataset = dataset_of(wildcards)
-    return stages.pick(dataset, "expression", "samples") | for_stage(dataset, "dataset", "read")
-
-
-def downloaded(wildcards):
-    address = dataset_of(wildcards)["expression"]
-    return f"{DATASET}/.download/{file_name(address)}" if is_url(address) else []
-
-
-def preparing(wildcards):
-    return stages.for_preparation(dataset_of(wildcards), protocol_of(wildcards))
-
-
-def clustering(*keys):
-    """An algorithm's own settings, and the protocol's `keys`."""
-
-    def settings(wildcards):
-        protocol = protocol_of(wildcards)
-        return stages.for_algorithm(protocol, wildcards.algorithm) | stages.pick(protocol, *keys)
-
-    return settings
-
-
-def all_ks(wildcards):
-    return list(k_values(protocol_of(wildcards)))
-
-
 def blocks(wildcards):
     protocol = protocol_of(wildcards)
     return expand(
         f"{RUN}/blocks/{{algorithm}}/k{{block}}.tsv",
-        algorithm=protocol["algorithms"],
-        block=k_blocks(k_values(protocol), CONFIG.k_per_job),
+        algorithm=protocol.algorithms,
+        block=k_blocks(protocol.ks, CONFIG.k_per_job),
         **wildcards,
     )
 
 
-def score_tables(wildcards):
+def replicated(wildcards, only_voters=False):
+    """The results of resampling and of the gap statistic."""
     protocol = protocol_of(wildcards)
-    names = [f"resampling/{name}/pac" for name in stages.resampled_algorithms(protocol)]
-    names += [f"gap/{name}" for name in stages.gap_algorithms(protocol)]
-    return [f"{RUN}/{name}.tsv" for name in ("indices", *names)]
-
-
-def consensus_table(name):
-    """`consensus` or `consensus_cdf` of the protocol's first algorithm, if it resamples."""
-    return lambda wildcards: [
-        f"{RUN}/resampling/{algorithm}/{name}.tsv"
-        for algorithm in stages.resampled_algorithms(protocol_of(wildcards))[:1]
-    ]
-
-
-def paper_datasets(runs):
-    return {name: stages.pick(CONFIG.datasets[name], "class", "stand_in") for name, _ in runs}
+    resampled = [] if only_voters and "pac" not in protocol.criteria else protocol.resampled
+    names = [f"resampling.{it}" for it in resampled] + [f"gap.{it}" for it in protocol.gapped]
+    return [f"{RUN}/work/{name}.pickle" for name in names]
 
 
 def papers_or_reason(wildcards):
-    if not PAPER_TARGETS:
+    if not PAPER_RUNS:
         raise WorkflowError("The config's `papers` names no paper whose datasets are all run.")
-    return PAPER_TARGETS
+    return "results/papers/claims.tsv"

@@ -1,45 +1,64 @@
+rule read_dataset:
+    input:
+        files=lambda w: users_files(dataset_of(w).part(Source)),
+    output:
+        dataset=f"{DATASET}/dataset.npz",
+        samples=f"{DATASET}/samples.tsv",
+        facts=f"{DATASET}/input.json",
+    log:
+        f"{DATASET}/read.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory_for("read"),
+        runtime=minutes_for("read"),
+    params:
+        source=lambda w: dataset_of(w).part(Source),
+        scale=lambda w: dataset_of(w).scale,
+        contents=lambda w: file_fingerprints(dataset_of(w).part(Source)),
+        code=code_fingerprint("read_dataset", "read", "prepare"),
+    run:
+        execute("read_dataset", locals(), outdates=True)
+
+
+rule check_study:
+    input:
+        samples=f"{DATASET}/samples.tsv",
+    output:
+        columns=f"{DATASET}/.columns.json",
+    log:
+        f"{DATASET}/check.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        study=lambda w: dataset_of(w).part(Study),
+        code=code_fingerprint("check_study", "explain"),
+    run:
+        execute("check_study", locals(), outdates=True)
+
+
 rule prepare_matrix:
     input:
         dataset=f"{DATASET}/dataset.npz",
-        genes=lambda w: users_files(preparing(w)),
+        checked=ancient(f"{DATASET}/.columns.json"),
+        genes=lambda w: users_files(settings(Preparing)(w)),
     output:
-        cleaned=f"{RUN}/work/cleaned.npz",
-        prepared=f"{RUN}/work/prepared.npz",
-        unscaled=f"{RUN}/work/unscaled.npz",
-        recipe=f"{RUN}/work/recipe.json",
-        quality=f"{RUN}/quality.tsv",
-        account=f"{RUN}/preparation.json",
+        preparation=f"{RUN}/work/preparation.pickle",
+        geometry=f"{RUN}/work/geometry.pickle",
     log:
         f"{RUN}/logs/prepare.log",
     conda:
         ENVIRONMENT
+    threads: threads_for("prepare")
     resources:
         mem_mb=memory_for("prepare"),
         runtime=minutes_for("prepare"),
     params:
-        settings=preparing,
-        contents=lambda w: file_fingerprints(preparing(w)),
-        code=code_fingerprint("prepare_matrix"),
-    script:
-        "../scripts/prepare_matrix.py"
-
-
-rule build_geometry:
-    input:
-        prepared=f"{RUN}/work/prepared.npz",
-    output:
-        f"{RUN}/work/geometry.npz",
-    log:
-        f"{RUN}/logs/geometry.log",
-    conda:
-        ENVIRONMENT
-    threads: threads_for("geometry")
-    resources:
-        mem_mb=memory_for("geometry"),
-        runtime=minutes_for("geometry"),
-    params:
-        metric=lambda w: protocol_of(w)["metric"],
-        graph=lambda w: stages.needs_graph(protocol_of(w)),
-        code=code_fingerprint("build_geometry"),
-    script:
-        "../scripts/build_geometry.py"
+        study=design_of,
+        protocol=settings(Preparing),
+        graph=lambda w: protocol_of(w).needs_graph,
+        contents=lambda w: file_fingerprints(settings(Preparing)(w)),
+        code=code_fingerprint("prepare_matrix", "prepare", "geometry"),
+    run:
+        execute("prepare_matrix", locals(), outdates=True)

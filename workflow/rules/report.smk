@@ -1,29 +1,68 @@
-from kvote.places import LIBRARY
-from kvote.report import INDEX_FINISHED, captions
+from kvote.report import captions
 
 CAPTIONS = LIBRARY / "report" / "rst"
-INDEX_ENTRIES = {
-    name: stages.pick(dataset, "title", "stand_in", "caveat")
-    | {"protocols": [protocol for owner, protocol in CONFIG.runs if owner == name]}
-    for name, dataset in CONFIG.datasets.items()
-}
 
 
 report: str(CAPTIONS / "workflow.rst")
 
 
+rule explain_clusters:
+    input:
+        dataset=f"{DATASET}/dataset.npz",
+        samples=f"{DATASET}/samples.tsv",
+        facts=f"{DATASET}/input.json",
+        checked=f"{DATASET}/.columns.json",
+        preparation=f"{RUN}/work/preparation.pickle",
+        geometry=f"{RUN}/work/geometry.pickle",
+        scores=f"{RUN}/work/scores.pickle",
+        decision=f"{RUN}/work/decision.pickle",
+        details=replicated,
+        files=lambda w: users_files(everything_of(w)),
+    output:
+        [f"{RUN}/{file}" for file in folders.ALWAYS_SAVED + folders.FACT_FILES[:-1]],
+        summary=f"{RUN}/summary.json",
+    log:
+        f"{RUN}/logs/explain.log",
+    conda:
+        ENVIRONMENT
+    threads: threads_for("explain")
+    resources:
+        mem_mb=memory_for("explain"),
+        runtime=minutes_for("explain"),
+    params:
+        seed=CONFIG.seed,
+        study=lambda w: dataset_of(w).part(Study),
+        protocol=settings(Protocol),
+        contents=lambda w: file_fingerprints(everything_of(w)),
+        code=code_fingerprint(
+            "explain_clusters", "explain", "model", "analyse.py", "run.py", "results.py"
+        ),
+    run:
+        execute("explain_clusters", locals(), outdates=True)
+
+
+rule save_model:
+    input:
+        preparation=f"{RUN}/work/preparation.pickle",
+        summary=f"{RUN}/summary.json",
+    output:
+        model=f"{RUN}/model.json",
+    log:
+        f"{RUN}/logs/model.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory_for("explain"),
+        runtime=minutes_for("explain"),
+    params:
+        code=code_fingerprint("save_model", "model"),
+    run:
+        execute("save_model", locals())
+
+
 rule report_run:
     input:
         rules.explain_clusters.output,
-        rules.choose_k.output,
-        f"{DATASET}/input.json",
-        f"{DATASET}/samples.tsv",
-        f"{RUN}/preparation.json",
-        [f"{RUN}/{name}.tsv" for name in ("quality", "partitions", "cells", "indices")],
-        consensus_table("consensus"),
-        consensus_table("consensus_cdf"),
-        rules.choose_k.input.null,
-        lambda w: f"{RUN}/classified.tsv" if "classify" in protocol_of(w) else [],
     output:
         page=report(
             f"{RUN}/report.html",
@@ -55,29 +94,29 @@ rule report_run:
         mem_mb=memory_for("light"),
         runtime=minutes_for("light"),
     params:
-        about=lambda w: stages.pick(dataset_of(w), "title", "stand_in", "caveat"),
+        about=lambda w: dataset_of(w).part(Study),
         captions=captions.FIGURES,
         stand_in=captions.STAND_IN,
-        code=code_fingerprint("report_run"),
-    script:
-        "../scripts/report_run.py"
+        code=code_fingerprint("report_run", "report"),
+    run:
+        execute("report_run", locals())
 
 
 rule write_index:
     input:
         for_each_run(f"{RUN}/report.html"),
-        rules.judge_claims.output if PAPER_RUNS else [],
+        rules.rebuild_papers.output if PAPER_RUNS else [],
     output:
         page="results/index.html",
-        finished=touch(f"results/{INDEX_FINISHED}"),
+        finished=touch(f"results/{folders.INDEX_FINISHED}"),
     log:
         "results/logs/index.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        datasets=INDEX_ENTRIES,
+        datasets=INDEX,
         papers=bool(PAPER_RUNS),
-        code=code_fingerprint("write_index"),
-    script:
-        "../scripts/write_index.py"
+        code=code_fingerprint("write_index", "report"),
+    run:
+        execute("write_index", locals())

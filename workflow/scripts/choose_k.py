@@ -1,32 +1,17 @@
-"""Count the votes, and give each sample its cluster."""
+"""Count the votes, test the split, and give each sample its cluster."""
 
-from typing import Any
-
-import pandas as pd
-
-from _job import run
 from kvote.choose.decide import decide
-from kvote.cluster.store import read_cells
-from kvote.files import write_json
-from kvote.matrix import load_matrix
-from kvote.tables import read_table, write_table
-from kvote.versions import versions
+from kvote.files import hand_on, take_up
+from kvote.flow.job import Job
+from kvote.indices.scores import with_replicated
+from kvote.settings.protocol import Protocol
 
 
-def main(job: Any) -> None:
-    decision = decide(
-        load_matrix(job.input.prepared),
-        read_table(job.input.quality),
-        read_cells(job.input.partitions, job.input.cells),
-        pd.concat(map(read_table, job.input.scores), ignore_index=True),
-        read_table(job.input.null) if job.input.null else None,
-        job.params.settings,
-    )
+def main(job: Job) -> None:
+    preparation, (geometry, _) = take_up(job.input["preparation"]), take_up(job.input["geometry"])
+    cells, indices = take_up(job.input["scores"])
+    details = {path: it for file in job.input["voters"] for path, it in take_up(file).items()}
+    scores, protocol = with_replicated(indices, details), Protocol(**job.params["protocol"])
+    decision = decide(preparation, geometry, cells, scores, protocol, job.params["seed"])
     print(decision.summary["answer"])
-    write_table(job.output.votes, decision.votes)
-    write_table(job.output.assignments, decision.assignments)
-    provenance = {"settings": job.params.settings, "versions": versions()}
-    write_json(job.output.summary, decision.summary | provenance)
-
-
-run(main)
+    hand_on(job.output["decision"], decision)

@@ -1,23 +1,16 @@
 """Run one algorithm at each k of a block."""
 
-from typing import Any
-
-from _job import run
-from kvote.cluster.cells import fit_cell
-from kvote.cluster.store import write_block
-from kvote.geometry.store import load_geometry, load_samples
-from kvote.progress import tracked
+from kvote.cluster.grid import fit_grid, grid_table
+from kvote.files import take_up
+from kvote.flow.job import Job
+from kvote.settings.protocol import Clustering
+from kvote.tables import write_table
 
 
-def main(job: Any) -> None:
-    geometry = load_geometry(job.input.geometry)
-    cells = [
-        fit_cell(geometry, job.wildcards.algorithm, k, job.params.seed, job.params.settings)
-        for k in tracked(job.params.ks, "values of k")
-    ]
+def main(job: Job) -> None:
+    (geometry, samples), params = take_up(job.input["geometry"]), job.params
+    settings = Clustering(**params["protocol"])
+    cells = fit_grid(geometry, [job.wildcards["algorithm"]], params["ks"], params["seed"], settings)
     for cell in cells:
         print(f"k = {cell.k}: {cell.status} {cell.note}".strip())
-    write_block(job.output[0], cells, load_samples(job.input.geometry))
-
-
-run(main)
+    write_table(job.output["block"], grid_table(cells, samples))

@@ -1,29 +1,33 @@
-"""Relate the clusters to known classes, genes, annotations and survival."""
+"""Explain the clusters, classify any new samples, and save the run's tables."""
 
 from pathlib import Path
-from typing import Any
 
-from _job import run
-from kvote.explain.explanation import explain
-from kvote.files import read_json
-from kvote.geometry.store import load_geometry
-from kvote.matrix import load_matrix
+from kvote.analyse import Stages, conclude
+from kvote.files import read_json, take_up
+from kvote.flow.job import Job
+from kvote.model.classify import classify_samples, read_new_samples
+from kvote.prepare.samples import subset_rows
+from kvote.read.dataset import Dataset
+from kvote.settings.protocol import Protocol
+from kvote.settings.study import Study
 from kvote.tables import read_table
 
 
-def main(job: Any) -> None:
-    explanation = explain(
-        cleaned=load_matrix(job.input.cleaned),
-        geometry=load_geometry(job.input.geometry),
-        partitions=read_table(job.input.partitions),
-        assignments=read_table(job.input.assignments),
-        samples=read_table(job.input.samples, text=True),
-        quality=read_table(job.input.quality),
-        columns=job.params.columns,
-        supervised=read_json(job.input.preparation)["supervised"],
-    )
-    print(*explanation.facts["warnings"], sep="\n")
-    explanation.save(Path(job.output.facts).parent)
-
-
-run(main)
+def main(job: Job) -> None:
+    files, protocol = job.input, Protocol(**job.params["protocol"])
+    cells, indices = take_up(files["scores"])
+    details = {path: it for file in files["details"] for path, it in take_up(file).items()}
+    preparation, (geometry, _) = take_up(files["preparation"]), take_up(files["geometry"])
+    stages = Stages(preparation, geometry, cells, indices, details, take_up(files["decision"]))
+    sheet, study = read_table(files["samples"], text=True), Study(**job.params["study"])
+    facts, seed = read_json(files["facts"]), job.params["seed"]
+    run = conclude(facts, sheet.set_index("sample"), stages, study, protocol, seed)
+    run.summary |= job.wildcards
+    if run.model and (new := protocol.classify):
+        if new.expression:
+            dataset = read_new_samples(run.model, new.expression, samples=new.samples)
+        else:
+            dataset = Dataset.load(files["dataset"])
+        run.classified = classify_samples(run.model, dataset, subset_rows(dataset, new.subset))
+    print(*run.warnings, sep="\n")
+    run.save_tables(Path(job.output["summary"]).parent)

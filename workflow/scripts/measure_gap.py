@@ -1,17 +1,12 @@
 """Compute one algorithm's gap statistic."""
 
-from typing import Any
-
-from _job import run
 from kvote.choose.gap import gap_scores
-from kvote.geometry.store import load_geometry
-from kvote.tables import write_table
+from kvote.files import hand_on, take_up
+from kvote.flow.job import Job
+from kvote.settings.protocol import Protocol
 
 
-def main(job: Any) -> None:
-    geometry, params = load_geometry(job.input.geometry), job.params
-    scores = gap_scores(geometry, job.wildcards.algorithm, params.ks, params.seed, params.settings)
-    write_table(job.output[0], scores)
-
-
-run(main)
+def main(job: Job) -> None:
+    (geometry, _), algorithm = take_up(job.input["geometry"]), job.wildcards["algorithm"]
+    scores = gap_scores(geometry, algorithm, job.params["seed"], Protocol(**job.params["protocol"]))
+    hand_on(job.output["tables"], {f"gap/{algorithm}": scores})

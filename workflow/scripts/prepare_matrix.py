@@ -1,28 +1,21 @@
-"""Prepare a dataset as one protocol asks."""
+"""Prepare a dataset as one protocol asks, and compute what every job of the grid shares."""
 
-from typing import Any
-
-from _job import run
-from kvote.arrays import save_arrays
-from kvote.files import write_json
-from kvote.matrix import save_matrix
+from kvote.errors import blaming
+from kvote.files import hand_on
+from kvote.flow.job import Job
+from kvote.geometry.space import Geometry
 from kvote.prepare.pipeline import prepare
-from kvote.read.messages import blaming
-from kvote.read.store import load_dataset
-from kvote.tables import write_table
+from kvote.read.dataset import Dataset
+from kvote.settings.protocol import Preparing
+from kvote.settings.study import Study
 
 
-def main(job: Any) -> None:
-    dataset = load_dataset(job.input.dataset)
+def main(job: Job) -> None:
+    dataset, settings = Dataset.load(job.input["dataset"]), Preparing(**job.params["protocol"])
     with blaming(dataset.source["file"]):
-        done = prepare(dataset, job.params.settings)
+        done = prepare(dataset, Study(**job.params["study"]), settings)
+    del dataset
     print(*done.account.steps, *done.account.warnings, sep="\n")
-    save_matrix(job.output.cleaned, done.cleaned)
-    save_matrix(job.output.prepared, done.prepared)
-    save_arrays(job.output.unscaled, {"values": done.unscaled})
-    write_table(job.output.quality, done.quality)
-    write_json(job.output.recipe, done.recipe.as_json(), indent=None)
-    write_json(job.output.account, done.account.as_json())
-
-
-run(main)
+    hand_on(job.output["preparation"], done)
+    geometry = Geometry(done.prepared.values, settings.metric).for_sharing(job.params["graph"])
+    hand_on(job.output["geometry"], (geometry, done.prepared.samples))

@@ -1,24 +1,15 @@
 """Measure how stable one algorithm's clusters are."""
 
-from typing import Any
-
-from _job import run
 from kvote.choose.consensus import consensus_tables
-from kvote.geometry.store import load_geometry, load_samples
-from kvote.tables import write_table
+from kvote.files import hand_on, take_up
+from kvote.flow.job import Job
+from kvote.settings.protocol import Protocol
 
 
-def main(job: Any) -> None:
-    tables = consensus_tables(
-        load_geometry(job.input.geometry),
-        load_samples(job.input.geometry),
-        job.wildcards.algorithm,
-        job.params.ks,
-        job.params.seed,
-        job.params.settings,
+def main(job: Job) -> None:
+    (geometry, samples), protocol = (
+        take_up(job.input["geometry"]),
+        Protocol(**job.params["protocol"]),
     )
-    for name, table in tables.items():
-        write_table(job.output[name], table)
-
-
-run(main)
+    algorithm, seed = job.wildcards["algorithm"], job.params["seed"]
+    hand_on(job.output["tables"], consensus_tables(geometry, samples, algorithm, seed, protocol))

@@ -1,20 +1,13 @@
 """Save what is needed to assign new samples."""
 
-from typing import Any
+from pathlib import Path
 
-from _job import run
-from kvote.explain.model import fit_model
-from kvote.files import read_json
-from kvote.matrix import load_matrix
-from kvote.prepare.recipe import Recipe
-from kvote.tables import read_table
+from kvote.files import take_up
+from kvote.flow.job import Job
+from kvote.model.fitted import fit_model
+from kvote.run import Run
 
 
-def main(job: Any) -> None:
-    matrix = load_matrix(job.input.prepared)
-    clusters = read_table(job.input.assignments).set_index("sample")["cluster"]
-    recipe = Recipe.from_json(read_json(job.input.recipe))
-    fit_model(recipe, matrix.values, clusters.loc[matrix.samples].to_numpy()).save(job.output[0])
-
-
-run(main)
+def main(job: Job) -> None:
+    run = Run.load(Path(job.input["summary"]).parent)
+    fit_model(take_up(job.input["preparation"]), run).save(job.output["model"])

@@ -1,18 +1,18 @@
 """Score every partition of the grid."""
 
-from typing import Any
+from pathlib import Path
 
-from _job import run
-from kvote.cluster.store import read_cells
-from kvote.geometry.store import load_geometry
+from kvote.cluster.grid import grid_cells
+from kvote.files import hand_on, take_up
+from kvote.flow.folders import keep_only
+from kvote.flow.job import Job
 from kvote.indices.scores import score_cells
-from kvote.tables import write_table
+from kvote.tables import read_table
 
 
-def main(job: Any) -> None:
-    cells = read_cells(job.input.partitions, job.input.cells)
-    geometry = load_geometry(job.input.geometry)
-    write_table(job.output[0], score_cells(geometry, cells, job.params.indices))
-
-
-run(main)
+def main(job: Job) -> None:
+    blocks = job.input["blocks"]
+    keep_only(Path(blocks[0]).parents[1], blocks)
+    cells = [cell for block in blocks for cell in grid_cells(read_table(block))]
+    geometry, _ = take_up(job.input["geometry"])
+    hand_on(job.output["scores"], (cells, score_cells(geometry, cells, job.params["criteria"])))

@@ -1,14 +1,9 @@
 """Write the page that links every result."""
 
-from pathlib import Path
-from typing import Any
-
-from _job import run
+from kvote.flow.folders import RESULTS
+from kvote.flow.job import Job
 from kvote.report.index import write_index
 
 
-def main(job: Any) -> None:
-    write_index(Path(job.output.page).parent, job.params.datasets, papers=job.params.papers)
-
-
-run(main)
+def main(job: Job) -> None:
+    write_index(RESULTS, job.params["datasets"], job.params.get("failures"), job.params["papers"])

@@ -7,15 +7,17 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from kvote.arrays import Floats, Ints, Settings, Texts
-from kvote.choose.limits import MOST_RESAMPLED, MOST_SHOWN
-from kvote.cluster.cells import fit_cell
+from kvote.arrays import Floats, Ints, Texts, stream
+from kvote.cluster.grid import fit_cell
 from kvote.geometry.space import Geometry
 from kvote.progress import tracked
-from kvote.seeds import stream
+from kvote.settings.protocol import AlgorithmName, Protocol
 
-SHARE_DRAWN = 0.8
-AMBIGUOUS = (0.1, 0.9)
+SHARE_DRAWN = 0.8  # as Monti et al. draw
+AMBIGUOUS = (0.1, 0.9)  # Senbabaoglu et al. 2014
+# The first samples in canonical order are a fair subset.
+MOST_RESAMPLED = 500
+MOST_SHOWN = 200  # in a saved consensus matrix
 
 
 @dataclass(frozen=True)
@@ -44,18 +46,19 @@ class Consensus:
 
 
 def resample(
-    geometry: Geometry, algorithm: str, ks: Sequence[int], seed: int, settings: Settings
+    geometry: Geometry, algorithm: AlgorithmName, ks: Sequence[int], seed: int, settings: Protocol
 ) -> dict[int, Consensus]:
     """Cluster random 80% subsets. A subset, and so its tree, serves every k."""
     n = geometry.n_samples
-    labels = np.zeros((len(ks), settings["resamples"], n), dtype=np.int16)
-    for replicate in tracked(range(1, settings["resamples"] + 1), f"resampling {algorithm}"):
+    # Averaging over resamples does the work of several starts.
+    one_start = settings.model_copy(update={"kmeans_starts": 1})
+    labels = np.zeros((len(ks), settings.resamples, n), dtype=np.int16)
+    for replicate in tracked(range(1, settings.resamples + 1), f"resampling {algorithm}"):
         drawn = stream(seed, "resample", 0, replicate).permutation(n)[: round(SHARE_DRAWN * n)]
         drawn.sort()
         subset = geometry.subset(drawn)
         for place, k in enumerate(ks):
-            # Averaging over resamples does the work of several starts.
-            cell = fit_cell(subset, algorithm, k, seed, {**settings, "kmeans_starts": 1}, replicate)
+            cell = fit_cell(subset, algorithm, k, seed, one_start, replicate)
             if cell.labels is not None:
                 labels[place, replicate - 1, drawn] = cell.labels
     return dict(zip(ks, map(Consensus, labels), strict=True))
@@ -64,16 +67,15 @@ def resample(
 def consensus_tables(
     geometry: Geometry,
     samples: Texts,
-    algorithm: str,
-    ks: Sequence[int],
+    algorithm: AlgorithmName,
     seed: int,
-    settings: Settings,
+    settings: Protocol,
 ) -> dict[str, pd.DataFrame]:
     """PAC, the distribution of consensus values, and the matrices for the first 200 samples."""
     if geometry.n_samples > MOST_RESAMPLED:
         samples = samples[:MOST_RESAMPLED]
         geometry = geometry.subset(np.arange(MOST_RESAMPLED))
-    results = resample(geometry, algorithm, ks, seed, settings)
+    results = resample(geometry, algorithm, settings.ks, seed, settings)
     scores, matrices = [], []
     curves: list[tuple] = []
     grid = np.arange(101) / 100
@@ -87,8 +89,11 @@ def consensus_tables(
             curves += zip([k] * len(grid), grid, shares.round(5), strict=True)
             corner = result.matrix[: len(shown), : len(shown)].round(3).tolist()
             matrices += [(k, sample, *row) for sample, row in zip(shown, corner, strict=True)]
+    folder = f"resampling/{algorithm}"
     return {
-        "scores": pd.DataFrame(scores, columns=["algorithm", "k", "index", "value", "note"]),
-        "cdf": pd.DataFrame(curves, columns=["k", "consensus", "share"]),
-        "matrices": pd.DataFrame(matrices, columns=["k", "sample", *range(1, len(shown) + 1)]),
+        f"{folder}/pac": pd.DataFrame(scores, columns=["algorithm", "k", "index", "value", "note"]),
+        f"{folder}/consensus_cdf": pd.DataFrame(curves, columns=["k", "consensus", "share"]),
+        f"{folder}/consensus": pd.DataFrame(
+            matrices, columns=["k", "sample", *map(str, range(1, len(shown) + 1))]
+        ),
     }

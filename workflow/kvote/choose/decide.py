@@ -6,14 +6,16 @@ from typing import Any
 
 import pandas as pd
 
-from kvote.arrays import Ints, Settings
+from kvote.arrays import Ints
 from kvote.choose.ensemble import confidence, final_partition
-from kvote.choose.separation import BONUS, clean_splits
-from kvote.choose.vote import cast_votes, mean_votes
+from kvote.choose.null import null_statistics
+from kvote.choose.vote import BONUS, cast_votes, clean_splits, mean_votes
 from kvote.choose.wording import LEVEL, describe_method, remarks, state_answer
-from kvote.cluster.cells import Cell
+from kvote.cluster.grid import Cell
 from kvote.errors import InputError
-from kvote.matrix import Matrix
+from kvote.geometry.space import Geometry
+from kvote.prepare.pipeline import Preparation
+from kvote.settings.protocol import Protocol
 from kvote.words import listed
 
 WELL_SUPPORTED = 0.75  # of the winner's mean vote
@@ -23,20 +25,24 @@ WELL_SUPPORTED = 0.75  # of the winner's mean vote
 class Decision:
     votes: pd.DataFrame
     assignments: pd.DataFrame
+    null: pd.DataFrame
     summary: dict[str, Any]
 
 
 def decide(
-    prepared: Matrix,
-    quality: pd.DataFrame,
+    preparation: Preparation,
+    geometry: Geometry,
     cells: Sequence[Cell],
     scores: pd.DataFrame,
-    null: pd.DataFrame | None,
-    settings: Settings,
+    settings: Protocol,
+    seed: int,
 ) -> Decision:
-    """The cells' labels follow the order of `prepared`, and the assignments that of `quality`."""
+    """Count the votes, test the split, and give each sample its cluster."""
+    prepared, quality, null = preparation.prepared, preparation.quality, pd.DataFrame()
+    if settings.null_replicates:
+        null = null_statistics(preparation.unscaled, settings.ks, seed, settings.null_replicates)
     found = _partitions_by_k(cells)
-    most = max(min(found), len(prepared.samples) // settings["samples_per_cluster"])
+    most = max(min(found), len(prepared.samples) // settings.samples_per_cluster)
     standing = {cell.k for cell in cells if cell.status != "skipped" and cell.k <= most}
     votes = cast_votes(scores[scores["k"].isin(standing)], settings)
     means = mean_votes(votes[votes["k"].isin(found)])
@@ -44,19 +50,19 @@ def decide(
         reasons = listed(scores["note"].dropna().unique(), 3)
         raise InputError(f"no index could vote ({reasons}). Choose other `indices`.")
     supported = set(means.index[means >= WELL_SUPPORTED * means.max()])
-    clean = clean_splits([it for it in cells if it.k in standing], scores, settings["clean_split"])
+    clean = clean_splits([it for it in cells if it.k in standing], scores, settings.clean_split)
     # The bonus only refines: a coarser clean split is reported, but does not overrule the vote.
     rewarded = sorted(each for each in clean if len(means) and each >= means.index[0])
     means = (means + BONUS * means.index.isin(rewarded)).sort_values(ascending=False, kind="stable")
     best_k = min(found) if means.empty else int(means.index[0])
-    forced = isinstance(settings["k"], int)
-    p = None if null is None else p_value(null)
+    forced = settings.forced
+    p = None if null.empty else p_value(null)
     k = best_k if forced or p is None or p <= LEVEL else 1
 
-    final = {each: final_partition(found[each], settings["final_partition"]) for each in found}
+    final = {each: final_partition(found[each], settings.final_partition) for each in found}
     splits = pd.DataFrame(final | clean, index=prepared.samples).add_prefix("k")
     labels = splits[f"k{best_k}"].to_numpy()
-    sure = confidence(prepared.values, labels, found[best_k]).round(4) if k > 1 else 1.0
+    sure = confidence(geometry.values, labels, found[best_k]).round(4) if k > 1 else 1.0
     splits.insert(0, "cluster", labels if k > 1 else 1)
     splits.insert(1, "confidence", sure)
 
@@ -76,7 +82,7 @@ def decide(
     }
     summary |= {"answer": state_answer(summary), "method": describe_method(settings)}
     summary |= remarks(summary, cells, max(standing), settings)
-    return Decision(votes, _assignments(splits, quality), summary)
+    return Decision(votes, _assignments(splits, quality), null, summary)
 
 
 def p_value(statistics: pd.DataFrame) -> float:

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 
 import numpy as np
+from sklearn.metrics import adjusted_rand_score
 
 from kvote.arrays import Floats, Ints, group_means, one_hot
-from kvote.choose.agreement import adjusted_rand
 
 
 def final_partition(partitions: Sequence[Ints], rule: str) -> Ints:
     """The `first`, or the `central` one: that which agrees best with the others."""
     if rule == "first":
         return partitions[0]
-    agreement = [sum(adjusted_rand(one, other) for other in partitions) for one in partitions]
+    agreement = [sum(adjusted_rand_score(one, other) for other in partitions) for one in partitions]
     return partitions[int(np.argmax(np.round(agreement, 9)))]
 
 

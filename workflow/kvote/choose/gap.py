@@ -1,20 +1,18 @@
 """The gap statistic: how much tighter the clusters are than those of structureless data."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 
-from kvote.arrays import Settings, group_means
-from kvote.cluster.cells import fit_cell
+from kvote.arrays import group_means, stream
+from kvote.cluster.grid import fit_cell
 from kvote.geometry.space import Geometry
 from kvote.indices.scores import COLUMNS
 from kvote.progress import tracked
-from kvote.seeds import stream
+from kvote.settings.protocol import AlgorithmName, Protocol
 
 
 def gap_scores(
-    geometry: Geometry, algorithm: str, ks: Sequence[int], seed: int, settings: Settings
+    geometry: Geometry, algorithm: AlgorithmName, seed: int, settings: Protocol
 ) -> pd.DataFrame:
     """The references' mean log W minus the data's, where W sums squared distances to centroids.
 
@@ -23,7 +21,7 @@ def gap_scores(
 
     def log_within(space: Geometry, replicate: int) -> list[float]:
         points, logs = space.coordinates, []
-        for k in ks:
+        for k in settings.ks:
             labels = fit_cell(space, algorithm, k, seed, settings, replicate).labels
             within = (
                 0
@@ -35,17 +33,17 @@ def gap_scores(
 
     points = geometry.coordinates
     references = []
-    for replicate in tracked(range(1, settings["gap_references"] + 1), f"gap for {algorithm}"):
+    for replicate in tracked(range(1, settings.gap_references + 1), f"gap for {algorithm}"):
         uniform = stream(seed, "gap", 0, replicate).uniform(
             points.min(0), points.max(0), points.shape
         )
-        references.append(
-            log_within(Geometry({"values": uniform, "coordinates": uniform}), replicate)
-        )
+        reference = Geometry(uniform)
+        reference.coordinates = uniform
+        references.append(log_within(reference, replicate))
     gaps = pd.DataFrame(references).mean().to_numpy() - log_within(geometry, 0)
     undefined = "undefined: no partition with any spread"
     rows = [
         (algorithm, k, "gap", gap, undefined if np.isnan(gap) else "")
-        for k, gap in zip(ks, gaps, strict=True)
+        for k, gap in zip(settings.ks, gaps, strict=True)
     ]
     return pd.DataFrame(rows, columns=COLUMNS)

@@ -6,19 +6,19 @@ spreads the samples evenly along the main axis: a gradient is not Gaussian, but 
 """
 
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 import pandas as pd
 
-from kvote.arrays import Floats, Ints, group_means, one_hot
-from kvote.choose.limits import MOST_TESTED, SMALLEST_CLUSTER
-from kvote.cluster.kmeans import settle
-from kvote.cluster.spectral import cut_graph
-from kvote.geometry.coordinates import fix_signs
+from kvote.arrays import Floats, Ints, group_means, one_hot, stream
+from kvote.choose.vote import SMALLEST_CLUSTER
+from kvote.cluster.centroids import cut_graph, settle
+from kvote.geometry.graph import fix_signs, neighbour_graph, spectrum, view_distances
 from kvote.geometry.space import Geometry
 from kvote.progress import tracked
-from kvote.seeds import stream
 
+MOST_TESTED = 600  # the first samples in canonical order are a fair subset
 VALLEY_WIDTH = 0.15  # of the kernel, as a share of the distance between two centroids
 PSEUDOCOUNT = 0.1
 
@@ -28,9 +28,9 @@ def null_statistics(values: Floats, ks: Sequence[int], seed: int, replicates: in
 
     `values` must not have been scaled sample by sample, which no rotation would preserve.
     """
-    values = values[Geometry({"values": values}).distinct[:MOST_TESTED]]  # copies are no evidence
+    values = values[Geometry(values).distinct[:MOST_TESTED]]  # copies are no evidence
     ks = sorted({min(k, len(values) // 2) for k in ks})
-    views = Geometry({"values": values}).views
+    views = Geometry(values).views
     # A rotation keeps the genes' variances and principal axes, so only the views need rotating.
     basis = np.linalg.svd(np.hstack(list(views)), full_matrices=False)[0]
     basis = fix_signs(basis[:, : len(values) - 1])
@@ -61,9 +61,8 @@ def _statistics(evidence: Floats) -> Floats:
 
 def _evidence(views: Floats, ks: Sequence[int]) -> list[tuple[float, float]]:
     """For each k: how cleanly the graph cuts, and the depth of the valleys in that cut."""
-    values, vectors = Geometry(
-        {"views": views, "twins": np.arange(views.shape[1])}
-    ).pooled_spectrum(max(ks))
+    graphs = [neighbour_graph(view_distances(view)) for view in views]
+    values, vectors = spectrum(reduce(np.add, graphs), max(ks))
     points = np.hstack(list(views))
     return [
         (values[:k].sum(), _valley(points, settle(points, cut_graph(vectors[:, :k])))) for k in ks

@@ -1,18 +1,42 @@
-"""The `kvote` command."""
+"""The `kvote` command. Each command is a module, loaded only when it is asked for."""
 
+import gc
 import os
 import sys
+from argparse import REMAINDER, ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Sequence
+from importlib import import_module
 
-from kvote.cli.arguments import build_parser
+from kvote import __version__
 from kvote.errors import InputError
-from kvote.lazy import function_at
+
+COMMANDS = {
+    "inspect": "Show how a file will be read.",
+    "run": "Cluster a matrix and write its report.",
+    "reproduce": "Rebuild both papers.",
+    "classify": "Assign new samples; print a TSV.",
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = build_parser().parse_args(argv)
+    gc.set_threshold(200_000)  # imports make many objects and no garbage
+    parser = ArgumentParser(
+        prog="kvote",
+        description="Find the groups of samples in an expression matrix.",
+        epilog="commands:\n" + "".join(f"  {name:11}{text}\n" for name, text in COMMANDS.items()),
+        formatter_class=RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"kvote {__version__}")
+    parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help="one of those below")
+    parser.add_argument("rest", nargs=REMAINDER, metavar="...", help="see kvote COMMAND --help")
+    chosen = parser.parse_args(argv)
+    command = import_module(f"kvote.cli.{chosen.command}")
+    parser = ArgumentParser(
+        prog=f"kvote {chosen.command}", description=COMMANDS[chosen.command], allow_abbrev=False
+    )
+    command.add_arguments(parser)
     try:
-        function_at(arguments.command)(arguments)
+        command.main(parser.parse_args(chosen.rest))
         sys.stdout.flush()
     except InputError as error:
         print(f"kvote: {error}", file=sys.stderr)

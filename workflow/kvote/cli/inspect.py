@@ -1,18 +1,24 @@
 """`kvote inspect`."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
-from kvote.cli.arguments import READING, given
+from kvote.cli.options import add_matrix, add_settings, given
 from kvote.prepare.survey import survey
 from kvote.read.load import read_dataset
-from kvote.settings import stages
-from kvote.settings.schema import defaults
+from kvote.settings.reading import Reading
+from kvote.settings.study import Design
 from kvote.words import listed
 
 
-def inspect(arguments: Namespace) -> None:
-    dataset = read_dataset(arguments.expression, **given(arguments, *READING))
-    facts = survey(dataset, stages.for_survey(defaults("dataset") | given(arguments, "scale")))
+def add_arguments(parser: ArgumentParser) -> None:
+    add_matrix(parser)
+    add_settings(parser, Design, "scale")
+
+
+def main(arguments: Namespace) -> None:
+    scale = Design.checked(given(arguments, Design)).scale
+    dataset = read_dataset(arguments.expression, arguments.samples, **given(arguments, Reading))
+    facts = survey(dataset, scale)
     lines = {
         "File": f"{facts['file']} ({facts['format']})",
         "Orientation": f"{facts['orientation']} ({facts['orientation_reason']})",

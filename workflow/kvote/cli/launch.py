@@ -1,8 +1,10 @@
 """Run the workflow in a folder, showing its progress and nothing else."""
 
+import os
 import re
 import subprocess
 import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections import deque
 from pathlib import Path
 from typing import Any
@@ -10,28 +12,41 @@ from typing import Any
 import yaml
 
 from kvote.errors import InputError
-from kvote.files import write_text
-from kvote.flow.failures import recent_failures, summarise
+from kvote.files import PROJECT, WORKFLOW, write_text
+from kvote.flow.folders import hold_lock, recent_failures, summarise
 from kvote.flow.job import PROGRESS
-from kvote.flow.lock import hold_lock
-from kvote.places import PROJECT, WORKFLOW
-from kvote.settings.config import resolve_config
+from kvote.settings.config import Config
 
 CONFIG = "kvote.yaml"
 HEADER = "# Written by `kvote run` or `kvote reproduce`, and replaced by the next. Edit a copy.\n"
 STEPS = re.compile(r"(\d+) of (\d+) steps")
 
 
-def launch(config: dict[str, Any], out: Path, cores: int) -> Path:
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--out", required=True, metavar="DIR", help="Results go to DIR/results.")
+    parser.add_argument(
+        "--cores", type=positive, default=os.cpu_count(), metavar="N", help="(default: all)"
+    )
+    parser.add_argument("--seed", type=int, default=0, help="(default: 0)")
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def launch(config: dict[str, Any], arguments: Namespace) -> Path:
     """Return the folder of results, or raise `InputError` with what failed."""
-    resolve_config(config)  # refuse a bad setting before anything is written
+    config, out = config | {"seed": arguments.seed}, Path(arguments.out)
+    Config.checked(config)  # refuse a bad setting before anything is written
     path, lock = out.resolve() / CONFIG, out / ".kvote.lock"
     descriptor = hold_lock(lock)
     if path.exists() and not path.read_bytes().startswith(HEADER.encode()):
         raise InputError(f"{path} was not written by kvote. Move it, or choose another --out.")
     write_text(path, HEADER + yaml.safe_dump(config, sort_keys=False))
     command = [
-        *(sys.executable, "-m", "snakemake", "--nocolor", "--cores", str(cores)),
+        *(sys.executable, "-m", "snakemake", "--nocolor", "--cores", str(arguments.cores)),
         *("--snakefile", WORKFLOW / "Snakefile", "--directory", out.resolve()),
         *("--workflow-profile", PROJECT / "profiles" / "default", "--configfile", path),
     ]

@@ -4,23 +4,26 @@ import warnings
 from collections.abc import Callable
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.mixture import GaussianMixture
 
-from kvote.arrays import Floats, Ints, Settings, group_means, number_by_size
-from kvote.cluster.kmeans import kmeans
+from kvote.arrays import Floats, Ints, group_means, number_by_size
+from kvote.cluster.centroids import kmeans
 from kvote.geometry.space import Geometry
+from kvote.settings.protocol import Clustering
 
 SMALLEST_DEVIATION = 1e-6
 EM_STARTS = 10
 
 
-def density(geometry: Geometry, k: int, rng: np.random.Generator, settings: Settings) -> Ints:
+def density(geometry: Geometry, k: int, rng: np.random.Generator, settings: Clustering) -> Ints:
     """`MakeDensityBasedClusterer`: fit the Gaussians to k-means' clusters, and reassign once."""
     return _refine(geometry, kmeans(geometry, k, rng, settings), _reassign)
 
 
-def em(geometry: Geometry, k: int, rng: np.random.Generator, settings: Settings) -> Ints:
+def em(geometry: Geometry, k: int, rng: np.random.Generator, settings: Clustering) -> Ints:
     """Expectation maximisation, from the best of ten k-means runs."""
-    start = kmeans(geometry, k, rng, {**settings, "kmeans_starts": EM_STARTS})
+    start = kmeans(geometry, k, rng, settings.model_copy(update={"kmeans_starts": EM_STARTS}))
     return _refine(geometry, start, _maximise)
 
 
@@ -47,9 +50,6 @@ def _reassign(values: Floats, labels: Ints) -> Ints:
 
 
 def _maximise(values: Floats, labels: Ints) -> Ints:
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.mixture import GaussianMixture
-
     values = values - values.mean(axis=0)
     means, deviations = _gaussians(values, labels)
     mixture = GaussianMixture(

@@ -1,84 +1,142 @@
-"""Test the clusters against each column of the sample sheet."""
+"""Test the clusters against each column of the sample sheet, and warn of technical ones."""
+
+import re
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import stats
 
-from kvote.explain.agreement import cross_counts
-from kvote.explain.sheet import as_numbers, known_values
-from kvote.explain.statistics import (
-    Outcome,
-    chi_squared,
-    expected_counts,
-    false_discovery_rates,
-    kruskal_wallis,
-)
+from kvote.arrays import Floats
 
-ASSOCIATION_COLUMNS = ["column", "kind", "samples", *Outcome._fields, "fdr", "pattern", "note"]
-FEWEST_DISTINCT_NUMBERS = 6
-MOST_LEVELS = 500
+SIGNIFICANT = 0.05
+MOST_LEVELS = 500  # of a category; more are ids
+SMALLEST_EXPECTED = 5  # Cochran's rule for the chi-squared approximation
+RANDOM_TABLES = 9_999
+RANDOM_TABLES_IF_LARGE = 1_999
+LARGE_TABLE = 200  # cells
+NOTICEABLE, STRONG = 0.3, 0.5  # Cohen's medium and large effects
 DEPTH = "(sequencing depth)"
+BATCH_WORDS = re.compile(
+    r"batch|flow ?cell|\b(plate|run|lane|chip|slide|array|pool|lot|kit|lab|laboratory|cent(er|re)"
+    r"|platform|instrument|scanner|sequencer|operator|technician|tss|source site"
+    r"|(scan|hyb\w*|seq\w*|processing|extraction|library) ?(date|day))(s|id)?\b"
+)
+DEPTH_WORDS = re.compile(r"\b((seq\w*|read) ?depth|lib(rary)? ?size|(total|n) ?(reads|counts?))\b")
+COLUMNS = ["column", "kind", "samples", "test", "statistic", "strength", "p_value", "fdr"]
+Row = dict[str, object]
 
 
-def association_table(
-    sheet: pd.DataFrame, clusters: pd.Series, categories: set[str]
-) -> pd.DataFrame:
-    """One row for each column of `sheet` (text, indexed by sample), best supported first.
+def false_discovery_rates(p_values: ArrayLike) -> Floats:
+    """Benjamini and Hochberg's adjusted p-values. NaN stays NaN and is not counted."""
+    rates = np.array(p_values, dtype=float)
+    tested = ~np.isnan(rates)
+    rates[tested] = stats.false_discovery_control(rates[tested])
+    return rates
 
-    Columns named in `categories` are never read as quantities. A column that cannot be tested
-    keeps its row, with the reason in `note`.
+
+def association_table(sheet: pd.DataFrame, clusters: pd.Series) -> pd.DataFrame:
+    """One row for each column of the typed `sheet`, best supported first.
+
+    `strength` runs from 0 (unrelated) to 1. A column that cannot be tested keeps its row, with
+    the reason in `note`.
     """
-    rows = [
-        {"column": name} | _test(known_values(sheet[name]), clusters, name in categories)
-        for name in sheet
-    ]
-    table = pd.DataFrame(rows, columns=ASSOCIATION_COLUMNS)
+    rows = [{"column": name} | _test(sheet[name].dropna(), clusters) for name in sheet]
+    table = pd.DataFrame(rows, columns=[*COLUMNS, "pattern", "note"])
     table["fdr"] = false_discovery_rates(table["p_value"])
     return table.sort_values(["p_value", "strength"], ascending=[True, False], ignore_index=True)
 
 
-def _test(text: pd.Series, clusters: pd.Series, is_category: bool) -> dict[str, object]:
-    clusters, numbers = clusters[text.index], as_numbers(text)
-    # A few words among many numbers, such as "unknown" or ">89", do not make a category.
-    is_number = numbers.nunique() >= FEWEST_DISTINCT_NUMBERS and numbers.notna().mean() >= 0.8
-    if is_number and not is_category:
-        kind, values = "number", numbers.dropna()
-    else:
-        kind, values = "category", text
-    row = {"kind": kind, "samples": len(values)}
+def _test(values: pd.Series, clusters: pd.Series) -> Row:
+    is_number = values.dtype.kind == "f"
+    row: Row = {"kind": "number" if is_number else "category", "samples": len(values)}
     clusters, levels = clusters[values.index], values.nunique()
     if levels < 2:
         return row | {"note": "the same for all samples" if levels else "empty"}
     if clusters.nunique() < 2:
         return row | {"note": "known in only one cluster"}
-    if kind == "category" and levels > min(len(values) / 2, MOST_LEVELS):
+    if is_number:
+        return row | _of_numbers(values, clusters)
+    if levels > min(len(values) / 2, MOST_LEVELS):
         return row | {"note": "too many different values"}
-    if kind == "category":
-        outcome = chi_squared(cross_counts(clusters, values))
-        return row | outcome._asdict() | {"pattern": _commonest_excess(values, clusters)}
-    row |= kruskal_wallis(values, clusters)._asdict() | {"pattern": _extremes(values, clusters)}
-    if words := len(text) - len(values):
-        row["note"] = f"values left out because they are not numbers: {words}"
-    return row
+    return row | _of_categories(values, clusters)
 
 
-def _commonest_excess(values: pd.Series, clusters: pd.Series) -> str:
-    """Describe the level and cluster that meet most in excess of chance."""
-    counts = cross_counts(clusters, values)
-    expected = expected_counts(counts)
-    row, column = np.unravel_index(np.argmax((counts - expected) / expected**0.5), counts.shape)
-    inside, size = counts[row, column], counts[row].sum()
-    level, cluster = sorted(set(values))[column], sorted(set(clusters))[row]
-    return (
-        f"{level}: {inside} of {size} in cluster {cluster}, "
-        f"{counts[:, column].sum() - inside} of {len(values) - size} elsewhere"
-    )
-
-
-def _extremes(values: pd.Series, clusters: pd.Series) -> str:
-    """Describe the clusters with the lowest and the highest median."""
-    medians = values.groupby(clusters).median().sort_values(kind="stable").iloc[[0, -1]]
+def _of_numbers(values: pd.Series, clusters: pd.Series) -> Row:
+    """The Kruskal-Wallis test, and the clusters with the lowest and the highest median."""
+    groups = values.groupby(clusters)
+    test = stats.kruskal(*(group.to_numpy() for _, group in groups))
     low, high = (
         f"{median:{',.0f' if abs(median) >= 1000 else '.3g'}} in cluster {cluster}"
-        for cluster, median in medians.items()
+        for cluster, median in groups.median().sort_values(kind="stable").iloc[[0, -1]].items()
     )
-    return f"Median from {low} to {high}"
+    return {
+        "test": "Kruskal-Wallis",
+        "statistic": test.statistic,
+        "strength": (test.statistic / (len(values) - 1)) ** 0.5,
+        "p_value": test.pvalue,
+        "pattern": f"Median from {low} to {high}",
+    }
+
+
+def _of_categories(values: pd.Series, clusters: pd.Series) -> Row:
+    """Pearson's test, Cramér's V, and the level and cluster that meet most in excess of chance."""
+    (numbers, levels), counts = stats.contingency.crosstab(clusters, values.to_numpy(str))
+    statistic, p_value, _, expected = stats.chi2_contingency(counts, correction=False)
+    is_sparse = expected.min() < SMALLEST_EXPECTED
+    row, column = np.unravel_index(np.argmax((counts - expected) / expected**0.5), counts.shape)
+    inside, size = counts[row, column], counts[row].sum()
+    return {
+        "test": "chi-squared, simulated" if is_sparse else "chi-squared",
+        "statistic": statistic,
+        "strength": stats.contingency.association(counts),
+        "p_value": _simulated_p(counts, statistic) if is_sparse else p_value,
+        "pattern": f"{levels[column]}: {inside} of {size} in cluster {numbers[row]}, "
+        f"{counts[:, column].sum() - inside} of {len(values) - size} elsewhere",
+    }
+
+
+def _simulated_p(counts: np.ndarray, statistic: float) -> float:
+    """Sorted margins and a fixed seed make the result independent of the labels' names."""
+    tables = stats.random_table(np.sort(counts.sum(axis=1)), np.sort(counts.sum(axis=0)), seed=0)
+    drawn = tables.rvs(RANDOM_TABLES if counts.size <= LARGE_TABLE else RANDOM_TABLES_IF_LARGE)
+    by_chance = ((drawn - tables.mean()) ** 2 / tables.mean()).sum(axis=(1, 2))
+    return (1 + np.count_nonzero(by_chance >= statistic - 1e-9)) / (1 + len(drawn))
+
+
+def _words(name: str) -> str:
+    """A column's name as lower-case words: "scanDate_2" gives "scan date "."""
+    return re.sub(r"[^a-z]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def named_like_batch(name: str) -> bool:
+    return bool(BATCH_WORDS.search(_words(name)))
+
+
+def confounding_warnings(associations: pd.DataFrame, removed: str | None) -> list[str]:
+    """A sentence for each technical column that the clusters follow.
+
+    `removed` is the batch column whose effect was taken out before clustering.
+    """
+    followed = (associations["fdr"] < SIGNIFICANT) & (associations["strength"] >= NOTICEABLE)
+    warnings = []
+    for name, strength in associations.loc[followed, ["column", "strength"]].to_numpy():
+        follow = "follow" if strength >= STRONG else "partly follow"
+        size = f"(strength {strength:.2f} out of 1)"
+        if name == removed:
+            warnings.append(
+                f"The clusters still {follow} the batch column {name!r} {size} although its mean "
+                "effect was removed, so they may be technical."
+            )
+        elif name == DEPTH or DEPTH_WORDS.search(_words(name)):
+            where = "" if name == DEPTH else f" in the column {name!r}"
+            warnings.append(
+                f"The clusters {follow} sequencing depth{where} {size}, so they may be technical. "
+                "Check the shallowest libraries."
+            )
+        elif named_like_batch(name):
+            warnings.append(
+                f"The clusters {follow} the column {name!r} {size}, which looks like a batch, so "
+                f"they may be technical. To remove it, set “batch: {name}” for this dataset."
+            )
+    return warnings

@@ -4,16 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy.special import stdtr
 
-from kvote.explain.statistics import SIGNIFICANT, false_discovery_rates
-from kvote.matrix import Matrix
+from kvote.arrays import Floats, Ints, Matrix
+from kvote.explain.associations import SIGNIFICANT, false_discovery_rates
 
-MARKER_COLUMNS = [
-    *["cluster", "direction", "rank", "gene", "symbol", "description"],
-    *["difference", "effect_size", "p_value", "fdr"],
-]
 EXPRESSION_COLUMNS = ["row", "cluster", "gene", "symbol", "sample", "z"]
 LISTED = 100
 GENES_AT_ONCE = 1_000
@@ -24,17 +19,17 @@ HEATMAP_SAMPLES = 500
 class Contrasts(NamedTuple):
     """Each cluster against the rest. Every array is clusters x genes."""
 
-    difference: NDArray[np.float64]
-    effect_size: NDArray[np.float64]
-    p_value: NDArray[np.float64]
-    fdr: NDArray[np.float64]
+    difference: Floats
+    effect_size: Floats
+    p_value: Floats
+    fdr: Floats
 
     def count_higher(self) -> list[int]:
         """For each cluster, how many genes are significantly higher in it."""
         return ((self.fdr < SIGNIFICANT) & (self.difference > 0)).sum(axis=1).tolist()
 
 
-def contrast(values: NDArray[np.floating], labels: NDArray[np.integer]) -> Contrasts:
+def contrast(values: Floats, labels: Ints) -> Contrasts:
     """Student's t-test and Cohen's d for `values` (samples x genes) and labels from 1 to k.
 
     False discovery rates are over one cluster's genes. A constant gene gets NaN.
@@ -83,9 +78,7 @@ def marker_table(matrix: Matrix, contrasts: Contrasts) -> pd.DataFrame:
     return pd.concat([part for part in parts if len(part)] or parts)
 
 
-def marker_expression(
-    matrix: Matrix, markers: pd.DataFrame, labels: NDArray[np.integer]
-) -> pd.DataFrame:
+def marker_expression(matrix: Matrix, markers: pd.DataFrame, labels: Ints) -> pd.DataFrame:
     """Z-scores of each cluster's best markers, one row for each gene and sample of the heatmap.
 
     Samples are in cluster order. Of a large cohort, evenly spaced members of each cluster are kept.

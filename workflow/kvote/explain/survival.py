@@ -1,11 +1,11 @@
 """Kaplan-Meier curves and the log-rank test."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
-from scipy.special import chdtrc, ndtri
-
-CURVE_COLUMNS = ["cluster", "time", "at_risk", "events", "censored", "survival", "lower", "upper"]
+from scipy.stats import norm
+from statsmodels.duration.survfunc import SurvfuncRight, survdiff
 
 
 def survival_curves(follow_up: pd.DataFrame) -> pd.DataFrame:
@@ -13,16 +13,18 @@ def survival_curves(follow_up: pd.DataFrame) -> pd.DataFrame:
 
     `lower` and `upper` bound a 95% interval, from Greenwood's variance on the log scale.
     """
-    steps = follow_up.groupby(["cluster", "time"])["event"].agg(events="sum", leaving="size")
-    steps = steps.reset_index()
-    cluster, events = steps["cluster"], steps["events"]
-    steps["censored"] = steps["leaving"] - events
-    steps["at_risk"] = at_risk = steps[::-1].groupby("cluster")["leaving"].cumsum()[::-1]
-    steps["survival"] = survival = (1 - events / at_risk).groupby(cluster).cumprod()
-    variance = (events / at_risk / (at_risk - events)).where(survival > 0).groupby(cluster).cumsum()
-    spread = np.exp(ndtri(0.975) * np.sqrt(variance))
-    steps["lower"], steps["upper"] = survival / spread, (survival * spread).clip(upper=1)
-    return steps[CURVE_COLUMNS]
+    curves = []
+    for cluster, members in follow_up.groupby("cluster"):
+        steps = members.groupby("time")["event"].agg(events="sum", censored="size")
+        steps.insert(0, "at_risk", steps["censored"][::-1].cumsum())
+        steps["censored"] -= steps["events"]
+        fit = SurvfuncRight(members["time"], members["event"])
+        place = fit.surv_times.searchsorted(steps.index, side="right")
+        survival, error = np.r_[1, fit.surv_prob][place], np.r_[0, fit.surv_prob_se][place]
+        spread = np.exp(norm.ppf(0.975) * error / np.where(survival > 0, survival, np.nan))
+        bounds = {"lower": survival / spread, "upper": np.minimum(survival * spread, 1)}
+        curves.append(steps.assign(cluster=cluster, survival=survival, **bounds))
+    return pd.concat(curves).set_index("cluster", append=True).swaplevel().reset_index()
 
 
 def median_survival(curve: pd.DataFrame) -> float | None:
@@ -36,18 +38,29 @@ def median_survival(curve: pd.DataFrame) -> float | None:
 
 def log_rank(follow_up: pd.DataFrame) -> tuple[float, int, float] | None:
     """The log-rank statistic, degrees of freedom and p-value; None if nothing is comparable."""
-    by_time = follow_up.groupby(["time", "cluster"])["event"]
-    events: NDArray[np.float64] = by_time.sum().unstack(fill_value=0).to_numpy(float)
-    at_risk = by_time.size().unstack(fill_value=0).to_numpy(float)[::-1].cumsum(axis=0)[::-1]
-    all_events, all_at_risk = events.sum(axis=1), at_risk.sum(axis=1)
-    shares = at_risk / all_at_risk[:, None]
-    excess = events.sum(axis=0) - all_events @ shares
-    weights = all_events * (all_at_risk - all_events) / np.maximum(all_at_risk - 1, 1)
-    covariance = np.diag(weights @ shares) - shares.T @ (shares * weights[:, None])
-    variances, axes = np.linalg.eigh(covariance)
-    informative = variances > 1e-9
-    if not informative.any():
+    first_event = follow_up.loc[follow_up["event"] == 1, "time"].min()
+    # A cluster that was censored whole before any event says nothing.
+    compared = follow_up[follow_up.groupby("cluster")["time"].transform("max") >= first_event]
+    if (clusters := compared["cluster"].nunique()) < 2:
         return None
-    statistic = float(((excess @ axes[:, informative]) ** 2 / variances[informative]).sum())
-    freedom = int(informative.sum())
-    return statistic, freedom, float(chdtrc(freedom, statistic))
+    try:
+        statistic, p_value = survdiff(compared["time"], compared["event"], compared["cluster"])
+    except np.linalg.LinAlgError:  # everyone had the event at one time
+        return None
+    return float(statistic), clusters - 1, float(p_value)
+
+
+def survival_facts(follow_up: pd.DataFrame, curves: pd.DataFrame) -> dict[str, Any]:
+    """The log-rank test, and each cluster's events and median."""
+    statistic, freedom, p_value = log_rank(follow_up) or (None, None, None)
+    clusters = [
+        {
+            "cluster": int(cluster),
+            "samples": int(curve["at_risk"].iloc[0]),
+            "events": int(curve["events"].sum()),
+            "median": median_survival(curve),
+        }
+        for cluster, curve in curves.groupby("cluster")
+    ]
+    test = {"statistic": statistic, "degrees_of_freedom": freedom, "p_value": p_value}
+    return test | {"clusters": clusters}

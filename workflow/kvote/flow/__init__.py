@@ -1,1 +1,1 @@
-"""What the rules need to plan jobs: blocks of k, fingerprints, resources and failures."""
+"""What the rules need to plan and run jobs. Like the settings, it needs no numerical library."""

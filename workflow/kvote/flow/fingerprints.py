@@ -4,63 +4,35 @@ Snakemake alone would miss an edited library and an input replaced by an older f
 """
 
 import hashlib
-import re
 from functools import cache
 from pathlib import Path
 
-from kvote.files import read_json, write_json
-from kvote.places import LIBRARY, WORKFLOW
-from kvote.settings.paths import named_files
+from kvote.files import LIBRARY, WORKFLOW, read_json, write_json
+from kvote.settings.config import named_files
 
 CACHE = Path(".snakemake/kvote/fingerprints")
-_MENTION = re.compile(r"\bkvote((?:\.\w+)+)(?: import (\([^)]*\)|.*))?|\bfrom kvote import (.*)")
+SHARED = ("settings", "arrays.py", "errors.py", "files.py", "tables.py", "words.py")
+
+
+def code_fingerprint(script: str, *stages: str) -> str:
+    """Of a script, the library's `stages` that it runs, and what all stages share.
+
+    An edit to an earlier stage reruns that stage's rule, and so this one.
+    """
+    places = [WORKFLOW / "scripts" / f"{script}.py", *(LIBRARY / it for it in (*stages, *SHARED))]
+    return hashlib.sha256(b"".join(map(_digest, places))).hexdigest()[:16]
 
 
 @cache
-def code_fingerprint(script: str) -> str:
-    contents = [path.read_bytes() for path in sorted(library_files(script))]
-    return hashlib.sha256(b"\0".join(contents)).hexdigest()[:16]
-
-
-def library_files(script: str) -> set[Path]:
-    """Every file of the library that a script can reach, through imports or registries."""
-    reached: set[Path] = set()
-    waiting = [WORKFLOW / "scripts" / f"{script}.py"]
-    while waiting:
-        fresh = _needs(waiting.pop()) - reached
-        reached |= fresh
-        waiting += [path for path in fresh if path.suffix == ".py"]
-    # The package's front page names every stage but loads none; it counts only for itself.
-    return reached | {LIBRARY / "__init__.py"}
+def _digest(place: Path) -> bytes:
+    files = sorted(place.rglob("[!.]*.*")) if place.is_dir() else [place]
+    sources = (file.read_bytes() for file in files if "__pycache__" not in file.parts)
+    return hashlib.sha256(b"\0".join(sources)).digest()
 
 
 def file_fingerprints(settings: object) -> list[str]:
     """Of the files that some settings name."""
     return [_file_fingerprint(Path(path).expanduser()) for path in named_files(settings)]
-
-
-@cache
-def _needs(source: Path) -> frozenset[Path]:
-    """The modules that a file names, and the templates and styles that lie beside it."""
-    needs = set()
-    for dotted, imported, from_top in _MENTION.findall(source.read_text(encoding="utf-8")):
-        parts = dotted.split(".")[1:]
-        place = LIBRARY.joinpath(*parts)
-        names = re.findall(r"\w+", imported + from_top)
-        for depth in range(1, len(parts) + 1):
-            stem = LIBRARY.joinpath(*parts[:depth])
-            needs |= {stem.with_suffix(".py"), stem / "__init__.py"}
-        if parts and place.is_dir() and not names:  # a module's name is completed at run time
-            needs |= set(place.glob("*.py"))
-        needs |= {place / f"{name}.py" for name in names}
-    if LIBRARY in source.parent.parents and source.parent != WORKFLOW / "scripts":
-        needs |= _assets(source.parent)
-    return frozenset(path for path in needs if path.is_file())
-
-
-@cache
-def _assets(folder: Path) -> set[Path]:
-    return {path for path in folder.rglob("[!.]*.*") if not path.suffix.startswith(".py")}
 
 
 def _file_fingerprint(path: Path) -> str:

@@ -1,42 +1,67 @@
-"""Run one rule's script: keep its log, and turn bad input into one short message."""
+"""Run the rules' scripts in worker processes, each of which pays for its imports once.
 
-import logging
+A worker runs one job at a time. If it dies, as for lack of memory, only that job fails.
+"""
+
+import json
 import os
+import subprocess
 import sys
-import traceback
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from kvote.errors import InputError
-from kvote.flow.failures import FINISHED, MARK
-from kvote.progress import logger as progress
+from kvote.files import LIBRARY, WORKFLOW
 
 PROGRESS = "Working on "
+_idle: dict[str, list[subprocess.Popen[str]]] = defaultdict(list)  # by their Python
 
 
-def run_job(main: Callable[[Any], None], job: Any) -> None:
-    """`job` is Snakemake's object. Whatever `main` prints goes to the log."""
-    terminal = logging.StreamHandler(os.fdopen(os.dup(2), "w"))
-    name = " ".join([job.rule, *job.wildcards])
-    terminal.setFormatter(logging.Formatter(f"{PROGRESS}{name}, %(message)s"))
-    progress.addHandler(terminal)
-    progress.setLevel(logging.INFO)
-    with Path(job.log[0]).open("w", encoding="utf-8", errors="replace", buffering=1) as log:
-        sys.stdout = sys.stderr = log
-        try:
-            print(f"Started {name}.")
-            main(job)
-            print(FINISHED)
-        except InputError as error:
-            _fail(str(error))
-        except Exception as error:
-            traceback.print_exc()
-            _fail(f"{type(error).__name__}: {error}. See {job.log[0]}.")
-        finally:
-            sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
+@dataclass(frozen=True)
+class Job:
+    """What a script's `main` is told. Paths and parameters go by their names in the rule."""
+
+    script: str
+    input: dict[str, Any]
+    output: dict[str, Any]
+    params: dict[str, Any]
+    wildcards: dict[str, Any]
+    log: str
+    threads: int = 1
 
 
-def _fail(message: str) -> None:
-    print(MARK + message)
-    raise SystemExit(1)
+def run_script(script: str, scope: Mapping[str, Any]) -> bool:
+    """Run a script for the rule whose `run:` block has this `scope`, and say if it succeeded."""
+    named = {name: dict(scope[name].items()) for name in ("input", "output", "params", "wildcards")}
+    job = Job(script, **named, log=scope["log"][0], threads=scope["threads"])
+    environment = scope["conda_env"]
+    return submit(job, str(Path(environment, "bin/python")) if environment else sys.executable)
+
+
+def submit(job: Job, python: str = sys.executable) -> bool:
+    """Hand a job to an idle worker, or else to a new one, and wait for it."""
+    try:
+        worker = _idle[python].pop()
+    except IndexError:
+        worker = _start(python)
+    assert worker.stdin and worker.stdout
+    with suppress(BrokenPipeError):
+        print(json.dumps(vars(job), default=str), file=worker.stdin, flush=True)
+    if reply := worker.stdout.readline():
+        _idle[python].append(worker)
+    return reply == "True\n"
+
+
+def _start(python: str) -> subprocess.Popen[str]:
+    """The worker loads the library that lies beside the workflow, even if another is installed."""
+    settings = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")}
+    if LIBRARY.parent == WORKFLOW:
+        settings["PYTHONPATH"] = os.pathsep.join(
+            filter(None, [str(WORKFLOW), os.getenv("PYTHONPATH")])
+        )
+    command = [python, "-P", "-m", "kvote.flow.worker"]
+    pipe = subprocess.PIPE
+    return subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, env=os.environ | settings)

@@ -1,7 +1,8 @@
-"""Threads, memory and run time for a job, from the size of its dataset."""
+"""The size of jobs: blocks of k, and threads, memory and time from the size of a dataset."""
 
 import math
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 
 from kvote.files import read_json
@@ -22,8 +23,8 @@ class Cost:
 
 COSTS = {
     "read": Cost(matrices=3),
-    "prepare": Cost(matrices=4),
-    "geometry": Cost(matrices=0.5, squares=6, threads=4),
+    "prepare": Cost(matrices=4, squares=6, threads=4),
+    "choose": Cost(matrices=2, squares=4, threads=2),
     "cluster": Cost(matrices=0.5, squares=4),
     "score": Cost(matrices=0.5, squares=5, threads=2),
     "replicate": Cost(matrices=0.5, squares=2),
@@ -38,12 +39,12 @@ class Size:
     cells: int
 
     @classmethod
-    def of(cls, described: Path, source: Path) -> "Size":
+    def of(cls, folder: Path, source: str) -> "Size":
         """From input.json once it exists, and until then from the size of the user's file."""
-        if described.exists():
+        if (described := folder / "input.json").exists():
             facts = read_json(described)
             return cls(facts["n_samples"], facts["n_samples"] * facts["n_genes"])
-        return cls.of_file(source)
+        return cls.of_file(Path(source))
 
     @classmethod
     def of_file(cls, source: Path) -> "Size":
@@ -64,3 +65,14 @@ class Size:
     def _megabytes(self, stage: str) -> float:
         cost = COSTS[stage]
         return 8e-6 * (cost.matrices * self.cells + cost.squares * self.samples**2)
+
+
+def k_blocks(ks: range, k_per_job: int) -> list[str]:
+    """Names such as `2-10` and `3`. Boundaries count from 2, so a wider range keeps full blocks."""
+    blocks = [list(block) for _, block in groupby(ks, lambda k: (k - 2) // k_per_job)]
+    return [f"{block[0]}-{block[-1]}" if len(block) > 1 else str(block[0]) for block in blocks]
+
+
+def block_ks(block: str) -> list[int]:
+    first, _, last = block.partition("-")
+    return list(range(int(first), int(last or first) + 1))

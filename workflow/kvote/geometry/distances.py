@@ -4,11 +4,15 @@ Indices count tied distances, so each function keeps the ties of integer data an
 samples exact.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.spatial.distance import pdist, squareform
+from scipy.stats import rankdata
 
 from kvote.arrays import Floats, row_blocks
 from kvote.errors import InputError
+from kvote.settings.protocol import MetricName
 
 
 def euclidean(values: Floats) -> Floats:
@@ -51,8 +55,6 @@ def pearson(values: Floats) -> Floats:
 
 def spearman(values: Floats) -> Floats:
     """One minus the correlation of two samples' gene ranks."""
-    from scipy.stats import rankdata
-
     return pearson(rankdata(values, axis=1))
 
 
@@ -69,3 +71,11 @@ def _condense(square: Floats, values: Floats) -> Floats:
             square[row] = square[twin]
             square[:, row] = square[:, twin]
     return squareform(square, checks=False)
+
+
+METRICS: dict[MetricName, Callable[[Floats], Floats]] = {
+    "euclidean": euclidean,
+    "manhattan": manhattan,
+    "pearson": pearson,
+    "spearman": spearman,
+}

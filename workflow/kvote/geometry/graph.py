@@ -1,16 +1,64 @@
-"""Shared-neighbour graphs and their spectra."""
+"""Principal coordinates, views of them, and their shared-neighbour graphs and spectra."""
 
 import warnings
 
 import numpy as np
 from scipy.linalg import eigh
+from scipy.sparse import csr_array
+from scipy.sparse.linalg import lobpcg
 
 from kvote.arrays import Floats, row_blocks
 
+GENE_SHARES = (1, 1 / 4, 1 / 16)
+SMALLEST_VIEW = 50  # genes
+FEWEST_COMPONENTS = 15  # or the square root of the number of samples, if that is more
+RADIUS_POWER = 0.5
 NEIGHBOURHOODS = (0.5, 1, 2)  # times the square root of the number of samples
 OVERLAP_POWER = 2
 EIGENVECTORS = 101  # one more than the largest k allowed, so that a geometry serves every k
 MOST_DENSE = 2000  # samples; above this, sparse products and iterative eigenvectors are faster
+
+
+def principal_coordinates(values: Floats) -> Floats:
+    """Samples x components, largest variance first, with every Euclidean distance kept."""
+    centred = values - values.mean(axis=0)
+    wide = centred.shape[0] <= centred.shape[1]
+    variances, vectors = np.linalg.eigh(centred @ centred.T if wide else centred.T @ centred)
+    rank = max(1, int((variances > variances[-1] * 1e-13).sum()))
+    variances, vectors = variances[::-1][:rank], vectors[:, ::-1][:, :rank]
+    return fix_signs(vectors * np.sqrt(variances.clip(0)) if wide else centred @ vectors)
+
+
+def fix_signs(columns: Floats) -> Floats:
+    """An eigenvector's sign is arbitrary: make each column's largest entry positive."""
+    largest = columns[np.abs(columns).argmax(axis=0), np.arange(columns.shape[1])]
+    return np.ascontiguousarray(columns * np.where(largest < 0, -1, 1))
+
+
+def make_views(values: Floats, coordinates: Floats) -> Floats:
+    """Views x samples x components, given the principal `coordinates` of all the genes."""
+    n, genes = values.shape
+    views = np.zeros((len(GENE_SHARES), n, max(FEWEST_COMPONENTS, round(n**0.5))))
+    by_variance = np.argsort(-values.var(axis=0), kind="stable")
+    for view, share in zip(views, GENE_SHARES, strict=True):
+        some = by_variance[: max(SMALLEST_VIEW, int(share * genes))]
+        found = coordinates if len(some) == genes else principal_coordinates(values[:, some])
+        view[:, : found.shape[1]] = found[:, : view.shape[1]]
+    return views
+
+
+def view_distances(view: Floats) -> Floats:
+    """Squared distances, once each sample's distance from the centre is cut to its square root.
+
+    That is half way to the cosine distance, and keeps far samples from forming a group.
+    """
+    radii = np.linalg.norm(view, axis=1, keepdims=True)
+    points = view * radii.clip(1e-12) ** (RADIUS_POWER - 1)
+    square = points @ points.T
+    norms = square.diagonal().copy()
+    for rows in row_blocks(len(view), len(view)):
+        square[rows] = (norms[rows, None] + norms - 2 * square[rows]).clip(0)
+    return square
 
 
 def neighbour_graph(square: Floats) -> Floats:
@@ -51,8 +99,6 @@ def spectrum(graph: Floats, count: int | None = None) -> tuple[Floats, Floats]:
         else:
             values, vectors = eigh(normalised, subset_by_index=[n - count, n - 1], driver="evx")
     else:
-        from scipy.sparse.linalg import lobpcg
-
         # A block method, since Lanczos would miss some of the repeats of the eigenvalue 1.
         start = np.random.default_rng(0).standard_normal((n, count + 10))
         with warnings.catch_warnings(action="ignore"):  # the last, crowded ones converge slowly
@@ -71,7 +117,5 @@ def _shared(near: np.ndarray) -> Floats:
     if len(near) <= MOST_DENSE:
         dense = near.astype(np.float32)
         return dense @ dense.T
-    from scipy.sparse import csr_array
-
     sparse = csr_array(near, dtype=np.float32)
     return (sparse @ sparse.T).toarray()

@@ -1,132 +1,121 @@
 """The geometry of one prepared matrix. Each part is computed when first used, and only once."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable
 from functools import cached_property, reduce
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
+from scipy.spatial.distance import squareform
+from sklearn import config_context
+from sklearn.metrics import silhouette_samples
 
 from kvote.arrays import Floats, Ints
-from kvote.geometry.registry import METRICS
-from kvote.lazy import function_at
+from kvote.geometry.distances import METRICS, first_twins
+from kvote.geometry.graph import (
+    make_views,
+    neighbour_graph,
+    principal_coordinates,
+    spectrum,
+    view_distances,
+)
 from kvote.progress import tracked
+from kvote.settings.protocol import MetricName
 
 T = TypeVar("T")
 
 
 class Geometry:
-    """`saved` holds the samples x genes `values`, and any part that is already computed."""
+    """The distances, coordinates and graphs of `values`, a samples x genes matrix."""
 
-    def __init__(self, saved: Mapping[str, Any], metric: str = "euclidean") -> None:
-        self.metric = metric
-        self._saved = saved
+    def __init__(self, values: Floats, metric: MetricName = "euclidean") -> None:
+        self.values, self.metric, self.n_samples = values, metric, len(values)
         self._memo: dict[Hashable, Any] = {}
 
     def once(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Share a result, such as a tree, between all the cells that need it."""
         if key not in self._memo:
-            saved = isinstance(key, str) and key in self._saved
-            self._memo[key] = self._saved[str(key)] if saved else compute()
+            self._memo[key] = compute()
         return self._memo[key]
 
     @cached_property
-    def values(self) -> Floats:
-        return self._saved["values"]
-
-    @property
-    def n_samples(self) -> int:
-        return int(self.once("n_samples", lambda: len(self.values)))
-
-    @property
     def twins(self) -> Ints:
         """A number for each sample, which identical samples share."""
-
-        def find() -> Ints:
-            from kvote.geometry.distances import first_twins
-
-            return np.array(first_twins(self.values))
-
-        return self.once("twins", find)
+        return np.array(first_twins(self.values))
 
     @cached_property
     def distinct(self) -> Ints:
         """One row for each set of identical samples."""
         return np.unique(self.twins, return_index=True)[1]
 
-    @property
+    @cached_property
     def distances(self) -> Floats:
         """Condensed: one entry for each pair of samples."""
-        return self.once("distances", lambda: function_at(METRICS[self.metric])(self.values))
+        return METRICS[self.metric](self.values)
 
     @cached_property
     def square(self) -> Floats:
-        from scipy.spatial.distance import squareform
-
         return squareform(self.distances)
 
-    @property
+    @cached_property
     def coordinates(self) -> Floats:
-        from kvote.geometry.coordinates import principal_coordinates
-
-        return self.once("coordinates", lambda: principal_coordinates(self.values))
-
-    @property
-    def views(self) -> Floats:
-        from kvote.geometry.views import make_views
-
-        return self.once("views", lambda: make_views(self.values, self.coordinates))
+        return principal_coordinates(self.values)
 
     @cached_property
-    def _graphs(self) -> list[Floats]:
+    def views(self) -> Floats:
+        return make_views(self.values, self.coordinates)
+
+    @cached_property
+    def graphs(self) -> list[Floats]:
         """One for each view. Views are Euclidean, so any other metric has a single graph.
 
         Identical samples count once, or they would fill each other's neighbourhoods.
         """
-        from kvote.geometry.graph import neighbour_graph
-        from kvote.geometry.views import view_distances
-
         rows = self.distinct
         if self.metric != "euclidean":
             return [neighbour_graph(self.square[np.ix_(rows, rows)])]
         return [neighbour_graph(view_distances(it[rows])) for it in tracked(self.views, "graphs")]
 
-    @property
+    @cached_property
     def eigenvalues(self) -> Floats:
         """A row for each graph, largest first."""
-        from kvote.geometry.graph import spectrum
+        return np.array([spectrum(graph)[0] for graph in tracked(self.graphs, "spectra")])
 
-        def compute() -> Floats:
-            return np.array([spectrum(graph)[0] for graph in tracked(self._graphs, "spectra")])
-
-        return self.once("eigenvalues", compute)
-
-    @property
+    @cached_property
     def embedding(self) -> Floats:
         """The leading eigenvectors of the graphs added together."""
-        return self.once("embedding", lambda: self.pooled_spectrum()[1])
+        vectors = spectrum(reduce(np.add, self.graphs))[1]
+        return vectors[np.unique(self.twins, return_inverse=True)[1]]
 
-    def pooled_spectrum(self, count: int | None = None) -> tuple[Floats, Floats]:
-        from kvote.geometry.graph import spectrum
-
-        values, vectors = spectrum(reduce(np.add, self._graphs), count)
-        return values, vectors[np.unique(self.twins, return_inverse=True)[1]]
+    def silhouettes(self, labels: Ints) -> Floats:
+        """Each sample's silhouette width; 0 for a sample alone in its cluster."""
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            return silhouette_samples(self.square, labels, metric="precomputed")
 
     def subset(self, rows: Ints) -> "Geometry":
         return Subset(self, rows)
+
+    def for_sharing(self, graph: bool) -> Self:
+        """Compute what every job of the grid would, and drop what is only a step on the way."""
+        _ = self.distinct, self.distances, self.coordinates
+        if graph:
+            _ = self.eigenvalues, self.embedding
+        for bulky in ("graphs", "square"):
+            vars(self).pop(bulky, None)
+        return self
 
 
 class Subset(Geometry):
     """Some of the samples, reusing the distances and coordinates of the whole."""
 
     def __init__(self, whole: Geometry, rows: Ints) -> None:
-        super().__init__({"n_samples": len(rows)}, whole.metric)
         self._whole, self._rows = whole, rows
+        self.metric, self.n_samples, self._memo = whole.metric, len(rows), {}
 
     @cached_property
-    def values(self) -> Floats:
+    def values(self) -> Floats:  # type: ignore[override]
         return self._whole.values[self._rows]
 
-    @property
+    @cached_property
     def twins(self) -> Ints:
         return self._whole.twins[self._rows]
 
@@ -134,16 +123,14 @@ class Subset(Geometry):
     def square(self) -> Floats:
         return np.take(self._whole.square[self._rows], self._rows, axis=1)
 
-    @property
+    @cached_property
     def distances(self) -> Floats:
-        from scipy.spatial.distance import squareform
+        return squareform(self.square, checks=False)
 
-        return self.once("distances", lambda: squareform(self.square, checks=False))
-
-    @property
+    @cached_property
     def coordinates(self) -> Floats:
-        return self.once("coordinates", lambda: self._whole.coordinates[self._rows])
+        return self._whole.coordinates[self._rows]
 
-    @property
+    @cached_property
     def views(self) -> Floats:
         return self._whole.views[:, self._rows]

@@ -4,8 +4,7 @@ import numpy as np
 from scipy.spatial.distance import cdist, pdist, squareform
 
 from kvote.arrays import Floats
-from kvote.indices.partition import Partition
-from kvote.indices.registry import Undefined, ratio
+from kvote.indices.partition import Partition, Undefined, ratio
 
 NO_SPREAD = "no cluster has any spread"
 

@@ -1,40 +1,63 @@
-"""Indices that need only the distances between samples, and so suit every metric."""
+"""Indices that need only the distances between samples, and so suit every metric.
+
+Nw, Nb and Nt count the within-cluster, between-cluster and all pairs; s+ and s- count the
+concordant and discordant comparisons. Tied comparisons count for neither.
+"""
 
 import math
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from kvote.arrays import Floats, Ints, one_hot, row_blocks
-from kvote.indices.partition import Partition
-from kvote.indices.ranked import ALL_EQUAL
-from kvote.indices.registry import Undefined, ratio
+from kvote.arrays import Floats, Ints, row_blocks
+from kvote.indices.partition import Partition, Undefined, ratio
 
+ALL_EQUAL = "all distances are equal"
 NEIGHBOURS = 10
 
 
-def sample_silhouettes(distances: Floats, labels: ArrayLike) -> Floats:
-    """Each sample's (b - a) / max(a, b), from condensed or square distances; a singleton's is 0.
+def c_index(partition: Partition) -> float:
+    """(S - Smin) / (Smax - Smin), where Smin and Smax sum the Nw smallest and largest distances."""
+    tally, sums = partition.tally, partition.batch.prefix_sums
+    if not tally.discordant:  # exactly 0, however the sums were rounded
+        if not tally.concordant:
+            raise Undefined(ALL_EQUAL)
+        return 0.0
+    smallest = sums[tally.within]
+    largest = sums[tally.within + tally.between] - sums[tally.between]
+    return min(1.0, max(0.0, ratio(tally.within_sum - smallest, largest - smallest, ALL_EQUAL)))
 
-    a is the mean distance to the rest of its cluster, and b to the nearest other cluster.
-    """
-    if distances.ndim == 1:
-        from scipy.spatial.distance import squareform
 
-        distances = squareform(distances)
-    members = one_hot(labels)
-    is_own, sizes = members > 0, members.sum(axis=0)
-    sums = distances @ members
-    companions = members @ sizes - 1
-    a = sums[is_own] / companions.clip(1)
-    b = np.where(is_own, np.inf, sums / sizes).min(axis=1)
-    scale = np.maximum(a, b)
-    return np.divide(b - a, scale, out=np.zeros(len(a)), where=(companions > 0) & (scale > 0))
+def goodman_kruskal(partition: Partition) -> float:
+    """(s+ - s-) / (s+ + s-)."""
+    plus, minus = partition.tally.concordant, partition.tally.discordant
+    return ratio(plus - minus, plus + minus, ALL_EQUAL)
+
+
+def g_plus(partition: Partition) -> float:
+    """2 s- / (Nt (Nt - 1))."""
+    tally = partition.tally
+    return tally.discordant / math.comb(tally.within + tally.between, 2)
+
+
+def tau(partition: Partition) -> float:
+    """(s+ - s-) / sqrt(Nw Nb Nt (Nt - 1) / 2)."""
+    tally = partition.tally
+    comparisons = tally.within * tally.between * math.comb(tally.within + tally.between, 2)
+    return (tally.concordant - tally.discordant) / math.sqrt(comparisons)
 
 
 def silhouette(partition: Partition) -> float:
     """The mean of the samples' silhouettes."""
-    return float(sample_silhouettes(partition.geometry.square, partition.labels).mean())
+    return float(partition.geometry.silhouettes(partition.labels).mean())
+
+
+def eigengap(view: int, partition: Partition) -> float:
+    """How much more cleanly a view's neighbour graph cuts into k parts than into k + 1."""
+    by_view = partition.geometry.eigenvalues
+    values = by_view[min(view, len(by_view) - 1)]  # other metrics than Euclidean have one view
+    if partition.k == len(values):
+        raise Undefined("each distinct sample is a cluster")
+    return float(values[partition.k - 1] - values[partition.k])
 
 
 def dunn(partition: Partition) -> float:

@@ -7,9 +7,18 @@ from functools import cached_property
 import numpy as np
 
 from kvote.arrays import Floats, Ints, group_means
-from kvote.geometry.pairs import RankedPairs, rank_pairs
 from kvote.geometry.space import Geometry
-from kvote.indices.tallies import Tally, tally_partitions
+from kvote.indices.tallies import RankedPairs, Tally, rank_pairs, tally_partitions
+
+
+class Undefined(Exception):
+    """The index has no value for this partition; the message says why."""
+
+
+def ratio(numerator: float, denominator: float, reason: str) -> float:
+    if denominator == 0:
+        raise Undefined(reason)
+    return numerator / denominator
 
 
 @dataclass

@@ -4,18 +4,16 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from kvote.choose.agreement import adjusted_rand
-from kvote.papers.notation import (
-    BETWEEN_CLUSTERS,
-    class_counts,
-    percentages,
-    read_clusters,
-    write_cluster,
-)
-from kvote.papers.runs import Outcome, Run
+import numpy as np
+import pandas as pd
+from sklearn.metrics import adjusted_rand_score
 
+from kvote.arrays import Ints
+from kvote.papers.runs import Outcome, Trial
+
+BETWEEN_CLUSTERS = " | "
 Claim = dict[str, Any]  # a row of the claims table
-Evidence = Sequence[tuple[Run, Outcome]]  # one pair for each of the claim's datasets
+Evidence = Sequence[tuple[Trial, Outcome]]  # one pair for each of the claim's datasets
 Finding = tuple[str, bool]
 Clusters = list[Counter[str]]
 
@@ -26,17 +24,42 @@ UNCHECKABLE = {
 }
 
 
+def class_counts(labels: Ints, classes: pd.Series) -> list[Counter[str]]:
+    """For each cluster, largest first, its samples of each class."""
+    names = classes.to_numpy(dtype=object, na_value="unknown")
+    return [Counter(names[labels == cluster]) for cluster in np.unique(labels)]
+
+
+def write_cluster(counts: Counter[str]) -> str:
+    """As in `27 ALL, 2 AML`."""
+    ordered = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
+    return ", ".join(f"{count} {name}" for name, count in ordered)
+
+
+def read_clusters(text: str) -> list[Counter[str]]:
+    return [
+        Counter({name: int(n) for n, name in (part.split(" ", 1) for part in cluster.split(", "))})
+        for cluster in text.split(BETWEEN_CLUSTERS)
+    ]
+
+
+def percentages(labels: Ints) -> str:
+    """As in `71/29`, largest first, with halves rounded up as Weka does."""
+    sizes = np.bincount(labels)[1:]
+    return "/".join(str(int(100 * size / len(labels) + 0.5)) for size in sizes)
+
+
 class NoResult(Exception):
     """The algorithm gave no partition at the claim's k."""
 
 
 def shape(claim: Claim, evidence: Evidence) -> Finding:
-    facts = evidence[0][0].preparation
+    facts = evidence[0][0].run.preparation
     return _same(f"{facts['n_samples']} x {facts['n_genes']}", claim)
 
 
 def narrower(claim: Claim, evidence: Evidence) -> Finding:
-    before, after = (evidence[0][0].preparation[key] for key in ("sd_before", "sd_after"))
+    before, after = (evidence[0][0].run.preparation[key] for key in ("sd_before", "sd_after"))
     return f"deviation {before:.4g} before, {after:.4g} after", after < before
 
 
@@ -60,10 +83,10 @@ def no_common_best(claim: Claim, evidence: Evidence) -> Finding:
     """Best means the highest adjusted Rand index against the known classes, alone or tied."""
     algorithms = claim["algorithm"].split()
     always = set(algorithms)
-    for run, outcome in evidence:
-        known = run.classes.factorize()[0]
+    for trial, outcome in evidence:
+        known = trial.classes.factorize()[0]
         agreement = {
-            name: adjusted_rand(_labels(claim | {"algorithm": name}, outcome), known)
+            name: adjusted_rand_score(_labels(claim | {"algorithm": name}, outcome), known)
             for name in algorithms
         }
         always &= {name for name in algorithms if agreement[name] == max(agreement.values())}
@@ -72,8 +95,8 @@ def no_common_best(claim: Claim, evidence: Evidence) -> Finding:
 
 def _on_clusters(holds: Callable[[Clusters, str], bool]) -> Callable[[Claim, Evidence], Finding]:
     def check(claim: Claim, evidence: Evidence) -> Finding:
-        run, outcome = evidence[0]
-        clusters = class_counts(_labels(claim, outcome), run.classes)
+        trial, outcome = evidence[0]
+        clusters = class_counts(_labels(claim, outcome), trial.classes)
         ours = BETWEEN_CLUSTERS.join(map(write_cluster, clusters))
         return ours, holds(clusters, claim["published"])
 

@@ -1,18 +1,19 @@
-"""One dataset under one protocol, as its saved tables give it."""
+"""The runs that the papers are rebuilt from, and the shelf on which their results are saved."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
-from kvote.arrays import Ints, Settings
+from kvote.arrays import Ints
 from kvote.choose.vote import cast_votes, mean_votes
-from kvote.files import read_json
-from kvote.read.names import find_name
-from kvote.tables import read_table
+from kvote.report.style import save_figure
+from kvote.run import Run
+from kvote.settings.protocol import Choosing
+from kvote.tables import read_table, write_table
 
 
 @dataclass
@@ -21,7 +22,7 @@ class Outcome:
 
     labels: dict[tuple[str, int], Ints]
     scores: pd.DataFrame
-    settings: Settings
+    settings: Choosing
 
     @cached_property
     def votes(self) -> pd.DataFrame:
@@ -34,66 +35,64 @@ class Outcome:
         return int(means.index[0]) if len(means) else None
 
 
-@dataclass
-class Run:
-    folder: Path
-    dataset: Settings  # its entry in the config
+class Trial:
+    """A saved run, with the outcome of its own seed and of each seed of its sweep."""
 
-    @property
-    def name(self) -> str:
-        return self.folder.parent.name
-
-    @property
-    def protocol(self) -> str:
-        return self.folder.name
-
-    @property
-    def label(self) -> str:
-        return self.name + (" (stand-in)" if self.dataset["stand_in"] else "")
-
-    def table(self, name: str) -> pd.DataFrame:
-        return read_table(self.folder / f"{name}.tsv")
-
-    @cached_property
-    def summary(self) -> dict[str, Any]:
-        return read_json(self.folder / "summary.json")
-
-    @cached_property
-    def preparation(self) -> dict[str, Any]:
-        return read_json(self.folder / "preparation.json")
-
-    @cached_property
-    def partitions(self) -> pd.DataFrame:
-        return self.table("partitions")
-
-    @cached_property
-    def classes(self) -> pd.Series:
-        """By sample, in the order of the labels; missing where unknown."""
-        sheet = read_table(self.folder.parent / "samples.tsv", text=True).set_index("sample")
-        sheet = sheet.loc[self.partitions["sample"].unique()]
-        if "class" not in self.dataset:
-            return pd.Series(None, sheet.index, dtype=object)
-        return sheet[find_name(str(self.dataset["class"]), list(sheet), "sample column")]
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.name, self.protocol = folder, folder.parent.name, folder.name
+        self.run = run = Run.load(folder)
+        self.stand_in: bool = run.summary["study"]["stand_in"]
+        self.label = self.name + (" (stand-in)" if self.stand_in else "")
+        self.settings = Choosing(**{key: run.summary["settings"][key] for key in Choosing.keys()})
+        classes = pd.Series(dtype=object) if run.classes is None else run.classes
+        self.classes = classes.reindex(run.grid["sample"].unique())  # in the order of the labels
 
     @cached_property
     def outcome(self) -> Outcome:
-        cells = self.partitions.groupby(["algorithm", "k"])["cluster"]
+        cells = self.run.grid.groupby(["algorithm", "k"])["cluster"]
         labels = {cell: clusters.to_numpy() for cell, clusters in cells}
-        return Outcome(labels, self.table("indices"), self.summary["settings"])
+        return Outcome(labels, self.run.indices, self.settings)
 
     @cached_property
     def sweep(self) -> dict[tuple[int, int], Outcome]:
         """By k-means starts and seed."""
-        scores = self.table("sweep/scores")
+        scores = read_table(self.folder / "sweep/scores.tsv")
         by_seed = dict(list(scores.groupby(["starts", "seed"])))
         outcomes: dict[tuple[int, int], Outcome] = {}
-        for starts, seed, algorithm, k, labels in self.table("sweep/partitions").to_numpy():
+        for starts, seed, algorithm, k, labels in read_table(
+            self.folder / "sweep/partitions.tsv"
+        ).to_numpy():
             if (key := (starts, seed)) not in outcomes:
-                outcomes[key] = Outcome({}, by_seed.get(key, scores), self.summary["settings"])
+                outcomes[key] = Outcome({}, by_seed.get(key, scores), self.settings)
             outcomes[key].labels[algorithm, k] = np.array(labels.split(), dtype=int)
         return outcomes
 
 
-def load_runs(summaries: list[str], datasets: Settings) -> list[Run]:
-    folders = [Path(summary).parent for summary in summaries]
-    return [Run(folder, datasets[folder.parent.name]) for folder in folders]
+@dataclass
+class Shelf:
+    folder: Path  # results/papers/{paper}
+    items: list[dict[str, str]] = field(default_factory=list)
+
+    def table(
+        self,
+        name: str,
+        title: str,
+        caption: str,
+        table: pd.DataFrame,
+        published: pd.DataFrame | None = None,
+    ) -> None:
+        item = {"title": title, "caption": caption, "table": self._save(name, table)}
+        if published is not None:
+            item["published"] = self._save(f"{name}_published", published)
+        self.items.append(item)
+
+    def figure(self, name: str, title: str, caption: str, figure: Figure) -> None:
+        save_figure(figure, self.folder / name)
+        self.items.append({"title": title, "caption": caption, "figure": self._link(f"{name}.png")})
+
+    def _save(self, name: str, table: pd.DataFrame) -> str:
+        write_table(self.folder / f"{name}.tsv", table)
+        return self._link(f"{name}.tsv")
+
+    def _link(self, file: str) -> str:
+        return (self.folder / file).relative_to(self.folder.parents[1]).as_posix()

@@ -1,19 +1,65 @@
 """From the values in a file to a complete matrix on a log scale, with each usable gene once."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
-from kvote.arrays import Bools, Floats, Ints, Settings, Texts
+from kvote.arrays import Bools, Floats, Ints, Texts
 from kvote.errors import InputError
 from kvote.prepare.account import Account
-from kvote.prepare.batch import fit_batch_shifts, remove_batch
-from kvote.prepare.levels import FEWEST_GENES, level_samples
-from kvote.prepare.repeats import average_repeats
-from kvote.prepare.transform import Transform, transform_values
+from kvote.prepare.transform import FEWEST_GENES, Transform, level_samples, transform_values
+from kvote.read.vocabulary import DATE_LIKE
+from kvote.settings.protocol import Preparing
 from kvote.words import counted, listed
 
+PLACEHOLDER = re.compile(r"\W*|na|n/a|#n/a|nan|null|none", re.IGNORECASE)
 CONSTANT_TOLERANCE = 1e-10  # of the gene's size: rounding makes a constant gene vary a little
+
+
+def is_name(genes: Texts) -> Bools:
+    """False for blanks, placeholders, and the dates that spreadsheets make of MARCH1 or MARC1."""
+    shared = [PLACEHOLDER.fullmatch(gene) or DATE_LIKE.fullmatch(gene) for gene in genes.tolist()]
+    return np.array([not match for match in shared], dtype=bool)
+
+
+def average_repeats(values: Floats, genes: Texts) -> Bools:
+    """Put the mean of each repeated gene in its first column, in place; mark the spare columns."""
+    ids = pd.Index(genes)
+    columns = np.flatnonzero(ids.duplicated(keep=False))
+    columns = columns[is_name(genes[columns])]
+    spare = np.zeros(len(genes), dtype=bool)
+    if len(columns):
+        spare[columns] = ids[columns].duplicated()
+        means = pd.DataFrame(values[:, columns].T).groupby(genes[columns], sort=False).mean()
+        values[:, columns[~spare[columns]]] = means.to_numpy().T
+    return spare
+
+
+def batch_names(column: pd.Series) -> Texts:
+    """Batches match in any letter case; an empty name is an unknown batch."""
+    return column.fillna("").astype(str).str.strip().str.casefold().to_numpy(dtype=str)
+
+
+def fit_batch_shifts(values: Floats, batches: Texts, account: Account) -> dict[str, Floats]:
+    names, sizes = np.unique(batches[batches != ""], return_counts=True)
+    overall = values.mean(axis=0)
+    shifts = {
+        str(name): values[batches == name].mean(axis=0) - overall for name in names[sizes > 1]
+    }
+    account.steps.append(f"The batch was removed by centring each gene in {len(shifts)} batch(es).")
+    if left := len(batches) - int(sizes[sizes > 1].sum()):
+        account.warnings.append(
+            f"{counted(left, 'sample')} with no batch, or alone in one, could not be adjusted."
+        )
+    return shifts
+
+
+def remove_batch(values: Floats, batches: Texts, shifts: dict[str, Floats]) -> None:
+    """In place. Samples of other batches stay as they are."""
+    for name, shift in shifts.items():
+        values[batches == name] -= shift
 
 
 @dataclass(frozen=True)
@@ -31,7 +77,8 @@ def clean(
     values: Floats,
     genes: Texts,
     batches: Texts | None,
-    settings: Settings,
+    scale: str,
+    settings: Preparing,
     account: Account,
 ) -> Cleaned:
     """`values` is overwritten."""
@@ -39,7 +86,7 @@ def clean(
     values[is_missing] = np.nan
     n_missing = int(np.count_nonzero(is_missing))
     del is_missing
-    transform = transform_values(values, settings, account)
+    transform = transform_values(values, scale, settings, account)
 
     keep = np.ones(len(genes), dtype=bool)
 
@@ -51,13 +98,13 @@ def clean(
             names = listed(dict.fromkeys(dropped))
             account.steps.append(f"{counted(len(dropped), 'gene')} {reason}: {names}.")
 
-    if settings["repeated_genes"] == "mean":
+    if settings.repeated_genes == "mean":
         spare = average_repeats(values, genes)
         drop(spare, "merged_genes", "with a repeated id merged by averaging")
     missing_share = np.isnan(values).mean(axis=0)
-    too_few = (missing_share > settings["max_missing"]) | (missing_share == 1)
-    drop(too_few, "dropped_missing", f"dropped as missing in over {settings['max_missing']:.0%}")
-    if settings["constant_genes"] == "drop":
+    too_few = (missing_share > settings.max_missing) | (missing_share == 1)
+    drop(too_few, "dropped_missing", f"dropped as missing in over {settings.max_missing:.0%}")
+    if settings.constant_genes == "drop":
         high, low = np.fmax.reduce(values), np.fmin.reduce(values)
         constant = high - low <= CONSTANT_TOLERANCE * np.maximum(np.abs(high), 1)
         drop(constant, "dropped_constant", "dropped as constant")
@@ -71,7 +118,7 @@ def clean(
     values = values if keep.all() else values.take(columns, axis=1)
     gaps = np.isnan(values)
     means = values.mean(axis=0, where=~gaps)
-    sample_scaling = settings["sample_scaling"] if len(columns) >= FEWEST_GENES else "none"
+    sample_scaling = settings.sample_scaling if len(columns) >= FEWEST_GENES else "none"
     if sample_scaling != "none":
         level_samples(values, means)
         account.steps.append("Each sample was shifted to the same mean.")

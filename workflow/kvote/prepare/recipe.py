@@ -7,11 +7,9 @@ import numpy as np
 import pandas as pd
 
 from kvote.arrays import Floats, Ints, Texts
-from kvote.prepare.batch import remove_batch
-from kvote.prepare.levels import level_samples, standardise_samples
-from kvote.prepare.normalise import Normalisation
-from kvote.prepare.repeats import average_repeats
-from kvote.prepare.transform import Transform
+from kvote.prepare.clean import average_repeats, remove_batch
+from kvote.prepare.genes import Normalisation
+from kvote.prepare.transform import Transform, level_samples, standardise_samples
 
 
 @dataclass(frozen=True)

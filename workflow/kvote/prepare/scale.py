@@ -4,17 +4,13 @@ from collections import defaultdict
 
 import numpy as np
 
-from kvote.arrays import Floats, Settings, row_blocks
+from kvote.arrays import Floats, row_blocks
+from kvote.settings.study import Scale
 
 LARGEST_LOG = 50  # 2^50 exceeds any measurement
 
 
-def with_scale(settings: Settings, values: Floats) -> Settings:
-    """The settings, with a `scale` of auto replaced by the guess."""
-    return {**settings, "scale": guess_scale(values)} if settings["scale"] == "auto" else settings
-
-
-def guess_scale(values: Floats) -> str:
+def guess_scale(values: Floats) -> Scale:
     """One of counts, intensity, ratio and log."""
     total = _totals(values)
     cells, positive = total["cells"], total["positive"]

@@ -4,26 +4,48 @@ from typing import Any
 
 import numpy as np
 
-from kvote.arrays import Settings
+from kvote.arrays import Floats, Texts
+from kvote.errors import InputError, blaming
 from kvote.prepare.account import Account
 from kvote.prepare.clean import clean
-from kvote.prepare.fit import note_identical, require_enough
-from kvote.prepare.scale import with_scale
+from kvote.prepare.scale import guess_scale
 from kvote.read.dataset import Dataset
-from kvote.read.describe import describe
-from kvote.read.messages import blaming
+from kvote.settings.protocol import Preparing
+from kvote.settings.study import Scale
+from kvote.words import listed
+
+FEWEST_SAMPLES = 4  # two clusters of two
 
 
-def survey(dataset: Dataset, settings: Settings) -> dict[str, Any]:
-    """For all the samples, before any protocol's own choices."""
+def survey(dataset: Dataset, scale: Scale) -> dict[str, Any]:
+    """Describe the default cleaning of all the samples, before any protocol's own choices."""
     expression = dataset.expression
     values = np.array(expression.to_numpy(), order="C")
     with blaming(dataset.source["file"]):
         require_enough(len(values))
-        settings = with_scale(settings, values)
-        account = Account(facts={"scale": settings["scale"]})
+        scale = guess_scale(values) if scale == "auto" else scale
+        account = Account(facts={"scale": scale})
         genes = expression.columns.to_numpy(dtype=str)
-        cleaned = clean(values, genes, None, settings, account)
+        cleaned = clean(values, genes, None, scale, Preparing.model_construct(), account)
     note_identical(cleaned.values, expression.index.to_numpy(dtype=str), account)
     outcome = {"n_usable_genes": len(cleaned.columns), "steps": account.steps}
-    return describe(dataset) | account.facts | outcome
+    return dataset.describe() | account.facts | outcome
+
+
+def require_enough(n_samples: int) -> None:
+    if n_samples < FEWEST_SAMPLES:
+        raise InputError(
+            f"too few samples: {n_samples} usable, and clustering needs at least {FEWEST_SAMPLES}. "
+            "Add samples, or check `orientation` and `subset`."
+        )
+
+
+def note_identical(values: Floats, samples: Texts, account: Account) -> None:
+    groups: dict[int, list[str]] = {}
+    for sample, row in zip(samples.tolist(), values, strict=True):
+        groups.setdefault(hash(row.astype(np.float32).tobytes()), []).append(sample)
+    twins = sorted(sorted(group) for group in groups.values() if len(group) > 1)
+    account.facts["identical_samples"] = twins
+    if twins:
+        names = listed(" = ".join(group) for group in twins)
+        account.steps.append(f"Identical samples were all kept: {names}.")

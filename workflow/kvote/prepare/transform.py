@@ -1,15 +1,16 @@
-"""Bring values to a log scale, in the way that their kind needs, and never twice."""
+"""Bring values to a log scale, as their kind needs, and make the samples comparable."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from kvote.arrays import Floats, Settings, row_blocks
+from kvote.arrays import Bools, Floats, row_blocks
 from kvote.errors import InputError
 from kvote.prepare.account import Account
-from kvote.prepare.levels import FEWEST_GENES
+from kvote.settings.protocol import Preparing
 
 KINDS = {"counts": "counts", "intensity": "intensities", "ratio": "ratios"}
+FEWEST_GENES = 20  # over a handful of genes, a sample's mean and spread are signal
 
 
 @dataclass(frozen=True)
@@ -46,10 +47,12 @@ class Transform:
             block *= (expected / np.where(depth > 0, depth, np.inf))[:, None]
 
 
-def transform_values(values: Floats, settings: Settings, account: Account) -> Transform:
+def transform_values(
+    values: Floats, scale: str, settings: Preparing, account: Account
+) -> Transform:
     """Fit the transform, and apply it in place."""
-    scale, floor = settings["scale"], settings["floor"]
-    if settings["transform"] == "none":
+    floor = settings.floor
+    if settings.transform == "none":
         account.steps.append("Values were used as they are, without a log.")
         return Transform()
     if scale == "log":
@@ -59,12 +62,13 @@ def transform_values(values: Floats, settings: Settings, account: Account) -> Tr
     raised = int(np.count_nonzero(values < floor))
     is_signal = values > np.fmax(floor, np.fmin.reduce(values, axis=None))
     is_scaled = scale == "counts" or (scale == "intensity" and values.shape[1] >= FEWEST_GENES)
-    reference = _reference(values, floor) if is_scaled and settings["normalise_depth"] else None
+    reference = _reference(values, floor) if is_scaled and settings.normalise_depth else None
     Transform(floor=floor, reference=reference).raise_and_scale(values)
-    offset = settings["offset"]
-    if offset == "auto":  # so large an offset keeps faint noise from looking variable
+    if settings.offset == "auto":  # so large an offset keeps faint noise from looking variable
         median = np.median(values[is_signal], overwrite_input=True) if is_signal.any() else 1
         offset = float(f"{median:.4g}")
+    else:
+        offset = settings.offset
     if floor + offset <= 0:
         raise InputError("`floor` and `offset` are both 0, and 0 has no log. Raise one of them.")
     Transform(True, 0, offset).apply(values)
@@ -88,3 +92,32 @@ def _reference(values: Floats, floor: float) -> Floats:
         shares += np.nansum(block / totals[-1].clip(1e-300)[:, None], axis=0)
         seen += (~np.isnan(block)).sum(axis=0)
     return shares / seen.clip(1) * np.median(np.concatenate(totals))
+
+
+def level_samples(values: Floats, means: Floats) -> None:
+    """In place, shift each sample so that on average it matches the genes' `means`."""
+    for rows in row_blocks(*values.shape):
+        offsets = values[rows] - means
+        present = ~np.isnan(offsets)
+        shifts = offsets.sum(axis=1, where=present) / present.sum(axis=1).clip(1)
+        values[rows] -= shifts[:, None]
+
+
+def standardise_samples(values: Floats, gaps: Bools, means: Floats, variances: Floats) -> None:
+    """In place, give levelled samples mean 0 and deviation 1 over all genes.
+
+    A gap was filled with its gene's mean, so the gene's variance is added back for it.
+    """
+    for rows in row_blocks(*values.shape):
+        block = values[rows]
+        block -= means.mean()
+        squares = np.einsum("ij,ij->i", block, block) + gaps[rows] @ variances
+        block /= np.sqrt(squares / block.shape[1]).clip(1e-12)[:, None]
+
+
+def gene_variances(values: Floats) -> Floats:
+    means = values.mean(axis=0)
+    squares = np.zeros(len(means))
+    for rows in row_blocks(*values.shape):
+        squares += ((values[rows] - means) ** 2).sum(axis=0)
+    return squares / len(values)

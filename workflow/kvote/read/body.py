@@ -5,15 +5,14 @@ from fnmatch import fnmatchcase
 
 import numpy as np
 
-from kvote.errors import InputError
-from kvote.read.cells import extent, fitted, is_comment, split, split_front
+from kvote.errors import InputError, listing, quoted
+from kvote.read.cells import NO_ROWS, extent, fitted, is_comment, split, split_front
+from kvote.read.grid import Grid
 from kvote.read.limits import check_limit
-from kvote.read.matrix import Matrix
-from kvote.read.messages import NO_ROWS, listing, quoted
 from kvote.read.names import folded
 from kvote.read.numbers import NumberParser
-from kvote.read.settings import Settings
 from kvote.read.text import Line
+from kvote.settings.reading import Reading
 
 _BLOCK_CHARACTERS = 400_000
 _SMALL_CHARACTERS = 2_000_000  # a table up to this size is one block, parsed to the last bit
@@ -24,10 +23,10 @@ def read_body(
     separator: str,
     names: list[str],
     text_columns: Collection[int],
-    settings: Settings,
+    settings: Reading,
     id_column: int | None = 0,
     skipped: Collection[int] = (),
-) -> Matrix:
+) -> Grid:
     """Read rows under the header `names`. Without an id column, rows are numbered.
 
     Text columns, and those in `annotation_columns`, are set aside unless unnamed and empty.
@@ -45,7 +44,7 @@ def read_body(
     values, texts = _gather(rows, names, numeric, NumberParser(settings.decimal, separator))
     cells = {at: [row[n] for row in texts] for n, at in enumerate(textual)}
     numbered = id_column is None
-    return Matrix(
+    return Grid(
         values,
         row_ids=[str(n + 1) for n in range(len(texts))] if numbered else cells[id_column or 0],
         column_ids=[names[at] for at in numeric],

@@ -1,5 +1,6 @@
 """An expression matrix with what is known about its samples and genes."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -7,13 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kvote.errors import InputError
+from kvote.errors import InputError, blaming, listing, quoted
+from kvote.files import PathLike, replacing
 from kvote.read.genes import gene_frame
+from kvote.read.grid import Column, text_frame
 from kvote.read.limits import check_shape
-from kvote.read.matrix import Column, text_frame
-from kvote.read.messages import blaming, listing, quoted
 from kvote.read.names import find_name, repeated
-from kvote.read.settings import SAMPLES_IN_ROWS
+from kvote.settings.reading import SAMPLES_IN_ROWS
+
+_EXAMPLES = 5
 
 
 @dataclass(eq=False, repr=False)
@@ -80,6 +83,38 @@ class Dataset:
                 )
             return self.samples[find_name(str(name), list(self.samples), "sample column")]
 
+    def describe(self) -> dict[str, Any]:
+        """Counts, example ids, everything in `source`, and the notes, as plain values."""
+        values = self.expression.to_numpy()
+        return {
+            "n_samples": values.shape[0],
+            "n_genes": values.shape[1],
+            "example_samples": list(self.expression.index[:_EXAMPLES]),
+            "example_genes": list(self.expression.columns[:_EXAMPLES]),
+            **self.source,
+            "sample_columns": list(self.samples.columns),
+            "n_missing": int(np.count_nonzero(np.isnan(values))),
+            "n_infinite": int(np.count_nonzero(np.isinf(values))),
+            "notes": list(self.notes),
+        }
+
+    def save(self, path: PathLike) -> None:
+        """Write one .npz file, without pickle: the values as an array and all text as JSON."""
+        text = [_plain(self.samples), _plain(self.genes), self.notes, self.source]
+        encoded = np.frombuffer(json.dumps(text).encode(), dtype=np.uint8)
+        with replacing(path) as draft, draft.open("wb") as file:
+            np.savez(file, values=self.expression.to_numpy(), text=encoded)
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Dataset":
+        """Read what `save` wrote."""
+        with np.load(path, allow_pickle=False) as saved:
+            values = saved["values"]
+            samples, genes, notes, source = json.loads(saved["text"].tobytes())
+        samples, genes = _frame(samples, "sample"), _frame(genes, "gene")
+        expression = pd.DataFrame(values, index=samples.index, columns=genes.index, copy=False)
+        return cls(expression, samples, genes, notes, source)
+
     def __repr__(self) -> str:
         n_samples, n_genes = self.expression.shape
         return f"Dataset({n_samples} samples x {n_genes} genes from {self.source.get('file')})"
@@ -118,3 +153,12 @@ def _numbers(frame: pd.DataFrame) -> np.ndarray:
                 f"column {quoted(name)} does not hold numbers. Drop it or make it the index."
             ) from None
     return values
+
+
+def _plain(frame: pd.DataFrame) -> dict:
+    return {"ids": list(frame.index), "columns": {name: list(frame[name]) for name in frame}}
+
+
+def _frame(plain: dict, index_name: str) -> pd.DataFrame:
+    index = pd.Index(plain["ids"], name=index_name)
+    return pd.DataFrame(plain["columns"], index=index, dtype=object)

@@ -3,13 +3,17 @@
 import hashlib
 import os
 import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http.client import HTTPException
 from pathlib import Path
 from urllib.parse import unquote
+from urllib.request import Request, urlopen
 
-from kvote.errors import InputError
-from kvote.files import PathLike, replacing
+from kvote.errors import InputError, blaming, reason
+from kvote.files import PathLike
 from kvote.read.limits import check_limit
-from kvote.read.messages import blaming, quoted, reason
 
 TIMEOUT_SECONDS = 60
 _BLOCK_BYTES = 2**20
@@ -28,62 +32,64 @@ def file_name(url: str) -> str:
     return name[-100:].lstrip(".") or "download"
 
 
-def local_file(location: PathLike, checksum: str | None = None) -> Path:
-    """The file itself, or the cached copy of an address, fetched on first use."""
+@contextmanager
+def local_file(
+    location: PathLike, cache: Path | None = None, checksum: str | None = None
+) -> Iterator[Path]:
+    """Yield the file itself, or a copy of an address, which is kept only if the block succeeds.
+
+    Downloads are kept in `cache`, by default $XDG_CACHE_HOME/kvote. `checksum` is the SHA-256
+    that the file must have. Errors in fetching name `location`; those of the block do not.
+    """
+    if not isinstance(location, str | os.PathLike):
+        raise InputError(f"expected the path of a file, not {type(location).__name__}.")
     if not is_url(location):
         path = Path(os.path.expanduser(location))  # noqa: PTH111 (Path raises on unknown users)
-        if checksum is not None and path.is_file():
-            with blaming(location):
-                _verify(path, _digest(checksum))
-        return path
+        with blaming(location):
+            _verify(path, checksum)
+        yield path
+        return
     url = str(location)
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "kvote"
-    key = hashlib.sha256(f"{url} {checksum}".encode()).hexdigest()[:20]
-    path = cache / key / file_name(url)
-    if not path.exists():
-        download(url, path, checksum)
-    return path
+    cache = cache or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "kvote"
+    kept = cache / hashlib.sha256(f"{url} {checksum}".encode()).hexdigest()[:20] / file_name(url)
+    if kept.exists():
+        yield kept
+        return
+    cache.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=cache) as folder:
+        draft = Path(folder, kept.name)
+        with blaming(url):
+            _download(url, draft)
+            _verify(draft, checksum)
+        yield draft
+        kept.parent.mkdir(exist_ok=True)
+        draft.replace(kept)
 
 
-def download(url: str, destination: PathLike, checksum: str | None = None) -> None:
-    """Save `url` whole or not at all. `checksum` is a SHA-256, with or without `sha256:`."""
-    from http.client import HTTPException  # slow to import, and most inputs are local
-    from urllib.request import Request, urlopen
-
-    with blaming(url):
-        if not is_url(url):
-            raise InputError("this is not an http or https address. Give one, or a file.")
-        digest = None if checksum is None else _digest(checksum)
-        try:
-            request = Request(url.replace(" ", "%20"), headers={"User-Agent": "kvote"})
-            with replacing(destination) as draft:
-                with urlopen(request, timeout=TIMEOUT_SECONDS) as reply, draft.open("wb") as file:
-                    announced = int(reply.headers.get("Content-Length", 0))
-                    check_limit("bytes", announced)
-                    while block := reply.read(_BLOCK_BYTES):
-                        file.write(block)
-                        check_limit("bytes", file.tell())
-                    if file.tell() < announced:
-                        raise OSError(f"cut short at {file.tell():,} of {announced:,} bytes")
-                if digest:
-                    _verify(draft, digest)
-        except InputError:
-            raise
-        except (OSError, HTTPException, ValueError) as error:
-            raise InputError(
-                f"the download failed ({reason(error)}). Check the address and try again."
-            ) from None
+def _download(url: str, path: Path) -> None:
+    # pooch keeps a file before it has been read, and has no limit on its size.
+    try:
+        request = Request(url.replace(" ", "%20"), headers={"User-Agent": "kvote"})
+        with urlopen(request, timeout=TIMEOUT_SECONDS) as reply, path.open("wb") as file:
+            announced = int(reply.headers.get("Content-Length", 0))
+            check_limit("bytes", announced)
+            while block := reply.read(_BLOCK_BYTES):
+                file.write(block)
+                check_limit("bytes", file.tell())
+            if file.tell() < announced:
+                raise OSError(f"cut short at {file.tell():,} of {announced:,} bytes")
+    except InputError:
+        raise
+    except (OSError, HTTPException, ValueError) as error:
+        raise InputError(
+            f"the download failed ({reason(error)}). Check the address and try again."
+        ) from None
 
 
-def _digest(checksum: str) -> str:
-    digest = checksum.strip().lower().removeprefix("sha256:")
-    if not re.fullmatch("[0-9a-f]{64}", digest):
-        raise InputError(f"`checksum` cannot be {quoted(checksum)}. Give a SHA-256 in hex.")
-    return digest
-
-
-def _verify(path: Path, digest: str) -> None:
+def _verify(path: Path, checksum: str | None) -> None:
+    if checksum is None or not path.is_file():
+        return
     with path.open("rb") as file:
         found = hashlib.file_digest(file, "sha256").hexdigest()
-    if found != digest:
+    if found != checksum:
         raise InputError(f"its SHA-256 is {found}, not `checksum`. Check the file and the setting.")

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from kvote.errors import InputError
+from kvote.errors import InputError, listing
 from kvote.read import vocabulary
-from kvote.read.matrix import Column, Sheet, known
-from kvote.read.messages import listing
+from kvote.read.grid import Column, Sheet, known
 
 
 def gene_frame(columns: Sequence[Column], ids: Sequence[str]) -> pd.DataFrame:

@@ -5,18 +5,16 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice, takewhile
 from statistics import median
 
-from kvote.errors import InputError
+from kvote.errors import InputError, listing, quoted
 from kvote.read import vocabulary
 from kvote.read.body import read_body
-from kvote.read.cells import fitted, peek, split
-from kvote.read.header import Header, find_header
+from kvote.read.cells import NO_ROWS, Header, find_header, fitted, peek, split
+from kvote.read.grid import Grid
 from kvote.read.limits import check_limit
-from kvote.read.matrix import Matrix
-from kvote.read.messages import NO_ROWS, listing, quoted
 from kvote.read.numbers import MISSING, is_number, plain_numbers
-from kvote.read.settings import Settings
 from kvote.read.text import Line
 from kvote.read.vocabulary import ANY_ID, is_a
+from kvote.settings.reading import Reading
 
 _ABOUT_GENES = vocabulary.either(
     vocabulary.GENE_ID,
@@ -30,7 +28,7 @@ _NEVER_VALUES = vocabulary.either(vocabulary.STATISTIC, re.compile(r"entrez\D*|\
 _MOST_TEXT_ROWS = 10
 
 
-def read_table(lines: Iterator[Line], separator: str, settings: Settings, stem: str) -> Matrix:
+def read_grid(lines: Iterator[Line], separator: str, settings: Reading, stem: str) -> Grid:
     """Read a matrix with a header row. `stem` names the sample of a bare list of counts."""
     header = find_header(lines, separator)
     check_limit("genes", len(header.names) - 1)

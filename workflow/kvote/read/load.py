@@ -1,79 +1,100 @@
-"""Read a matrix with its sample sheet and gene annotations."""
+"""Read a matrix with its sample sheets and gene annotations, or a list of genes."""
 
-import os
+from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
-from kvote.errors import InputError
+from kvote.errors import InputError, blaming
 from kvote.files import PathLike
 from kvote.read.assemble import assemble
+from kvote.read.cells import delimit, is_comment, peek, split
 from kvote.read.dataset import Dataset
-from kvote.read.detect import detect_format
 from kvote.read.download import local_file
+from kvote.read.formats.registry import FORMATS, detect_format
+from kvote.read.formats.workbook import choose_worksheet, worksheet_lines
 from kvote.read.genes import annotate
-from kvote.read.matrix import Sheet
-from kvote.read.messages import blaming
-from kvote.read.registry import FORMATS
-from kvote.read.settings import Settings
-from kvote.read.sheets import id_columns, join_sheet, sheet_frame
+from kvote.read.grid import Sheet
+from kvote.read.join import id_columns, join_sheet
+from kvote.read.text import read_lines
+from kvote.read.vocabulary import ANY_ID, is_a
+from kvote.settings.base import as_list
+from kvote.settings.reading import Reading
 
 
-def read_dataset(path: PathLike, samples: PathLike | None = None, **settings: Any) -> Dataset:
-    """Read an expression matrix, and join a sample sheet to it by id.
+def read_dataset(
+    path: PathLike,
+    samples: PathLike | Sequence[PathLike] | None = None,
+    *,
+    cache: Path | None = None,
+    **settings: Any,
+) -> Dataset:
+    """Read an expression matrix, and join sample sheets to it by id.
 
-    Either file may be an http or https address, which is downloaded once. The settings are
-    the fields of `kvote.read.settings.Settings`; those that describe a file's format apply to
-    the matrix alone. Bad input raises `InputError`.
+    Args:
+        path: the matrix. Any file may be given as an address, which is downloaded once.
+        samples: a sample sheet, or a list of them.
+        cache: the folder in which downloads are kept; by default $XDG_CACHE_HOME/kvote.
+        **settings: the fields of `kvote.settings.reading.Reading`. Those that describe a
+            file's format apply to the matrix alone.
+
+    Raises:
+        InputError: with the file, the place and the remedy.
     """
     with blaming(path):
-        chosen = Settings.checked(settings)
-    sheet, sheet_ids = None, []
-    if samples is not None:
-        sheet = read_any_table(samples, Settings(worksheet=chosen.sample_worksheet))
-        with blaming(samples):
-            sheet_ids = [sheet.columns[name] for name in id_columns(sheet, chosen.sample_column)]
-    file = _file(path, chosen.checksum)
-    with blaming(path):
+        chosen = Reading.checked(settings)
+    places = [] if samples is None else as_list(samples)
+    sheets = [read_sheet(place, chosen.sample_worksheet, cache) for place in places]
+    sheet_ids = []
+    for place, sheet in zip(places, sheets, strict=True):
+        with blaming(place):
+            sheet_ids += [sheet.columns[name] for name in id_columns(sheet, chosen.sample_column)]
+    with local_file(path, cache, chosen.checksum) as file, blaming(path):
         name = detect_format(file, chosen)
-        read_matrix = FORMATS[name].reader("read_matrix")
-        if read_matrix is None:
+        if (read_matrix := FORMATS[name].read_matrix) is None:
             raise InputError(f"a {name} file holds no expression values. Give it as `samples`.")
         dataset = assemble(read_matrix(file, chosen), chosen, sheet_ids)
     dataset.source |= {"file": file.name, "format": name}
-    if samples is not None and sheet is not None:
-        dataset.source["sheet"] = Path(samples).name
-        with blaming(samples):
+    dataset.source["sheet"] = ", ".join(Path(place).name for place in places) or None
+    for place, sheet in zip(places, sheets, strict=True):
+        with blaming(place):
             join_sheet(dataset, sheet, chosen.sample_column)
     if chosen.annotation is not None:
-        table = read_any_table(chosen.annotation, Settings())
+        table = read_sheet(chosen.annotation, cache=cache)
         with blaming(chosen.annotation):
             dataset.notes.append(annotate(dataset.genes, table))
     return dataset
 
 
-def read_sheet(path: PathLike, **settings: Any) -> pd.DataFrame:
-    """Read a sample sheet alone: text indexed by sample id, with NaN for missing cells."""
-    with blaming(path):
-        chosen = Settings.checked(settings)
-    sheet = read_any_table(path, chosen)
-    with blaming(path):
-        return sheet_frame(sheet, chosen.sample_column)
-
-
-def read_any_table(path: PathLike, settings: Settings) -> Sheet:
+def read_sheet(path: PathLike, worksheet: str | None = None, cache: Path | None = None) -> Sheet:
     """Read a table of text from any format that can hold one."""
-    file = _file(path, settings.checksum)
-    with blaming(path):
+    settings = Reading.checked({"worksheet": worksheet})
+    with local_file(path, cache) as file, blaming(path):
         name = detect_format(file, settings)
-        reader = FORMATS[name].reader("read_sheet")
-        if reader is None:
+        if (reader := FORMATS[name].read_sheet) is None:
             raise InputError(f"a {name} file cannot serve as a table here. Give a CSV or TSV.")
         return reader(file, settings)
 
 
-def _file(path: PathLike, checksum: str | None) -> Path:
-    if not isinstance(path, str | os.PathLike):
-        raise InputError(f"expected the path of a file, not {type(path).__name__}.")
-    return local_file(path, checksum)
+def read_gene_list(path: PathLike) -> list[str]:
+    """The first column of a table or plain list, or the cells of a single line, without repeats.
+
+    A header such as `gene` or `probe_id` is dropped with any titles above it. An unusual
+    header stays in the list, where it matches no gene.
+    """
+    with local_file(path) as file, blaming(path):
+        if detect_format(file, Reading.checked({})) == "xlsx":
+            lines, separator = worksheet_lines(choose_worksheet(file, None)[0])
+        else:
+            head, lines = peek(read_lines(file))
+            plain = not any(sign in text for _, text in head for sign in '\t,;"')
+            lines, separator = delimit(lines, "\t" if plain else None)
+        rows = [split(line, separator) for line in lines if not is_comment(line[1])]
+        if len(rows) > 1 and rows[0][0] == "" and rows[1][0] == "1":  # R's row numbers
+            rows = [row[1:] or [""] for row in rows[1:]]
+        ids = list(chain(*rows)) if len(rows) == 1 else [row[0] for row in rows]
+        header = next((at for at, each in enumerate(ids[:5]) if is_a(ANY_ID, each)), -1)
+        ids = [] if len(rows) == 1 and header == 0 else ids[header + 1 :]
+        if not any(ids):
+            raise InputError("no genes are listed. Give one id a line.")
+        return list(dict.fromkeys(filter(None, ids)))

@@ -1,21 +1,21 @@
 """Turn a file, compressed or not, into bytes or numbered lines."""
 
+import bz2
+import gzip
 import io
 import lzma
-import tarfile
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO, BinaryIO
+from typing import IO, Any
 
 from charset_normalizer import from_bytes
-from pandas.io.common import get_handle, infer_compression
 
-from kvote.errors import InputError
+from kvote.errors import InputError, quoted, reason
 from kvote.read.limits import LIMITS, check_limit
-from kvote.read.messages import quoted, reason
 
 Line = tuple[int, str]
 """A line's number in the file, from 1, and its text."""
@@ -24,42 +24,50 @@ _PROBE_BYTES = 2**20
 _FORECAST_BYTES = 2**26
 _FORECAST_MARGIN = 1.2
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
-_NOT_TEXT = "Save it as UTF-8 text, give it its real suffix (.gz, .xlsx), or set `format`."
+_NOT_TEXT = "Save it as UTF-8 text, give it its real suffix (.xlsx), or set `format`."
+_PACKERS: dict[bytes, Callable[..., Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
 _UNREADABLE = (
     OSError,
     EOFError,
     ValueError,
     RuntimeError,
-    ImportError,
     zlib.error,
     lzma.LZMAError,
     zipfile.BadZipFile,
-    tarfile.TarError,
 )
 
 
-def is_packed(path: Path) -> bool:
-    """Whether the name says that the file is compressed."""
-    return infer_compression(path, "infer") is not None
-
-
 @contextmanager
-def _opened(path: Path) -> Iterator[tuple[BinaryIO, BinaryIO]]:
-    """A file's bytes, unpacked as its suffix says, and the file itself."""
-    packing = infer_compression(path, "infer")
+def _opened(path: Path) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
+    """A file's bytes, unpacked if its first bytes show compression, and the file itself."""
     try:
-        with (
-            path.open("rb") as raw,
-            get_handle(raw, "rb", compression=packing, is_text=False) as unpacked,
-        ):
-            yield unpacked.handle, raw
+        with path.open("rb") as raw, ExitStack() as stack:
+            file: IO[bytes] = raw
+            start = raw.peek()
+            for magic, unpacker in _PACKERS.items():
+                if start.startswith(magic):
+                    file = stack.enter_context(unpacker(raw))
+            if start.startswith(b"PK\3\4"):
+                archive = stack.enter_context(zipfile.ZipFile(raw))
+                members = [n for n in archive.namelist() if not re.search("^__MACOSX|/$", n)]
+                raw.seek(0)
+                if len(members) == 1:  # a workbook has several
+                    file = stack.enter_context(archive.open(members[0]))
+            yield file, raw
     except InputError:
         raise
     except _UNREADABLE as error:
-        raise InputError(
-            f"cannot be read ({reason(error)}). Check that it is whole and that its suffix "
-            "fits its compression."
-        ) from None
+        raise InputError(f"cannot be read ({reason(error)}). Check that it is whole.") from None
+
+
+def first_bytes(path: Path) -> bytes:
+    """The start of a file's unpacked content."""
+    with _opened(path) as (file, _):
+        return file.read(100)
 
 
 def unpack(path: Path, destination: IO[bytes], limit: str) -> None:
@@ -114,3 +122,16 @@ def _encoding(path: Path) -> str:
     if best is None:
         raise InputError(f"this is not text in a usual encoding. {_NOT_TEXT}")
     return "utf_8" if best.encoding == "ascii" else best.encoding
+
+
+@contextmanager
+def refusing(kind: str) -> Iterator[None]:
+    """Turn whatever a binary format's library raises on a damaged file into an InputError."""
+    try:
+        yield
+    except (InputError, KeyboardInterrupt, SystemExit, GeneratorExit):
+        raise
+    except BaseException as error:  # a panic in a Rust library is not an Exception
+        raise InputError(
+            f"cannot be read as {kind} ({reason(error)}). Check that it is whole, or set `format`."
+        ) from None

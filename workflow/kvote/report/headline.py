@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
-from kvote.report.saved import SavedRun
-from kvote.report.wording import decimal, p_statement
+import pandas as pd
+
+from kvote.report.html import decimal, p_statement
+from kvote.results import Results
 from kvote.words import counted
 
 DOUBTFUL = 0.5
@@ -22,21 +24,41 @@ def verdict(summary: dict) -> str:
     return "No evidence of groups" if summary["k"] == 1 else f"{summary['k']} groups of samples"
 
 
-def gather_warnings(*stages: dict) -> list[str]:
-    """The `warnings` of each stage's JSON file, each once."""
-    return list(dict.fromkeys(warning for stage in stages for warning in stage["warnings"]))
+def title_of(run: Results) -> str:
+    return run.summary["study"].get("title") or run.summary["dataset"]
 
 
-def all_warnings(run: SavedRun) -> list[str]:
-    return gather_warnings(run.explanation, run.summary, run.preparation)
+def caveats_of(run: Results) -> list[str]:
+    return [
+        it["caveat"] for it in (run.summary["study"], run.summary["settings"]) if "caveat" in it
+    ]
 
 
-def tiles(run: SavedRun) -> list[Tile]:
+def clusters_of(run: Results) -> pd.Series:
+    return run.labels.drop(run.outliers)
+
+
+def splits_of(run: Results) -> pd.DataFrame:
+    return run.partitions.drop(run.outliers)
+
+
+def followed_of(run: Results) -> pd.DataFrame:
+    """The associations that are significant."""
+    return run.associations[run.associations["fdr"] < run.explanation["significance"]]
+
+
+def resampled(run: Results, name: str) -> pd.DataFrame:
+    """The first algorithm's `consensus` or `consensus_cdf`."""
+    algorithm = run.summary["settings"]["algorithms"][0]
+    return run.details.get(f"resampling/{algorithm}/{name}", pd.DataFrame())
+
+
+def tiles(run: Results) -> list[Tile]:
     """How sure the answer is, in up to four figures."""
     return [tile for make in (_test, _runner_up, _fit, _agreement) if (tile := make(run))]
 
 
-def _test(run: SavedRun) -> Tile:
+def _test(run: Results) -> Tile:
     p_value = run.summary.get("p_value")
     if p_value is None:
         return Tile("Better than chance?", "Not tested", "this run would also split pure noise")
@@ -45,7 +67,7 @@ def _test(run: SavedRun) -> Tile:
     )
 
 
-def _runner_up(run: SavedRun) -> Tile | None:
+def _runner_up(run: Results) -> Tile | None:
     summary = run.summary
     if summary["best_k"] not in (run.k, None):
         label = "The vote prefers" if summary["forced"] else "Best split, unsupported"
@@ -57,8 +79,8 @@ def _runner_up(run: SavedRun) -> Tile | None:
     return Tile("Runner-up", f"k = {summary['runner_up']}", detail)
 
 
-def _fit(run: SavedRun) -> Tile | None:
-    confidence = run.table("assignments").set_index("sample")["confidence"][run.clusters.index]
+def _fit(run: Results) -> Tile | None:
+    confidence = run.assignments.set_index("sample")["confidence"][clusters_of(run).index]
     if run.k == 1 or confidence.isna().all():
         return None
     doubtful = counted((confidence < DOUBTFUL).sum(), "sample")
@@ -66,8 +88,8 @@ def _fit(run: SavedRun) -> Tile | None:
     return Tile("Samples' confidence", decimal(confidence.median()), detail)
 
 
-def _agreement(run: SavedRun) -> Tile | None:
-    ari = run.table("splits").set_index("k")["ari"].dropna().get(run.k)
+def _agreement(run: Results) -> Tile | None:
+    ari = run.splits.set_index("k")["ari"].dropna().get(run.k)
     if ari is None:
         return None
     circular = run.explanation["circular"]

@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from kvote.files import PathLike, read_json
-from kvote.report import INDEX_FINISHED
+from kvote.flow.folders import INDEX_FINISHED
 from kvote.report.captions import STAND_IN
-from kvote.report.headline import gather_warnings, verdict
+from kvote.report.headline import verdict
 from kvote.report.html import write_page
+from kvote.results import gather_warnings
 from kvote.tables import read_table
 
 STAGES = ("explanation", "summary", "preparation")

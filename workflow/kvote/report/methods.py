@@ -4,9 +4,12 @@ from collections.abc import Iterator, Mapping
 from pathlib import PurePath
 from typing import Any
 
-from kvote.choose.criteria import CRITERIA
-from kvote.cluster.registry import ALGORITHMS
-from kvote.report.saved import SavedRun
+from kvote.cluster.grid import ALGORITHMS
+from kvote.indices.scores import CRITERIA
+from kvote.report.headline import (
+    resampled,
+)
+from kvote.results import Results
 from kvote.words import counted
 
 REFERENCES = {
@@ -40,35 +43,35 @@ REFERENCES = {
 }
 
 
-def methods_paragraph(run: SavedRun) -> str:
+def methods_paragraph(run: Results) -> str:
     """What was done, in sentences that could go into a paper."""
     return " ".join(_sentences(run))
 
 
-def references(run: SavedRun, paragraph: str) -> list[str]:
+def references(run: Results, paragraph: str) -> list[str]:
     """The works that the paragraph cites, then the source of each algorithm and index used."""
-    algorithms = run.table("cells")["algorithm"].unique()
-    indices = dict.fromkeys([*run.table("votes")["index"], *run.table("indices")["index"]])
+    algorithms = run.cells["algorithm"].unique()
+    indices = dict.fromkeys([*run.votes["index"], *run.indices["index"]])
     used: list[Any] = [*map(ALGORITHMS.get, algorithms), *map(CRITERIA.get, indices)]
     cited = [full for short, full in REFERENCES.items() if short in paragraph]
     return cited + [f"{entry.title}: {entry.source}." for entry in used if entry]
 
 
-def _sentences(run: SavedRun) -> Iterator[str]:
+def _sentences(run: Results) -> Iterator[str]:
     summary, versions = run.summary, dict(run.summary["versions"])
     program = f"kvote {versions.pop('kvote', '')}".strip()
     yield (
         f"Expression of {counted(run.input['n_genes'], 'gene')} in "
         f"{counted(run.input['n_samples'], 'sample')} was analysed with {program}, a Snakemake "
-        f"workflow (Mölder et al. 2021), under its “{run.protocol}” protocol."
+        f"workflow (Mölder et al. 2021), under its “{run.summary['protocol']}” protocol."
     )
     yield from run.preparation["steps"]
     yield from summary["method"]
-    if run.table("votes")["k"].nunique() > 1:
+    if run.votes["k"].nunique() > 1:
         yield "The vote is based on that of Bolshakova and Azuaje 2006."
-    if len(run.table("consensus")):
+    if len(resampled(run, "consensus")):
         yield "Stability is shown as consensus matrices (Monti et al. 2003)."
-    if run.table("agreement")["ari"].notna().any():
+    if run.agreement["ari"].notna().any():
         yield (
             "Agreement with known classes was measured by the adjusted Rand index (Hubert and "
             "Arabie 1985) and adjusted mutual information (Vinh et al. 2010)."
@@ -79,7 +82,7 @@ def _sentences(run: SavedRun) -> Iterator[str]:
             "with Student's t-test and false discovery rates (Benjamini and Hochberg 1995); these "
             "are descriptive, as the same data defined the clusters."
         )
-    if run.table("associations")["p_value"].notna().any():
+    if run.associations["p_value"].notna().any():
         yield (
             "Clusters were tested against categorical annotations by Pearson's chi-squared test "
             "(simulated where an expected count was below 5) and against numeric ones by the "

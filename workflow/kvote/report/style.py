@@ -1,17 +1,42 @@
-"""The look of every figure, and how figures are saved. Importing this sets Matplotlib's style."""
+"""The colours and the look of every figure, and how figures are saved."""
 
 import textwrap
 import warnings
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from pathlib import Path
+from typing import Any
 
 import matplotlib as mpl
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
+from kvote.cluster.grid import ALGORITHMS
 from kvote.files import PathLike, replacing
-from kvote.report.palette import INK, MUTED
+from kvote.indices.scores import CRITERIA
 
+INK = "#1c2530"
+MUTED = "#5d6875"
+FAINT = "#c9cfd6"
+HIGHLIGHT = "#e9edf2"
+MISSING = "#ffffff"
+
+# Okabe and Ito's colours, then Paul Tol's, which colour-blind readers can tell apart. No 35 colours
+# can be, so figures also number their clusters.
+CLUSTER_COLOURS = (
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#332288", "#e4d63a"),
+    *("#882255", "#999933", "#44bb99", "#aa4499", "#663333", "#99ddff", "#225522", "#ffaabb"),
+    *("#666633", "#ee8866", "#225555", "#bbcc33", "#ee3377", "#77aadd", "#994455", "#eecc66"),
+    *("#004488", "#cceeaa", "#cc3311", "#b8a9d9", "#997700", "#33bbee", "#555555", "#ffccaa"),
+    *("#117733", "#cc6677", "#aaaaaa"),
+)
+# Annotations alternate dark and light, and stay clear of the first clusters' colours.
+CATEGORY_COLOURS = (
+    *("#2b2b2b", "#c4c4c4", "#882255", "#ddcc77", "#5e4fa2"),
+    *("#a6dba0", "#8c510a", "#f4b6c2", "#01665e", "#808080"),
+)
+SHAPES = "os^Dv<>ph"
 WIDTH = 7.2  # inches: a journal's full page
 DPI = 200
 LONGEST_LABEL = 26
@@ -19,34 +44,65 @@ LONGEST_LABEL = 26
 # DejaVu ships with Matplotlib. Where installed, these supply the scripts that it lacks.
 _FALLBACKS = {"Noto Sans CJK JP", "Arial Unicode MS", "Microsoft YaHei", "WenQuanYi Zen Hei"}
 
-mpl.rcParams.update(
-    {
-        "font.family": ["DejaVu Sans", *sorted(_FALLBACKS & set(fontManager.get_font_names()))],
-        "font.size": 8,
-        "text.parse_math": False,
-        "text.usetex": False,
-        "text.color": INK,
-        "axes.edgecolor": MUTED,
-        "axes.labelcolor": INK,
-        "axes.linewidth": 0.6,
-        "axes.spines.right": False,
-        "axes.spines.top": False,
-        "axes.titlelocation": "left",
-        "axes.titlesize": 8.5,
-        "axes.titley": 1.0,
-        "figure.labelsize": 8,
-        "figure.titlesize": 8,
-        "image.interpolation": "none",
-        "legend.fontsize": 7.5,
-        "legend.frameon": False,
-        "legend.title_fontsize": 8,
-        "lines.linewidth": 1.2,
-        "lines.markersize": 3.5,
-        "pdf.fonttype": 3,  # subsetting a TrueType font would double the time for a figure
-    }
-)
-mpl.rc("xtick", color=MUTED, labelcolor=INK, labelsize=7)
-mpl.rc("ytick", color=MUTED, labelcolor=INK, labelsize=7)
+STYLE: Any = {
+    "font.family": ["DejaVu Sans", *sorted(_FALLBACKS & set(fontManager.get_font_names()))],
+    "font.size": 8,
+    "text.parse_math": False,
+    "text.usetex": False,
+    "text.color": INK,
+    "axes.edgecolor": MUTED,
+    "axes.labelcolor": INK,
+    "axes.linewidth": 0.6,
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 8.5,
+    "axes.titley": 1.0,
+    "figure.labelsize": 8,
+    "figure.titlesize": 8,
+    "image.interpolation": "none",
+    "legend.fontsize": 7.5,
+    "legend.frameon": False,
+    "legend.title_fontsize": 8,
+    "lines.linewidth": 1.2,
+    "lines.markersize": 3.5,
+    "pdf.fonttype": 3,  # subsetting a TrueType font would double the time for a figure
+    **{f"{axis}tick.color": MUTED for axis in "xy"},
+    **{f"{axis}tick.labelcolor": INK for axis in "xy"},
+    **{f"{axis}tick.labelsize": 7 for axis in "xy"},
+}
+
+
+def styled() -> AbstractContextManager[None]:
+    """Draw and save figures inside this, which leaves the user's own style alone."""
+    return mpl.rc_context(STYLE)
+
+
+def algorithm_title(name: Any) -> str:
+    return ALGORITHMS[name].title
+
+
+def index_title(name: Any) -> str:
+    return CRITERIA[name].title
+
+
+def cluster_colour(cluster: int) -> str:
+    """The colour of a cluster, numbered from 1."""
+    return CLUSTER_COLOURS[(int(cluster) - 1) % len(CLUSTER_COLOURS)]
+
+
+def category_colours(levels: Iterable[str]) -> dict[str, str]:
+    """A colour for each level of an annotation, in sorted order."""
+    distinct = sorted(set(levels))
+    many = len(distinct) > len(CATEGORY_COLOURS)
+    colours = CATEGORY_COLOURS + CLUSTER_COLOURS[::-1] if many else CATEGORY_COLOURS
+    return {level: colours[i % len(colours)] for i, level in enumerate(distinct)}
+
+
+def text_colour(background: str) -> str:
+    """White or ink, whichever reads better on a "#rrggbb" colour."""
+    red, green, blue = bytes.fromhex(background[1:])
+    return INK if 0.299 * red + 0.587 * green + 0.114 * blue > 135 else "#ffffff"
 
 
 def new_figure(height: float, width: float = WIDTH) -> Figure:
@@ -59,8 +115,6 @@ def new_figure(height: float, width: float = WIDTH) -> Figure:
 def shorten(text: object, limit: int = LONGEST_LABEL) -> str:
     """A label on one line. A long one loses its middle, since ids tend to differ at the ends."""
     line = " ".join(str(text).split())
-    if line.startswith("_"):  # which older Matplotlib would leave out of a legend
-        line = " " + line
     if len(line) <= limit:
         return line
     return f"{line[: limit // 2]}…{line[-((limit - 1) // 2) :]}"

@@ -9,18 +9,18 @@ from xlsxwriter import Workbook
 
 from kvote.files import PathLike, replacing
 from kvote.report.captions import STAND_IN
-from kvote.report.headline import all_warnings
-from kvote.report.saved import SavedRun
-
-TABLES = (
-    *("assignments", "classified", "markers", "associations", "survival", "splits", "contingency"),
-    *("agreement", "votes", "indices", "cells", "null", "silhouettes", "components", "quality"),
-    "samples",
+from kvote.report.headline import (
+    caveats_of,
+    clusters_of,
+    title_of,
 )
+from kvote.results import TABLES, Results
+
+LEFT_OUT = ("partitions", "marker_expression", "tree")
 FIXED_DATE = datetime(2000, 1, 1)  # so that the same results give the same bytes
 
 
-def write_workbook(path: PathLike, run: SavedRun) -> None:
+def write_workbook(path: PathLike, run: Results) -> None:
     """Write the answer, then one sheet for each table that has rows."""
     with replacing(path) as draft, Workbook(draft, {"constant_memory": True}) as book:
         book.set_properties({"created": FIXED_DATE})
@@ -28,17 +28,26 @@ def write_workbook(path: PathLike, run: SavedRun) -> None:
             _add_sheet(book, name, table)
 
 
-def _sheets(run: SavedRun) -> Iterator[tuple[str, pd.DataFrame]]:
-    answer = [("dataset", run.title), ("protocol", run.protocol), ("answer", run.summary["answer"])]
+def _sheets(run: Results) -> Iterator[tuple[str, pd.DataFrame]]:
+    answer = [
+        ("dataset", title_of(run)),
+        ("protocol", run.summary["protocol"]),
+        ("answer", run.summary["answer"]),
+    ]
     answer += [(key, run.summary.get(key)) for key in ("k", "p_value", "runner_up")]
-    answer += [("warning", warning) for warning in all_warnings(run)]
-    answer += [("caveat", caveat) for caveat in [STAND_IN] * run.stand_in + run.caveats]
+    answer += [("warning", warning) for warning in run.warnings]
+    answer += [
+        ("caveat", caveat)
+        for caveat in [STAND_IN] * run.summary["study"]["stand_in"] + caveats_of(run)
+    ]
     yield "summary", pd.DataFrame(answer, columns=["item", "value"])
-    yield from ((name, run.table(name)) for name in TABLES if len(run.table(name)))
+    for name, table in TABLES.items():
+        if name not in LEFT_OUT and len(rows := getattr(run, table.name)):
+            yield name, rows
     # One column a partition: as saved, a large cohort's rows would outnumber Excel's.
-    wide = run.table("partitions").pivot(index="sample", columns=["algorithm", "k"])["cluster"]
+    wide = run.grid.pivot(index="sample", columns=["algorithm", "k"])["cluster"]
     wide.columns = [f"{algorithm} k{k}" for algorithm, k in wide.columns]
-    yield "partitions", wide.reindex(run.clusters.index).reset_index()
+    yield "partitions", wide.reindex(clusters_of(run).index).reset_index()
 
 
 def _add_sheet(book: Workbook, name: str, table: pd.DataFrame) -> None:

@@ -1,1 +1,1 @@
-"""The config: checked against its schema, then resolved into settings for each stage."""
+"""Typed settings. The Snakefile reads them, so they need nothing that Snakemake does not bring."""

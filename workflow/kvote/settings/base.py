@@ -1,11 +1,14 @@
 """What all settings share: they are typed, closed and frozen, and mistakes get plain words."""
 
 import os
+import re
 from collections.abc import Mapping
 from difflib import get_close_matches
-from typing import Annotated, Any, Self
+from types import NoneType
+from typing import Annotated, Any, Literal, Self, get_args, get_origin
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -14,6 +17,7 @@ from pydantic import (
     ValidationError,
     model_validator,
 )
+from pydantic.fields import FieldInfo
 
 from kvote.errors import InputError
 
@@ -63,6 +67,27 @@ def by_shape(expected: str) -> Discriminator:
     return Discriminator(_shape, custom_error_type="shape", custom_error_message=expected)
 
 
+def folder_name(signs: str) -> AfterValidator:
+    """For a name that becomes a folder: letters, digits and these `signs`."""
+
+    def check(name: str) -> str:
+        if not re.fullmatch(rf"\w[\w{signs}]{{0,99}}", name):
+            shown = ", ".join(f"`{sign}`" for sign in signs)
+            raise ValueError(
+                f"a name of up to 100 letters, digits and {shown}, starting with a letter or digit"
+            )
+        return name
+
+    return AfterValidator(check)
+
+
+def _no_repeats(items: list[Any]) -> list[Any]:
+    if len(set(items)) < len(items):
+        raise ValueError("a list without repeats")
+    return items
+
+
+Unique = AfterValidator(_no_repeats)
 Text = Annotated[str, Field(min_length=1), BeforeValidator(_as_text)]
 Texts = Annotated[list[Text], BeforeValidator(as_list)]
 
@@ -136,8 +161,8 @@ def _explain(error: Any) -> str:
     if kind == "missing":
         return f"`{place}` is required."
     if kind == "literal_error":
-        choices = context["expected"].split("'")[1::2]
-        return f"`{place}` cannot be {value!r}. {_suggest(str(value), choices)}"
+        allowed = context["expected"].split("'")[1::2]
+        return f"`{place}` cannot be {value!r}. {_suggest(str(value), allowed)}"
     expected = _EXPECTED[kind].format(**context) if kind in _EXPECTED else error["msg"]
     return f"`{place}` cannot be {value!r}. Give {expected}."
 
@@ -145,3 +170,10 @@ def _explain(error: Any) -> str:
 def _suggest(word: str, known: list[str]) -> str:
     close = get_close_matches(word.lower(), known, 1)
     return f"Did you mean `{close[0]}`?" if close else f"Choose from: {', '.join(known)}."
+
+
+def choices(field: FieldInfo) -> list[str]:
+    """The words that a setting allows, if it allows only words."""
+    forms = get_args(field.annotation)
+    form = forms[0] if forms[1:] == (NoneType,) else field.annotation
+    return list(get_args(form)) if get_origin(form) is Literal else []

@@ -1,62 +1,221 @@
-"""A whole config, checked and resolved."""
+"""A whole config: its datasets, how their protocols inherit, and the files that it names."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Annotated, Any, Self
 
-from kvote.errors import InputError
-from kvote.places import PROJECT
-from kvote.settings.check import checked
-from kvote.settings.protocols import resolve
-from kvote.settings.schema import defaults
+import yaml
+from pydantic import Field, field_validator, model_validator
 
-Settings = dict[str, Any]
+from kvote.errors import InputError, blaming, reason
+from kvote.files import PROJECT, WORKFLOW
+from kvote.settings.base import Settings, Text, Texts, Unique, as_list, folder_name
+from kvote.settings.protocol import Protocol, ProtocolName
+from kvote.settings.reading import Reading
+from kvote.settings.study import Study
+
+PATH_KEYS = ("expression", "samples", "annotation", "file", "claims")
+PAPER_PROTOCOLS = {
+    "bolshakova2006": ("bolshakova2006",),
+    "raza2014": ("raza2014", "raza2014_ttest"),
+}
+
+DatasetName = Annotated[Text, folder_name("_.-")]
+Protocols = Mapping[str, Protocol]
+Seed = Annotated[int, Field(ge=0, lt=2**32)]
 
 
-@dataclass(frozen=True)
-class Config:
-    seed: int
-    k_per_job: int
-    datasets: dict[str, Settings]
-    runs: dict[tuple[str, str], Settings]  # by dataset and protocol
-    papers: Settings
+class Source(Reading):
+    """The files of a dataset, and how they are read."""
 
-
-def resolve_config(raw: Mapping[str, Any]) -> Config:
-    config = defaults() | checked(raw)
-    shared = config["protocols"]
-    for name in shared:
-        _resolve_at(f"protocols.{name}", name, shared, {})
-    _refuse_case_twins("datasets", config["datasets"])
-
-    datasets, runs = {}, {}
-    for name, given in config["datasets"].items():
-        dataset = defaults("dataset") | given
-        own = dataset["protocols"]
-        own = own if isinstance(own, dict) else {protocol: {} for protocol in own}
-        _refuse_case_twins(f"datasets.{name}.protocols", own)
-        datasets[name] = dataset | {"protocols": list(own)}
-        for protocol in own:
-            place = f"datasets.{name}.protocols.{protocol}"
-            runs[name, protocol] = _resolve_at(place, protocol, shared, own)
-    papers = (
-        defaults("papers")
-        | {"claims": str(PROJECT / "data/papers/claims.tsv")}
-        | config.get("papers", {})
+    expression: Text = Field(
+        description="The matrix, as a path or an address. Relative paths start at the working "
+        "directory."
     )
-    return Config(config["seed"], config["k_per_job"], datasets, runs, papers)
+    samples: Texts = Field([], description="The sample sheet, or a list of several.")
 
 
-def _resolve_at(place: str, name: str, shared: Settings, own: Settings) -> Settings:
-    try:
-        return resolve(name, shared, own)
-    except InputError as error:
-        raise InputError(f"`{place}`: {error}") from None
+class Entry(Study, Source):
+    """One entry under `datasets`."""
+
+    protocols: dict[ProtocolName, Protocol] = Field(
+        default_factory=lambda: {"discover": Protocol()},
+        min_length=1,
+        description="A list of protocols, or a mapping from each to the settings that it changes "
+        "for this dataset. By default, `[discover]`.",
+    )
+
+    @field_validator("protocols", mode="before", json_schema_input_type=list[str] | dict[str, Any])
+    @classmethod
+    def _listed(cls, given: Any) -> Any:
+        return given if isinstance(given, Mapping) else {str(name): {} for name in as_list(given)}
 
 
-def _refuse_case_twins(place: str, names: Settings) -> None:
+class Papers(Settings):
+    claims: Text | None = Field(
+        None, description="The table of published numbers and claims; by default, the bundled one."
+    )
+    seeds: int = Field(
+        30, ge=1, le=1000, description="Seeds over which a random result is repeated."
+    )
+    bolshakova2006: Annotated[list[DatasetName], Unique] | None = Field(
+        None,
+        min_length=2,
+        max_length=2,
+        description="The datasets of Tables 1-3 and of Tables 4-7.",
+    )
+    raza2014: Annotated[list[DatasetName], Unique] | None = Field(
+        None, min_length=1, description="The datasets of the tables and the figure."
+    )
+
+    @property
+    def claims_file(self) -> str:
+        return self.claims or str(PROJECT / "data/papers/claims.tsv")
+
+
+class Seeded(Settings):
+    seed: Seed = Field(0, description="Seed of every random step.")
+
+
+class Config(Seeded):
+    """config/config.yaml."""
+
+    k_per_job: int = Field(
+        9,
+        ge=1,
+        le=99,
+        description="Values of k in one clustering job. Lower it to spread big data over a "
+        "cluster; results do not change.",
+    )
+    datasets: dict[DatasetName, Entry] = Field(
+        min_length=1, description="Name to dataset. The name becomes a folder."
+    )
+    protocols: dict[ProtocolName, Protocol] = Field(
+        {},
+        description="Name to protocol. A built-in name without `extends` changes that protocol for "
+        "every dataset.",
+    )
+    papers: Papers = Field(default_factory=Papers, description="What the `papers` target rebuilds.")
+
+    @cached_property
+    def runs(self) -> dict[tuple[str, str], Protocol]:
+        """Each protocol in full, by the names of its dataset and itself."""
+        runs = {}
+        for dataset, entry in self.datasets.items():
+            _refuse_case_twins(f"datasets.{dataset}.protocols", entry.protocols)
+            for name in entry.protocols:
+                with blaming(f"`datasets.{dataset}.protocols.{name}`"):
+                    runs[dataset, name] = resolve(name, self.protocols, entry.protocols)
+        return runs
+
+    @property
+    def paper_runs(self) -> dict[str, list[tuple[str, str]]]:
+        """The runs of each paper whose datasets are all run with its protocols."""
+        wanted = {
+            paper: [(dataset, name) for dataset in datasets for name in PAPER_PROTOCOLS[paper]]
+            for paper, datasets in self.papers.part(Papers).items()
+            if paper in PAPER_PROTOCOLS
+        }
+        return {paper: runs for paper, runs in wanted.items() if set(runs) <= set(self.runs)}
+
+    @model_validator(mode="after")
+    def _resolvable(self) -> Self:
+        for name in self.protocols:
+            with blaming(f"`protocols.{name}`"):
+                resolve(name, self.protocols, {})
+        _refuse_case_twins("datasets", self.datasets)
+        _ = self.runs
+        return self
+
+
+@cache
+def built_in() -> Protocols:
+    given = load_yaml(WORKFLOW / "protocols.yaml")
+    return {name: Protocol.checked(settings) for name, settings in given.items()}
+
+
+def resolve(name: str, shared: Protocols, own: Protocols) -> Protocol:
+    """Every setting of a protocol, given the config's protocols and one dataset's own.
+
+    What a dataset changes in one protocol does not pass to the others that extend it.
+    """
+    known = {*built_in(), *shared}
+    own = {key: value for key, value in own.items() if key == name or key not in known}
+    return Protocol.checked(_inherit(name, (built_in(), shared, own), ())).completed()
+
+
+def _inherit(name: str, layers: tuple[Protocols, ...], chain: tuple[str, ...]) -> dict[str, Any]:
+    """A definition builds on what it `extends`, or else on its namesake in an earlier layer."""
+    if name in chain:
+        raise InputError(f"`extends` goes in a circle: {' -> '.join((*chain, name))}.")
+    depths = [depth for depth, layer in enumerate(layers) if name in layer]
+    own = layers[depths[-1]][name].model_dump(exclude_unset=True) if depths else {}
+    parent = own.pop("extends", name)
+    if parent != name:
+        return _inherit(parent, layers, (*chain, name)) | own
+    if len(depths) > 1:
+        without = {key: value for key, value in layers[depths[-1]].items() if key != name}
+        earlier = (*layers[: depths[-1]], without, *layers[depths[-1] + 1 :])
+        return _inherit(name, earlier, chain) | own
+    if "algorithms" not in own:
+        known = sorted({known for layer in layers for known in layer} - {name})
+        raise InputError(
+            f"there is no protocol `{name}`. Choose from: {', '.join(known)}; or define it, "
+            "with `extends` or `algorithms`."
+        )
+    return own
+
+
+def _refuse_case_twins(place: str, names: Mapping[str, Any]) -> None:
     """Some file systems would give them one folder."""
     seen: dict[str, str] = {}
     for name in names:
         if (other := seen.setdefault(name.casefold(), name)) != name:
             raise InputError(f"`{place}`: `{other}` and `{name}` differ only in case. Rename one.")
+
+
+class _Loader(yaml.SafeLoader):
+    """YAML lets a second key of the same name replace the first without a word."""
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node = super().compose_mapping_node(anchor)
+        for place, (key, _) in enumerate(node.value):
+            if any(key.value == earlier.value for earlier, _ in node.value[:place]):
+                line = key.start_mark.line + 1
+                raise InputError(f"line {line}: `{key.value}` is given twice. Remove one.")
+        return node
+
+
+def load_yaml(path: Path) -> Any:
+    """The content of a config file, or an `InputError` that says why it has none."""
+    with blaming(path):
+        try:
+            return yaml.load(path.read_text(encoding="utf-8"), _Loader)
+        except UnicodeError:
+            raise InputError("this is not UTF-8 text. Save it again as UTF-8.") from None
+        except yaml.YAMLError as error:
+            raise InputError(f"this is not valid YAML ({reason(error)}).") from None
+
+
+def anchored(config: Any, folder: Path, is_path: bool = False) -> Any:
+    """A copy of a config, or of part of one, with its relative paths starting at `folder`."""
+    if isinstance(config, dict):
+        return {
+            key: value if key == "subset" else anchored(value, folder, key in PATH_KEYS)
+            for key, value in config.items()
+        }
+    if isinstance(config, list):
+        return [anchored(item, folder, is_path) for item in config]
+    is_local = is_path and isinstance(config, str) and "://" not in config
+    return str(folder / Path(config).expanduser()) if is_local else config
+
+
+def named_files(settings: Any, is_path: bool = False) -> list[str]:
+    """Every path or address in some settings."""
+    if isinstance(settings, dict):
+        parts = [(value, key in PATH_KEYS) for key, value in settings.items() if key != "subset"]
+        return [path for part in parts for path in named_files(*part)]
+    if isinstance(settings, list):
+        return [path for item in settings for path in named_files(item, is_path)]
+    return [settings] if is_path and settings else []

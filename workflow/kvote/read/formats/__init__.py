@@ -1,1 +1,1 @@
-"""One module a format; `kvote.read.registry` lists them."""
+"""The readers of each format; `registry` lists them."""

@@ -2,17 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from kvote.errors import InputError
 from kvote.read import vocabulary
 from kvote.read.body import read_body
 from kvote.read.cells import joined
+from kvote.read.grid import Grid
 from kvote.read.limits import check_limit
-from kvote.read.matrix import Matrix
-from kvote.read.settings import SAMPLES_IN_ROWS, Settings
 from kvote.read.text import Line, read_lines
+from kvote.settings.reading import SAMPLES_IN_ROWS, Reading
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\S.*)", re.IGNORECASE)
@@ -20,7 +19,7 @@ _CELL = re.compile(rf"(?:^|,)\s*+((?:\d+\s+)?(?:{_QUOTED})|[^,]*)")
 _NUMERIC = re.compile("numeric|real|integer", re.IGNORECASE)
 
 
-def read_matrix(path: Path, settings: Settings) -> Matrix:
+def read_arff(path: Path, settings: Reading) -> Grid:
     """Numeric attributes are genes; nominal, string and date attributes describe the samples."""
     stripped = ((number, text.strip()) for number, text in read_lines(path, settings.encoding))
     lines = (line for line in stripped if not line[1].startswith("%"))
@@ -32,7 +31,9 @@ def read_matrix(path: Path, settings: Settings) -> Matrix:
     # In a sparse row, an attribute left out is 0 or its first nominal value.
     absent = [_cells(kind[1:].rstrip("}"))[0] if kind[0] == "{" else "0" for kind in kinds]
     rows = ((line[0], _tabbed(line, absent)) for line in lines)
-    matrix = read_body(rows, "\t", names, textual, replace(settings, decimal="."), next(ids, None))
+    matrix = read_body(
+        rows, "\t", names, textual, settings.model_copy(update={"decimal": "."}), next(ids, None)
+    )
     matrix.orientation = SAMPLES_IN_ROWS
     if not matrix.corner:
         matrix.notes.append("The file has no sample ids, so the samples were numbered from 1.")

@@ -7,16 +7,16 @@ from pathlib import Path
 from kvote.errors import InputError
 from kvote.read.body import read_body
 from kvote.read.cells import delimit, extent, split, wrong_width
-from kvote.read.matrix import Column, Matrix, Sheet
-from kvote.read.settings import GENES_IN_ROWS, Settings
+from kvote.read.grid import Column, Grid, Sheet
 from kvote.read.text import Line, read_lines
+from kvote.settings.reading import GENES_IN_ROWS, Reading
 
 _BEGIN, _END = "!series_matrix_table_begin", "!series_matrix_table_end"
 _FIELDS = ("title", "source_name_ch1", "source_name_ch2", "description")
 _FIELDS_IF_VARYING = ("platform_id", "organism_ch1", "submission_date", "instrument_model")
 
 
-def read_matrix(path: Path, settings: Settings) -> Matrix:
+def read_geo(path: Path, settings: Reading) -> Grid:
     """Read the table between the markers, and the characteristics of its samples."""
     lines, separator = delimit(read_lines(path, settings.encoding), settings.separator)
     accessions, about = _read_samples(lines, separator)
@@ -38,7 +38,7 @@ def read_matrix(path: Path, settings: Settings) -> Matrix:
     return matrix
 
 
-def read_sheet(path: Path, settings: Settings) -> Sheet:
+def read_geo_sheet(path: Path, settings: Reading) -> Sheet:
     """Read the samples' accessions, titles and characteristics."""
     accessions, about = _read_samples(
         *delimit(read_lines(path, settings.encoding), settings.separator)

@@ -9,12 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
-from kvote.errors import InputError
+from kvote.errors import InputError, listing
+from kvote.read.grid import Grid, frame_columns
 from kvote.read.limits import check_shape
-from kvote.read.matrix import Matrix, frame_columns
-from kvote.read.messages import listing, refusing
-from kvote.read.settings import SAMPLES_IN_ROWS, Settings
-from kvote.read.text import is_packed, unpack
+from kvote.read.text import refusing, unpack
+from kvote.settings.reading import SAMPLES_IN_ROWS, Reading
 
 _TRIAL_CPU_SECONDS = 10
 _TRIAL = """
@@ -32,7 +31,7 @@ with h5py.File(sys.argv[1], "r") as file:
 """
 
 
-def read_matrix(path: Path, settings: Settings) -> Matrix:
+def read_h5ad(path: Path, settings: Reading) -> Grid:
     """Read `X`, with `obs` and `var` as annotations."""
     try:
         import anndata
@@ -41,7 +40,7 @@ def read_matrix(path: Path, settings: Settings) -> Matrix:
         raise InputError("reading h5ad needs anndata. Run `pip install 'kvote[h5ad]'`.") from None
     with ExitStack() as stack, refusing("an h5ad file"), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about old encodings and repeated names
-        if is_packed(path):
+        if not h5py.is_hdf5(path):
             copy = stack.enter_context(tempfile.NamedTemporaryFile())
             unpack(path, copy, "bytes")
             path = Path(copy.name)
@@ -60,7 +59,7 @@ def read_matrix(path: Path, settings: Settings) -> Matrix:
             values = values.toarray()
         if values.shape != (len(samples), len(genes)):
             raise ValueError("X does not fit obs and var")
-        return Matrix(
+        return Grid(
             values,
             row_ids=[str(each) for each in samples.index],
             column_ids=[str(each) for each in genes.index],

@@ -13,34 +13,33 @@ from pathlib import Path
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from kvote.errors import InputError
+from kvote.errors import InputError, listing, quoted
 from kvote.read.cells import delimit, joined
-from kvote.read.layout import read_table
+from kvote.read.grid import Grid, Sheet
+from kvote.read.layout import read_grid
 from kvote.read.limits import check_limit
-from kvote.read.matrix import Matrix, Sheet
-from kvote.read.messages import listing, quoted, refusing
 from kvote.read.names import find_name
 from kvote.read.numbers import is_number
-from kvote.read.settings import Settings
-from kvote.read.text import Line, unpack
-from kvote.read.text_table import read_text_table
+from kvote.read.sheet import read_text_table
+from kvote.read.text import Line, refusing, unpack
+from kvote.settings.reading import Reading
 
 _ROWS_JUDGED = 50
 
 
-def read_matrix(path: Path, settings: Settings) -> Matrix:
+def read_workbook(path: Path, settings: Reading) -> Grid:
     """Read the named worksheet, or else the only one that holds a matrix."""
     worksheet, notes = choose_worksheet(path, settings.worksheet, _holds_numbers, "`worksheet`")
     with refusing("a workbook"):
         head = chain.from_iterable(islice(worksheet.iter_rows(), _ROWS_JUDGED))
         if any(isinstance(cell, float) and not cell.is_integer() for cell in head):
-            settings = replace(settings, decimal=".")  # `decimal` is for numbers stored as text
-    matrix = read_table(*worksheet_lines(worksheet), settings, stem=path.name.split(".")[0])
+            settings = settings.model_copy(update={"decimal": "."})  # it is for numbers as text
+    matrix = read_grid(*worksheet_lines(worksheet), settings, stem=path.name.split(".")[0])
     matrix.notes += notes
     return matrix
 
 
-def read_sheet(path: Path, settings: Settings) -> Sheet:
+def read_workbook_sheet(path: Path, settings: Reading) -> Sheet:
     """Read the named worksheet, or else the only one that holds a table of text."""
     worksheet, notes = choose_worksheet(path, settings.worksheet)
     sheet = read_text_table(*worksheet_lines(worksheet))

@@ -10,9 +10,8 @@ from matplotlib.colors import Normalize, to_rgba_array
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from kvote.geometry.coordinates import principal_coordinates
-from kvote.report.palette import FAINT, INK, MISSING, cluster_colour
-from kvote.report.style import WIDTH, new_figure
+from kvote.geometry.graph import principal_coordinates
+from kvote.report.style import FAINT, INK, MISSING, WIDTH, cluster_colour, new_figure
 
 SHADES = colormaps["Greys"].with_extremes(bad="#f3e3d3")
 

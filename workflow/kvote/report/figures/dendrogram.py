@@ -9,8 +9,7 @@ from matplotlib.transforms import ScaledTranslation, blended_transform_factory
 from numpy.typing import NDArray
 
 from kvote.report.figures.parts import name_samples, paint_clusters, paint_strip, swatches
-from kvote.report.palette import MUTED, category_colours, cluster_colour
-from kvote.report.style import new_figure, shorten
+from kvote.report.style import MUTED, category_colours, cluster_colour, new_figure, shorten
 
 STRIP_INCHES = 0.13
 

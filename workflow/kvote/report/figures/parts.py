@@ -11,8 +11,7 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from kvote.report.palette import MISSING, cluster_colour, text_colour
-from kvote.report.style import shorten
+from kvote.report.style import MISSING, cluster_colour, shorten, text_colour
 
 MOST_NAMED_SAMPLES = 64
 

@@ -10,11 +10,18 @@ from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from kvote.choose.criteria import CRITERIA
+from kvote.indices.scores import CRITERIA
 from kvote.report.figures.parts import bare, panel_grid, thin
-from kvote.report.names import algorithm_title, index_title
-from kvote.report.palette import FAINT, HIGHLIGHT, INK, SHAPES, text_colour
-from kvote.report.style import new_figure
+from kvote.report.style import (
+    FAINT,
+    HIGHLIGHT,
+    INK,
+    SHAPES,
+    algorithm_title,
+    index_title,
+    new_figure,
+    text_colour,
+)
 
 # Lines of algorithms must not be taken for clusters, so they have colours of their own.
 ALGORITHM_COLOURS = ("#1c2530", "#bb5566", "#4477aa", "#ddaa33", "#228833", "#aa3377", "#999999")

@@ -1,0 +1,170 @@
+"""The Python interface. Matrices are samples x genes, and bad input raises `InputError`."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from kvote.analyse import analyse
+from kvote.arrays import Floats, Ints
+from kvote.choose.consensus import Consensus, resample
+from kvote.errors import InputError
+from kvote.files import PathLike
+from kvote.geometry.space import Geometry
+from kvote.indices.scores import CRITERIA, score_partitions
+from kvote.model.classify import classify_samples, read_new_samples
+from kvote.model.fitted import Model, load_model
+from kvote.prepare.order import canonical_order
+from kvote.read.dataset import Dataset
+from kvote.read.limits import check_limit
+from kvote.read.load import read_dataset
+from kvote.run import Run
+from kvote.settings.config import Seeded, resolve
+from kvote.settings.protocol import ON_THE_GRAPH, Protocol, refuse_pairings, suits
+from kvote.settings.study import Study
+
+__all__ = ["Dataset", "Run", "classify", "consensus", "discover", "read_dataset", "score"]
+
+
+class _Keywords(Protocol, Study):
+    """What `discover` accepts."""
+
+
+def discover(data: Dataset | pd.DataFrame, seed: int = 0, **settings: Any) -> Run:
+    """Find the groups of samples in a matrix, and explain them.
+
+    Args:
+        data: a `Dataset`, or a samples x genes DataFrame.
+        seed: the seed of every random step.
+        settings: a protocol's keys, such as `k` or `genes`, and a dataset's, such as `batch`.
+
+    Returns:
+        The `Run` that the workflow would give.
+
+    Example:
+        >>> found = kvote.discover(kvote.read_dataset("counts.tsv", "sheet.csv"), batch="plate")
+        >>> found.labels
+    """
+    dataset = data if isinstance(data, Dataset) else Dataset.from_frame(data)
+    given = _Keywords.checked(settings).model_dump(exclude_unset=True)
+    if "classify" in given:
+        raise InputError("`classify` is for the config. Call `kvote.classify(result.model, data)`.")
+    study = Study.checked({key: given.pop(key) for key in Study.keys() if key in given})
+    protocol = resolve("discover", {}, {"discover": Protocol.checked(given)})
+    return analyse(dataset, study, protocol, _checked_seed(seed))
+
+
+def classify(
+    model: Model | PathLike, data: Dataset | pd.DataFrame | PathLike, **settings: Any
+) -> pd.DataFrame:
+    """Assign new samples to the clusters of a model, or of a saved model.json.
+
+    `data` is a `Dataset`, a samples x genes DataFrame, or a file to read with `settings`.
+    The result has a row for each sample; its `cluster` is text, a number or "unassigned".
+    """
+    fitted = model if isinstance(model, Model) else load_model(model)
+    if isinstance(data, pd.DataFrame):
+        data = Dataset.from_frame(data)
+    elif not isinstance(data, Dataset):
+        data = read_new_samples(fitted, data, **settings)
+    return classify_samples(fitted, data)
+
+
+def score(
+    X: ArrayLike,
+    partitions: Mapping[Any, ArrayLike] | pd.DataFrame,
+    indices: Iterable[str] | None = None,
+    metric: str = "euclidean",
+) -> pd.DataFrame:
+    """Score partitions of the rows of `X`, a samples x genes matrix.
+
+    `partitions` maps a name to one label for each sample. `indices` defaults to all that suit
+    the metric. The result has a row for each partition and a column for each index. An undefined
+    score is NaN, and `result.attrs["notes"][name, index]` says why.
+    """
+    if indices is None:
+        indices = [name for name, it in CRITERIA.items() if it.score and suits(name, metric)]
+        indices = [name for name in indices if name not in ON_THE_GRAPH]
+    wanted = [indices] if isinstance(indices, str) else list(dict.fromkeys(indices))
+    settings = Protocol.checked({"metric": metric, "indices": wanted})
+    names = settings.indices
+    if replicated := [name for name in names if not CRITERIA[name].score]:
+        raise InputError(f"`indices` cannot include {replicated[0]!r}: it scores no one partition.")
+    refuse_pairings(metric, names)
+    if not isinstance(partitions, Mapping | pd.DataFrame):
+        raise InputError("`partitions` must map a name to a label vector, as in {'k2': labels}.")
+    values = _values(X)
+    labels = {name: _codes(name, partitions[name], X, len(values)) for name in partitions}
+    scores = score_partitions(Geometry(values, settings.metric), list(labels.values()), names)
+    table = pd.DataFrame(
+        [[row[index][0] for index in names] for row in scores], list(labels), names, dtype=float
+    )
+    table.attrs["notes"] = {
+        (name, index): note
+        for name, row in zip(labels, scores, strict=True)
+        for index, (_, note) in row.items()
+        if note
+    }
+    return table
+
+
+def consensus(
+    X: ArrayLike,
+    algorithm: str,
+    ks: Iterable[int],
+    resamples: int = 100,
+    seed: int = 0,
+    metric: str = "euclidean",
+) -> dict[int, Consensus]:
+    """Cluster random 80% subsets of the rows of `X` at each k.
+
+    Each result's `.matrix` holds, in the order of the rows, how often two samples fell together,
+    and `.pac` the share of those values strictly between 0.1 and 0.9.
+    """
+    given = {"algorithms": [algorithm], "metric": metric, "resamples": resamples}
+    settings = Protocol.checked(given)
+    refuse_pairings(metric, [algorithm])
+    wanted = [Protocol.checked({"k": k}).ks[0] for k in ks]
+    if not settings.resamples:
+        raise InputError("`resamples` cannot be 0. Give at least 1.")
+    values = _values(X)
+    rows, _ = canonical_order(values, *(np.zeros(size, dtype=str) for size in values.shape))
+    geometry = Geometry(values[rows], settings.metric)
+    results = resample(geometry, settings.algorithms[0], wanted, _checked_seed(seed), settings)
+    return {k: Consensus(result.labels[:, rows.argsort()]) for k, result in results.items()}
+
+
+def _checked_seed(seed: object) -> int:
+    """None is refused: it would ask for results that cannot be repeated."""
+    return Seeded.checked({"seed": "none" if seed is None else seed}).seed
+
+
+def _values(X: ArrayLike) -> Floats:
+    try:
+        values = np.ascontiguousarray(X, dtype=float)
+    except (TypeError, ValueError):
+        raise InputError("`X` must hold only numbers, as samples x genes.") from None
+    if values.ndim != 2 or len(values) < 3 or not values.size:
+        raise InputError(f"`X` has shape {values.shape}. Give at least 3 samples x 1 gene.")
+    check_limit("samples to cluster", len(values))
+    if not np.isfinite(values).all():
+        raise InputError("`X` has missing or infinite values. Fill or drop them first.")
+    return values
+
+
+def _codes(name: object, labels: Any, X: object, n: int) -> Ints:
+    """A Series that has the ids of X's rows is matched to them; anything else goes by position."""
+    if isinstance(labels, pd.Series) and isinstance(X, pd.DataFrame):
+        known = X.index.isin(labels.index)
+        if labels.index.is_unique and known.all():
+            labels = labels.loc[X.index]
+        elif known.any() and not isinstance(labels.index, pd.RangeIndex):
+            raise InputError(f"Partition {name!r} has only some of X's ids, or repeats them.")
+    if np.shape(labels) != (n,):
+        raise InputError(f"Partition {name!r} has shape {np.shape(labels)}. Give {n} labels.")
+    codes = pd.Series(labels).factorize()[0]
+    if (codes < 0).any():
+        raise InputError(f"Partition {name!r} has missing labels. Give every sample one.")
+    return codes

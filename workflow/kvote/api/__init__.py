@@ -1,1 +1,0 @@
-"""The Python interface: the stages, called in one process."""

@@ -1,0 +1,37 @@
+"""Options that are settings, which take their names, help and choices from the models."""
+
+from argparse import SUPPRESS, ArgumentParser, Namespace
+from typing import Any, get_origin
+
+from kvote.settings.base import Settings, choices
+from kvote.settings.reading import Reading
+
+
+def add_matrix(parser: ArgumentParser) -> None:
+    parser.add_argument("expression", metavar="MATRIX", help="A file, or an address.")
+    parser.add_argument(
+        "--samples",
+        action="append",
+        default=[],
+        metavar="SHEET",
+        help="A sample sheet; may repeat.",
+    )
+    add_settings(parser.add_argument_group("reading"), Reading, *Reading.keys())
+
+
+def add_settings(parser: Any, model: type[Settings], *keys: str) -> None:
+    for key, field in zip(model.keys(), model.model_fields.values(), strict=True):
+        if key in keys:
+            allowed = f" One of: {' '.join(choices(field))}" if choices(field) else ""
+            parser.add_argument(
+                f"--{key.replace('_', '-')}",
+                default=SUPPRESS,
+                help=f"{field.description}{allowed}".replace("`", "").replace("%", "%%"),
+                nargs="+" if get_origin(field.annotation) is list else None,
+            )
+
+
+def given(arguments: Namespace, model: type[Settings]) -> dict[str, Any]:
+    """The settings of a model that were typed."""
+    known = model.keys()
+    return {key: value for key, value in vars(arguments).items() if key in known and value}

@@ -1,0 +1,1 @@
+"""The saved model of a run, and the assignment of new samples to its clusters."""

@@ -1,0 +1,43 @@
+"""Rebuild the papers, and list their tables and figures for the index page."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from kvote.files import write_json
+from kvote.papers import bolshakova, raza
+from kvote.papers.checks import Claim
+from kvote.papers.claims import judge_claims
+from kvote.papers.runs import Shelf, Trial
+from kvote.report.style import styled
+from kvote.tables import write_table
+
+PAPERS = {
+    "bolshakova2006": (
+        "Bolshakova and Azuaje 2006: Estimating the number of clusters in DNA microarray data",
+        bolshakova.rebuild,
+    ),
+    "raza2014": ("Raza 2014: Clustering analysis of cancerous microarray data", raza.rebuild),
+}
+
+
+def rebuild_papers(
+    folder: Path, trials: Mapping[str, list[Trial]], claims: Sequence[Claim]
+) -> None:
+    """Write a folder for each paper of `trials`, then claims.tsv and contents.json."""
+    contents = []
+    for paper, runs in trials.items():
+        (title, rebuild), shelf = PAPERS[paper], Shelf(folder / paper)
+        with styled():
+            rebuild(shelf, runs, [claim for claim in claims if claim["paper"] == paper])
+        contents.append({"paper": paper, "title": title, "items": shelf.items})
+    verdicts = judge_claims(claims, [run for runs in trials.values() for run in runs])
+    write_table(folder / "claims.tsv", verdicts)
+    item = {
+        "title": "Every surviving number and claim",
+        "caption": "A claim that depends on the seed is reproduced if it holds for most seeds. "
+        "The TSV also gives each reason, and the share of seeds.",
+        "columns": ["claim", "protocol", "verdict", "published", "ours"],
+        "table": "papers/claims.tsv",
+    }
+    contents.append({"paper": "claims", "title": "What reproduces", "items": [item]})
+    write_json(folder / "contents.json", contents)

@@ -1,0 +1,85 @@
+"""A finished analysis, which saves and loads itself."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import pandas as pd
+
+from kvote.errors import InputError
+from kvote.files import PathLike, read_json, write_json
+from kvote.flow.folders import withdraw
+from kvote.indices.scores import with_replicated
+from kvote.model.fitted import Model, load_model
+from kvote.report.page import write_report
+from kvote.results import DETAILS, FACTS, TABLES, Results
+from kvote.tables import read_table, write_table
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Run(Results):
+    """The answer of one analysis, with all its tables.
+
+    Attributes:
+        model: what `kvote.classify` needs to assign new samples.
+        postponed: makes the `details` that only figures need, when they are first drawn or saved.
+    """
+
+    model: Model | None = None
+    postponed: Callable[[], dict[str, pd.DataFrame]] = dict
+
+    def __post_init__(self) -> None:
+        for table in TABLES.values():
+            if getattr(self, table.name) is None:
+                setattr(self, table.name, pd.DataFrame(columns=table.metadata["columns"]))
+
+    def __repr__(self) -> str:
+        return f"<kvote.Run: {self.answer}>"
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """The value of every criterion, for each algorithm and k."""
+        return with_replicated(self.indices, self.details)
+
+    def save(self, folder: PathLike) -> None:
+        """Write the tables, the model, the figures, the workbook and report.html into `folder`."""
+        folder = Path(folder).expanduser()
+        self.save_tables(folder)
+        if self.model and self.summary["settings"]["save_model"]:
+            self.model.save(folder / "model.json")
+        write_report(folder, self)
+
+    def save_tables(self, folder: Path) -> None:
+        """Replace any earlier run in `folder`. summary.json comes last, to mark a whole one."""
+        self.details, self.postponed = self.details | self.postponed(), dict
+        withdraw(folder)
+        for file, table in TABLES.items():
+            if len(rows := getattr(self, table.name)) or not table.metadata["optional"]:
+                write_table(folder / f"{file}.tsv", rows)
+        for path, rows in self.details.items():
+            write_table(folder / f"{path}.tsv", rows)
+        for name in FACTS:
+            write_json(folder / f"{name}.json", getattr(self, name))
+
+    @classmethod
+    def load(cls, folder: PathLike) -> Self:
+        """Read what `save`, or the workflow, wrote into `folder`."""
+        folder = Path(folder).expanduser()
+        if absent := [name for name in FACTS if not (folder / f"{name}.json").is_file()]:
+            raise InputError(
+                f"{folder} has no {absent[0]}.json. Give the folder of a finished run."
+            )
+        tables = {
+            table.name: read_table(folder / f"{file}.tsv", text=file == "samples")
+            for file, table in TABLES.items()
+            if (folder / f"{file}.tsv").exists()
+        }
+        details = {
+            file.relative_to(folder).as_posix().removesuffix(".tsv"): read_table(file)
+            for name in DETAILS
+            for file in sorted((folder / name).rglob("[!.]*.tsv"))
+        }
+        facts = {name: read_json(folder / f"{name}.json") for name in FACTS}
+        model = load_model(folder / "model.json") if (folder / "model.json").exists() else None
+        return cls(**facts, **tables, details=details, model=model)

@@ -1,0 +1,288 @@
+"""A protocol: how a matrix is prepared and clustered, and how k is chosen.
+
+Its keys are grouped by the stage that reads them, since a rule reruns when its group changes.
+"""
+
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, Tag, field_validator, model_validator
+
+from kvote.errors import InputError
+from kvote.settings.base import (
+    MAPPING,
+    OTHER,
+    WORD,
+    Settings,
+    Text,
+    Texts,
+    Unique,
+    as_list,
+    by_shape,
+    folder_name,
+)
+
+AlgorithmName = Literal[
+    "kmeans", "hierarchical-single", "hierarchical-complete", "hierarchical-average",
+    "hierarchical-ward", "som", "em", "density", "dbscan", "spectral",
+]  # fmt: skip
+CriterionName = Literal[
+    "c_index", "goodman_kruskal", "g_plus", "tau", "silhouette", "dunn", "connectivity",
+    "point_biserial", "mcclain_rao", "davies_bouldin", "calinski_harabasz", "pbm", "ray_turi",
+    "wemmert_gancarski", "eigengap", "eigengap_quarter", "eigengap_sixteenth", "pac", "gap",
+]  # fmt: skip
+MetricName = Literal["euclidean", "manhattan", "pearson", "spearman"]
+# These average samples, which no other distance allows.
+EUCLIDEAN_ONLY = {
+    *("kmeans", "hierarchical-ward", "som", "em", "density", "gap"),
+    *("davies_bouldin", "calinski_harabasz", "pbm", "ray_turi", "wemmert_gancarski"),
+}
+ON_THE_GRAPH = {"spectral", "eigengap", "eigengap_quarter", "eigengap_sixteenth"}
+
+ProtocolName = Annotated[str, folder_name("_-")]
+K = Annotated[int, Field(ge=2, le=100)]
+Count = Annotated[int, Field(ge=1)]
+Amount = Annotated[float, Field(ge=0, le=1e100)]
+Subset = dict[str, Annotated[list[Any], Field(min_length=1), BeforeValidator(as_list)]]
+
+
+class KRange(Settings):
+    min: K = 2
+    max: K = 10
+
+
+class GeneRule(Settings):
+    """One way of choosing genes."""
+
+    most_variable: Count | None = None
+    file: Text | None = None
+    signal_to_noise: Count | None = None
+    t_test: Annotated[float, Field(gt=0, le=1)] | None = None
+
+    @model_validator(mode="after")
+    def _just_one(self) -> Self:
+        if len(self.part(GeneRule)) != 1:
+            raise ValueError(f"exactly one of {', '.join(self.keys())}")
+        return self
+
+
+class NewSamples(Settings):
+    subset: Subset = Field({})
+    expression: Text | None = None
+    samples: Texts = Field([])
+
+    @model_validator(mode="after")
+    def _some(self) -> Self:
+        if not self.expression and (self.samples or not self.subset):
+            raise ValueError("`subset`, or `expression` with any `samples`")
+        return self
+
+
+class Preparing(Settings):
+    subset: Subset = Field(
+        {},
+        description="Use only the samples with these values in the sheet, as in `{split: train}` "
+        "or `{grade: [2, 3]}`.",
+    )
+    transform: Literal["auto", "none"] = Field(
+        "auto", description="`auto` logs the values as their `scale` needs; `none` leaves them."
+    )
+    normalise_depth: bool = Field(
+        True,
+        description="Scale counts to a common sequencing depth, and intensities to a common "
+        "brightness.",
+    )
+    floor: Amount = Field(0, description="Raise smaller values to this before the log.")
+    offset: Annotated[
+        Annotated[Literal["auto"], Tag(WORD)] | Annotated[Amount, Tag(OTHER)],
+        by_shape("`auto` or a number"),
+    ] = Field(
+        "auto",
+        description="Add this before the log. `auto` is the median of the values above the lowest.",
+    )
+    repeated_genes: Literal["mean", "keep"] = Field(
+        "mean", description="Average the rows that share a gene id, or keep each."
+    )
+    max_missing: float = Field(
+        0.3,
+        ge=0,
+        le=1,
+        description="Drop a gene that is missing in more than this share of samples.",
+    )
+    constant_genes: Literal["drop", "keep"] = Field(
+        "drop", description="What to do with genes that never vary."
+    )
+    sample_scaling: Literal["standardise", "centre", "none"] = Field(
+        "standardise",
+        description="Give every sample the same mean (`centre`), and the same deviation too "
+        "(`standardise`). Skipped below 20 genes.",
+    )
+    remove_batch: bool = Field(True, description="Remove the dataset's `batch`, if it names one.")
+    outliers: bool = Field(
+        True, description="Flag failed samples and keep them out of the clustering."
+    )
+    genes: Annotated[
+        Annotated[Literal["all"], Tag(WORD)] | Annotated[GeneRule, Tag(MAPPING)],
+        by_shape("`all`, or a rule such as {most_variable: 500}"),
+    ] = Field(
+        GeneRule.model_construct(most_variable=2000),
+        description="`all`, or one of `{most_variable: N}`, `{file: PATH}`, `{signal_to_noise: N}` "
+        "(for each class) and `{t_test: LEVEL}`. The last two use `class`.",
+    )
+    normalise: Literal["none", "centre", "standardise", "median_iqr"] = Field(
+        "centre", description="How each chosen gene is centred and scaled."
+    )
+    unit_range: bool = Field(
+        False, description="Then scale each gene to the range 0 to 1, as Weka does."
+    )
+    metric: MetricName = Field("euclidean", description="The distance between samples.")
+
+    @property
+    def supervised(self) -> bool:
+        """Whether the known classes choose the genes."""
+        return self.genes != "all" and bool(self.genes.signal_to_noise or self.genes.t_test)
+
+
+class Clustering(Settings):
+    kmeans_starts: Count = Field(10, le=1000, description="Starts of k-means; the best is kept.")
+    kmeans_seeding: Literal["spread", "random"] = Field(
+        "spread",
+        description="Start from `random` samples, or from samples `spread` out by k-means++.",
+    )
+    kmeans_components: Annotated[
+        Annotated[Literal["all"], Tag(WORD)] | Annotated[Count, Tag(OTHER)],
+        by_shape("`all` or a whole number"),
+    ] = Field("all", description="The leading principal components on which k-means runs.")
+    dbscan_min_samples: Count = Field(
+        3,
+        le=1000,
+        description="Samples within the radius, itself included, that make a core sample.",
+    )
+
+
+class Choosing(Settings):
+    algorithms: Annotated[list[AlgorithmName], Unique] = Field(
+        ["kmeans"], min_length=1, description="The clustering algorithms."
+    )
+    k: Annotated[
+        Annotated[KRange, Tag(MAPPING)] | Annotated[K, Tag(OTHER)],
+        by_shape("one number, or a range as {min: 2, max: 10}"),
+    ] = Field(
+        KRange.model_construct(),
+        description="`{min, max}`, or one number, which forces that answer. From 2 to 100.",
+    )
+    indices: Annotated[list[CriterionName], Unique] = Field(
+        ["silhouette"], min_length=1, description="The criteria that vote."
+    )
+    extra_indices: Annotated[list[CriterionName], Unique] = Field(
+        [], description="Criteria that are computed but do not vote."
+    )
+    vote: Literal["rank", "margin"] = Field(
+        "rank",
+        description="Votes are each voter's `rank` of k, as in the 2006 paper, or weighted by "
+        "`margin`, as shares of its best score.",
+    )
+    clean_split: float = Field(
+        0,
+        ge=0,
+        le=1,
+        description="A k at which the C-index dips under this gains 1 in its mean vote, unless it "
+        "is below the vote's choice; 0 for never.",
+    )
+    samples_per_cluster: Count = Field(
+        1, description="A k gets no votes unless its clusters average at least this many samples."
+    )
+    final_partition: Literal["central", "first"] = Field(
+        "central",
+        description="At each k, keep the `first` algorithm's partition, or the `central` one, most "
+        "like the others.",
+    )
+    null_replicates: int = Field(
+        0,
+        ge=0,
+        le=9999,
+        description="Replicates of the test against one group; 0 for no test, else at least 19.",
+    )
+
+    @field_validator("null_replicates")
+    @classmethod
+    def _enough_for_five_percent(cls, replicates: int) -> int:
+        if 0 < replicates < 19:
+            raise ValueError("0, or at least 19")
+        return replicates
+
+    @property
+    def ks(self) -> range:
+        k = self.k
+        return range(k, k + 1) if isinstance(k, int) else range(k.min, k.max + 1)
+
+    @property
+    def forced(self) -> bool:
+        return isinstance(self.k, int)
+
+    @property
+    def criteria(self) -> list[CriterionName]:
+        return [*self.indices, *self.extra_indices]
+
+
+class Protocol(Choosing, Clustering, Preparing):
+    """Every setting of one analysis, apart from what is known of the dataset."""
+
+    resamples: int = Field(
+        0, ge=0, le=10000, description="Resamples for consensus and PAC; 0 for none."
+    )
+    gap_references: Count = Field(
+        20, le=1000, description="Reference datasets of the gap statistic."
+    )
+    save_model: bool = Field(False, description="Write model.json, for classifying new samples.")
+    classify: NewSamples | None = Field(
+        None,
+        description="Assign new samples: `{subset: ...}` of this dataset, or another "
+        "`{expression: ..., samples: ...}`.",
+    )
+    extends: ProtocolName | None = Field(
+        None,
+        description="The protocol to start from. Each key given here replaces that protocol's key "
+        "whole.",
+    )
+    caveat: Text | None = Field(None, description="A sentence to show with the protocol's results.")
+
+    @property
+    def resampled(self) -> list[AlgorithmName]:
+        """Every algorithm if PAC is wanted; otherwise the first, for the report's figures."""
+        wanted = self.algorithms if "pac" in self.criteria else self.algorithms[:1]
+        return wanted if self.resamples else []
+
+    @property
+    def gapped(self) -> list[AlgorithmName]:
+        return self.algorithms if "gap" in self.criteria else []
+
+    @property
+    def needs_graph(self) -> bool:
+        return not ON_THE_GRAPH.isdisjoint([*self.algorithms, *self.criteria])
+
+    def completed(self) -> Self:
+        """Check the keys against each other, once all that a protocol inherits is known."""
+        if not self.ks:
+            low, high = self.ks.start, self.ks.stop - 1
+            raise InputError(f"`k` has min {low} above max {high}. Correct one of them.")
+        refuse_pairings(self.metric, [*self.algorithms, *self.indices])
+        if "pac" in self.criteria and not self.resamples:
+            raise InputError("`pac` needs resamples. Set `resamples`, for example to 100.")
+        # A criterion that only comes along for the report gives way to the metric.
+        wanted = dict.fromkeys([*self.extra_indices, *["c_index"] * bool(self.clean_split)])
+        extra = [name for name in wanted if name not in self.indices and suits(name, self.metric)]
+        return self.model_copy(update={"extra_indices": extra})
+
+
+def suits(name: str, metric: str) -> bool:
+    """Whether an algorithm or a criterion can use a metric."""
+    return metric == "euclidean" or name not in EUCLIDEAN_ONLY
+
+
+def refuse_pairings(metric: str, names: Iterable[str]) -> None:
+    if refused := [name for name in names if not suits(name, metric)]:
+        raise InputError(
+            f"{', '.join(f'`{name}`' for name in refused)} cannot use the `{metric}` metric: "
+            "centroids make sense only with `euclidean`. Change the metric, or leave these out."
+        )
