@@ -2,22 +2,35 @@
 
 from __future__ import annotations
 
-from dataclasses import Field, dataclass, field, fields
-from typing import TYPE_CHECKING, Any
+from dataclasses import Field, dataclass, field, fields, replace
+from typing import TYPE_CHECKING, Any, Self
+
+from kvote.errors import InputError
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
 
 Facts = dict[str, Any]
+_MARKERS = (
+    "cluster direction rank gene symbol description difference log2_fold_change effect_size "
+    "p_value fdr"
+)
 
 
-def table(columns: str, *, file: str = "", optional: bool = False) -> Any:
+def table(columns: str, *, file: str = "", optional: bool = False, by_level: bool = False) -> Any:
     """A field that is saved as a TSV file, named after the field unless `file` is given.
 
     A table that does not apply has these `columns` and no rows; if `optional`, it is not saved.
+    One that is made `by_level` describes the headline level, and `Results.at` gives the others.
     """
     return field(
-        default=None, metadata={"columns": columns.split(), "file": file, "optional": optional}
+        default=None,
+        metadata={
+            "columns": columns.split(),
+            "file": file,
+            "optional": optional,
+            "by_level": by_level,
+        },
     )
 
 
@@ -29,19 +42,32 @@ class Results:
     preparation: Facts
     summary: Facts
     explanation: Facts = field(default_factory=dict)
+    shown: int | None = None  # the k of the level that the tables describe, if not the headline
 
     assignments: DataFrame = table("sample cluster confidence outlier")
-    classified: DataFrame = table(
-        "sample cluster confidence nearest distance genes note", optional=True
+    tree: DataFrame = table(
+        "group parent level cluster size children verdict p_value", file="groups"
     )
-    markers: DataFrame = table(
-        "cluster direction rank gene symbol description difference effect_size p_value fdr"
+    clusters: DataFrame = table("cluster id name colour size parent", by_level=True)
+    classified: DataFrame = table("sample cluster confidence", optional=True, by_level=True)
+    markers: DataFrame = table(_MARKERS, by_level=True)
+    sibling_markers: DataFrame = table(_MARKERS, by_level=True)
+    genes: DataFrame = table(
+        "cluster gene symbol difference log2_fold_change t p_value fdr", by_level=True
     )
-    marker_expression: DataFrame = table("row cluster gene symbol sample z")
+    marker_expression: DataFrame = table("row cluster gene symbol sample z", by_level=True)
+    enrichment: DataFrame = table(
+        "cluster gene_set genes direction t p_value fdr leading_genes", by_level=True
+    )
     associations: DataFrame = table(
-        "column kind samples test statistic strength p_value fdr pattern note"
+        "column kind samples test statistic strength p_value fdr pattern note", by_level=True
     )
-    survival: DataFrame = table("cluster time at_risk events censored survival lower upper")
+    survival: DataFrame = table(
+        "cluster time at_risk events censored survival lower upper", by_level=True
+    )
+    cox: DataFrame = table(
+        "term hazard_ratio lower upper p_value proportional_p_value note", by_level=True
+    )
     splits: DataFrame = table("k sizes ari ami silhouette")
     contingency: DataFrame = table("k cluster class samples")
     agreement: DataFrame = table("algorithm k sizes ari ami circular")
@@ -70,6 +96,11 @@ class Results:
         return self.summary["best_k"]
 
     @property
+    def verdict(self) -> str | None:
+        """`distinct`, `continuous` or `none`; None if the protocol makes no test."""
+        return self.summary["verdict"]
+
+    @property
     def p_value(self) -> float | None:
         return self.summary["p_value"]
 
@@ -84,11 +115,44 @@ class Results:
     @property
     def labels(self) -> Series:
         """Each sample's cluster, by id, in the order of the input."""
+        if self.shown:
+            return self.partitions[self.shown].rename("cluster")
         return self.assignments.set_index("sample")["cluster"]
 
     @property
     def confidence(self) -> Series:
-        return self.assignments.set_index("sample")["confidence"]
+        level = f"level{self.summary['levels'].index(self.shown) + 1}_" if self.shown else ""
+        return self.assignments.set_index("sample")[f"{level}confidence"].rename("confidence")
+
+    @property
+    def levels(self) -> DataFrame:
+        """Samples x at most three nested partitions, coarse to fine, each named by its k."""
+        return self.partitions[self.summary["levels"]]
+
+    @property
+    def explained(self) -> list[int]:
+        """The k of each level that has markers and the other explanations."""
+        return [] if self.verdict == "none" and self.k == 1 else self.summary["levels"]
+
+    def at(self, k: int) -> Self:
+        """The same results, with the labels and explanations of the level that has k clusters."""
+        if k not in (levels := self.summary["levels"]):
+            raise InputError(
+                f"no level has {k} clusters. Choose from: {', '.join(map(str, levels))}."
+            )
+        if self.shown not in (None, k):
+            raise InputError("this is already one level. Call `at` on the whole result.")
+        tables: dict[str, Any] = {
+            it.name: self.details.get(f"levels/k{k}/{name}") for name, it in BY_LEVEL.items()
+        }
+        facts = self.explanation["levels"].get(str(k), {})
+        return replace(
+            self,
+            shown=k,
+            explanation=self.explanation | facts,
+            summary=self.summary | {"survival": facts.get("survival")},
+            **({} if k == self.best_k else tables),
+        )
 
     @property
     def partitions(self) -> DataFrame:
@@ -122,7 +186,8 @@ FACTS = ("input", "preparation", "explanation", "summary")  # each is a JSON fil
 TABLES: dict[str, Field[Any]] = {
     it.metadata["file"] or it.name: it for it in fields(Results) if it.metadata
 }
-DETAILS = ("resampling", "gap")  # the folders of `Results.details`
+BY_LEVEL = {name: it for name, it in TABLES.items() if it.metadata["by_level"]}
+DETAILS = ("levels", "validation", "resampling", "gap")  # the folders of `Results.details`
 
 
 def by_k(table: DataFrame) -> DataFrame:

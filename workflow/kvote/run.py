@@ -1,19 +1,21 @@
 """A finished analysis, which saves and loads itself."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
 import pandas as pd
 
 from kvote.errors import InputError
+from kvote.explain.names import rename
 from kvote.files import PathLike, read_json, write_json
 from kvote.flow.folders import withdraw
 from kvote.indices.scores import with_replicated
 from kvote.model.fitted import Model, load_model
 from kvote.report.page import write_report
 from kvote.results import DETAILS, FACTS, TABLES, Results
+from kvote.settings.study import Name
 from kvote.tables import read_table, write_table
 
 
@@ -41,6 +43,21 @@ class Run(Results):
     def scores(self) -> pd.DataFrame:
         """The value of every criterion, for each algorithm and k."""
         return with_replicated(self.indices, self.details)
+
+    def named(self, names: Mapping[int, str], colours: Mapping[int, str] | None = None) -> Self:
+        """A copy in which clusters, by their numbers at this level, have names and colours."""
+        ids, colours = self.clusters.set_index("cluster")["id"], colours or {}
+        if unknown := [it for it in (*names, *colours) if it not in ids.index]:
+            raise InputError(f"there is no cluster {unknown[0]!r}. Use 1 to {len(ids)}.")
+        tables = {
+            path: it.copy() for path, it in self.details.items() if path.endswith("/clusters")
+        }
+        run = replace(self, clusters=self.clusters.copy(), details=self.details | tables)
+        for cluster in {*names, *colours}:
+            tie = Name.checked({"id": ids[cluster], "colour": colours.get(cluster)})
+            for table in (run.clusters, *tables.values()):
+                rename(table, ids[cluster], names.get(cluster), tie.colour)
+        return run
 
     def save(self, folder: PathLike) -> None:
         """Write the tables, the model, the figures, the workbook and report.html into `folder`."""

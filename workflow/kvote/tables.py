@@ -14,6 +14,12 @@ TEXT_COLUMNS = (
     "column",
     "note",
     "sizes",
+    "group",
+    "parent",
+    "name",
+    "gene_set",
+    "term",
+    "leading_genes",
 )
 
 

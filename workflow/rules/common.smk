@@ -15,9 +15,9 @@ from kvote.flow import folders
 from kvote.flow.fingerprints import code_fingerprint, file_fingerprints
 from kvote.flow.job import Job, run_script, submit
 from kvote.flow.resources import Size, block_ks, k_blocks
-from kvote.settings.config import Config, Source, anchored, load_yaml, named_files
+from kvote.settings.config import Config, anchored, load_yaml, named_files
 from kvote.settings.protocol import Choosing, Clustering, Preparing, Protocol
-from kvote.settings.study import Design, Study
+from kvote.settings.study import Design, Source, Study
 
 try:
     for path in workflow.configfiles:

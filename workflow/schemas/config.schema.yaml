@@ -136,6 +136,14 @@ $defs:
         default: null
         description: The sheet's column of batches to remove.
         title: Batch
+      subject:
+        anyOf:
+        - minLength: 1
+          type: string
+        - type: 'null'
+        default: null
+        description: The sheet's column of patients. Samples of one count once as evidence.
+        title: Subject
       class:
         anyOf:
         - minLength: 1
@@ -149,7 +157,29 @@ $defs:
         - $ref: '#/$defs/FollowUp'
         - type: 'null'
         default: null
-        description: The sheet's columns of follow-up, as `{time, event}`.
+        description: 'The sheet''s columns of follow-up, as `{time, event}`. Add `adjust: [age, stage]`
+          for a Cox model with those covariates.'
+      gene_sets:
+        default: []
+        description: GMT files or addresses, to test in each cluster.
+        items:
+          minLength: 1
+          type: string
+        title: Gene Sets
+        type: array
+      names:
+        additionalProperties:
+          $ref: '#/$defs/Name'
+        default: {}
+        description: 'Names for clusters, each with a group''s `id` or the `markers` that are highest
+          in it, and any `colour`, as in `{Basal: {markers: [KRT5], colour: ''#aa3377''}}`.'
+        propertyNames:
+          minLength: 1
+        title: Names
+        type: object
+      heatmap:
+        $ref: '#/$defs/Heatmap'
+        description: The heatmap's `genes`, and the sheet's columns to show as its `tracks`.
       title:
         anyOf:
         - minLength: 1
@@ -196,6 +226,13 @@ $defs:
         minLength: 1
         title: Event
         type: string
+      adjust:
+        default: []
+        items:
+          minLength: 1
+          type: string
+        title: Adjust
+        type: array
     required:
     - time
     - event
@@ -236,6 +273,25 @@ $defs:
         title: T Test
     title: GeneRule
     type: object
+  Heatmap:
+    additionalProperties: false
+    properties:
+      genes:
+        default: []
+        items:
+          minLength: 1
+          type: string
+        title: Genes
+        type: array
+      tracks:
+        default: []
+        items:
+          minLength: 1
+          type: string
+        title: Tracks
+        type: array
+    title: Heatmap
+    type: object
   KRange:
     additionalProperties: false
     properties:
@@ -252,6 +308,33 @@ $defs:
         title: Max
         type: integer
     title: KRange
+    type: object
+  Name:
+    additionalProperties: false
+    description: What a name is tied to. It is never a cluster's number, which changes with the data.
+    properties:
+      id:
+        anyOf:
+        - minLength: 1
+          type: string
+        - type: 'null'
+        default: null
+        title: Id
+      markers:
+        default: []
+        items:
+          minLength: 1
+          type: string
+        title: Markers
+        type: array
+      colour:
+        anyOf:
+        - pattern: ^#[0-9a-fA-F]{6}$
+          type: string
+        - type: 'null'
+        default: null
+        title: Colour
+    title: Name
     type: object
   NewSamples:
     additionalProperties: false

@@ -65,11 +65,14 @@ def decide(
     sure = confidence(geometry.values, labels, found[best_k]).round(4) if k > 1 else 1.0
     splits.insert(0, "cluster", labels if k > 1 else 1)
     splits.insert(1, "confidence", sure)
+    splits = splits.assign(level1=labels, level1_confidence=sure)
 
     rivals = means.iloc[1:]
     summary: dict[str, Any] = {
         "k": k,
         "best_k": best_k,
+        "verdict": None if p is None else "distinct" if p <= LEVEL else "continuous",
+        "levels": [best_k],
         "forced": forced,
         "p_value": p,
         "runner_up": int(rivals.index[0]) if len(rivals) else None,

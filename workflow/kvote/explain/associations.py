@@ -113,7 +113,23 @@ def named_like_batch(name: str) -> bool:
     return bool(BATCH_WORDS.search(_words(name)))
 
 
-def confounding_warnings(associations: pd.DataFrame, removed: str | None) -> list[str]:
+def is_technical(name: str, removed: str | None) -> bool:
+    return (
+        name in (removed, DEPTH) or named_like_batch(name) or bool(DEPTH_WORDS.search(_words(name)))
+    )
+
+
+def quality_columns(quality: pd.DataFrame) -> pd.DataFrame:
+    """What preparation learnt about each sample, to be tested as the sheet's columns are."""
+    columns = quality.set_index("sample").filter(["depth", "sex"]).astype({"depth": float})
+    return columns.dropna(axis="columns", how="all").rename(
+        columns={"depth": DEPTH, "sex": "(inferred sex)"}
+    )
+
+
+def confounding_warnings(
+    associations: pd.DataFrame, removed: str | None, subject: str = "The clusters"
+) -> list[str]:
     """A sentence for each technical column that the clusters follow.
 
     `removed` is the batch column whose effect was taken out before clustering.
@@ -125,18 +141,18 @@ def confounding_warnings(associations: pd.DataFrame, removed: str | None) -> lis
         size = f"(strength {strength:.2f} out of 1)"
         if name == removed:
             warnings.append(
-                f"The clusters still {follow} the batch column {name!r} {size} although its mean "
+                f"{subject} still {follow} the batch column {name!r} {size} although its mean "
                 "effect was removed, so they may be technical."
             )
         elif name == DEPTH or DEPTH_WORDS.search(_words(name)):
             where = "" if name == DEPTH else f" in the column {name!r}"
             warnings.append(
-                f"The clusters {follow} sequencing depth{where} {size}, so they may be technical. "
+                f"{subject} {follow} sequencing depth{where} {size}, so they may be technical. "
                 "Check the shallowest libraries."
             )
         elif named_like_batch(name):
             warnings.append(
-                f"The clusters {follow} the column {name!r} {size}, which looks like a batch, so "
+                f"{subject} {follow} the column {name!r} {size}, which looks like a batch, so "
                 f"they may be technical. To remove it, set “batch: {name}” for this dataset."
             )
     return warnings

@@ -1,35 +1,48 @@
 """Fill in a run's explanations. One that does not apply stays a table without rows."""
 
+from dataclasses import replace
+
+import numpy as np
 import pandas as pd
 
-from kvote.arrays import Matrix
 from kvote.errors import blaming
-from kvote.explain import agreement, associations, markers, survival
+from kvote.explain import agreement, associations, cox, markers, names, survival
+from kvote.explain.pathways import Pathways, read_gene_sets
 from kvote.geometry.space import Geometry
 from kvote.prepare.pipeline import Preparation
 from kvote.read.follow_up import read_follow_up
 from kvote.read.names import find_name
 from kvote.read.sheet import typed
-from kvote.results import Results
+from kvote.results import BY_LEVEL, Results
 from kvote.settings.protocol import Protocol
 from kvote.settings.study import Study
+from kvote.words import joined
+
+# A split that these few genes carry is one locus or one artefact, more often than a subtype.
+HANDFUL, CARRIED = 10, 0.5
+MANY_GENES = 200
 
 
 def check_study(sheet: pd.DataFrame, study: Study) -> dict[str, str]:
     """The study's columns by role, as the sheet spells them; `InputError` if any is unusable."""
-    named = {}
-    for role, name in study.columns.items():
-        with blaming(f"`{role}`"):
-            named[role] = find_name(name, list(sheet), "column of the sample sheet")
+    named = {role: _spelt(sheet, role, [name])[0] for role, name in study.columns.items()}
+    _spelt(sheet, "heatmap.tracks", study.heatmap.tracks)
     if study.survival:
+        _spelt(sheet, "survival.adjust", study.survival.adjust)
         read_follow_up(sheet, named["time"], named["event"])
+    read_gene_sets(study.gene_sets)
     return named
+
+
+def _spelt(sheet: pd.DataFrame, key: str, wanted: list[str]) -> list[str]:
+    with blaming(f"`{key}`"):
+        return [find_name(name, list(sheet), "column of the sample sheet") for name in wanted]
 
 
 def explain(
     run: Results, preparation: Preparation, geometry: Geometry, study: Study, protocol: Protocol
 ) -> None:
-    """Relate the clusters to known classes, genes, annotations and survival."""
+    """Relate each level's clusters to known classes, genes, pathways, annotations and survival."""
     named = check_study(run.sheet, study)
     if not protocol.remove_batch:
         named.pop("batch", None)
@@ -38,19 +51,53 @@ def explain(
     trees = (name.partition("hierarchical-")[2] for name in protocol.algorithms)
     linkage = next(filter(None, trees), "average")
     run.dendrogram = agreement.dendrogram_table(geometry.distances, order, linkage)
+    pathways = (
+        Pathways(read_gene_sets(study.gene_sets), preparation.cleaned) if study.gene_sets else None
+    )
     run.explanation = {
         "warnings": [],
         "columns": named,
+        "tracks": _spelt(run.sheet, "heatmap.tracks", study.heatmap.tracks),
         "circular": run.preparation["supervised"],
         "linkage": linkage,
         "variance_shares": shares,
         "significance": associations.SIGNIFICANT,
+        "gene_sets": pathways.facts if pathways else None,
         "markers": None,
         "survival": None,
+        "levels": {},
     }
     _compare_partitions(run, geometry, run.partitions.loc[order])
-    if run.k > 1:
-        _explain_clusters(run, preparation.cleaned, run.labels[order])
+
+    levels, contrasts = run.levels.loc[order], {}
+    clusters = names.cluster_tables(levels, run.best_k)
+    views = {
+        k: replace(run, shown=k, clusters=it, explanation=run.explanation | {"warnings": []})
+        for k, it in clusters.items()
+    }
+    for k in run.explained:
+        contrasts[k] = _explain_genes(views[k], preparation, study, pathways)
+        _explain_samples(views[k], levels[k], study)
+    unused = names.apply_names(
+        {k: clusters[k] for k in contrasts}, contrasts, preparation.cleaned, study.names, run.best_k
+    )
+    for k, view in views.items():
+        view.explanation["warnings"] += unused
+        keep_level(run, k, view)
+    run.explanation |= run.explanation["levels"][str(run.best_k)]
+    run.summary["survival"] = run.explanation["survival"]
+
+
+def keep_level(run: Results, k: int, view: Results) -> None:
+    """Store the tables and facts of one level where `Results.at` finds them."""
+    facts = {key: view.explanation[key] for key in ("warnings", "markers", "survival")}
+    run.explanation["levels"][str(k)] = facts
+    for file, table in BY_LEVEL.items():
+        rows = getattr(view, table.name)
+        if k == run.best_k:
+            setattr(run, table.name, rows)
+        elif len(rows):
+            run.details[f"levels/k{k}/{file}"] = rows
 
 
 def _compare_partitions(run: Results, geometry: Geometry, splits: pd.DataFrame) -> None:
@@ -67,25 +114,94 @@ def _compare_partitions(run: Results, geometry: Geometry, splits: pd.DataFrame) 
         run.contingency = agreement.contingency_table(splits, classes)
 
 
-def _explain_clusters(run: Results, cleaned: Matrix, clusters: pd.Series) -> None:
-    facts, named, labels = run.explanation, run.explanation["columns"], clusters.to_numpy()
-    contrasts = markers.contrast(cleaned.values, labels)
-    run.markers = markers.marker_table(cleaned, contrasts)
-    run.marker_expression = markers.marker_expression(cleaned, run.markers, labels)
-    facts["markers"] = {"genes": len(cleaned.genes), "higher": contrasts.count_higher()}
-
-    sheet = run.sheet.loc[clusters.index]
-    categories = [it for it in sheet if it in named.values() or associations.named_like_batch(it)]
-    tested = typed(sheet, categories).drop(
-        columns=[named.get("time"), named.get("event")], errors="ignore"
+def _explain_genes(
+    level: Results, preparation: Preparation, study: Study, pathways: Pathways | None
+) -> markers.Contrasts:
+    cleaned, families = preparation.cleaned, pd.factorize(level.clusters["parent"])[0]
+    labels = level.labels[cleaned.samples].to_numpy()
+    sums = markers.Sums.of(preparation, labels)
+    rest, siblings = (
+        sums.contrast(0 * families),
+        sums.contrast(families) if families.any() else None,
     )
-    if (depth := run.quality.set_index("sample")["depth"]).notna().any():
-        tested[associations.DEPTH] = depth.astype(float)
-    run.associations = associations.association_table(tested, clusters)
-    facts["warnings"] += associations.confounding_warnings(run.associations, named.get("batch"))
+    level.markers = markers.marker_table(cleaned, rest)
+    level.genes = markers.gene_table(cleaned, rest, siblings)
+    if siblings:
+        level.sibling_markers = markers.marker_table(cleaned, siblings)
+    with blaming("`heatmap.genes`"):
+        level.marker_expression = markers.marker_expression(
+            cleaned, rest, labels, study.heatmap.genes
+        )
+    if pathways:
+        level.enrichment = pathways.enrichment(rest.t)
+    level.explanation["markers"] = {"genes": len(cleaned.genes), "higher": rest.count_higher()}
+    for family in np.unique(families):
+        few = markers.carriers(sums, families == family, HANDFUL, CARRIED)
+        if len(few) and len(cleaned.genes) >= MANY_GENES:
+            shown = np.where(cleaned.symbols[few] == "", cleaned.genes[few], cleaned.symbols[few])
+            members = joined([str(it + 1) for it in np.flatnonzero(families == family)])
+            level.explanation["warnings"].append(
+                f"Clusters {members} differ mainly in a handful of genes ({', '.join(shown)}), so "
+                "they may reflect one locus or an artefact, and not subtypes."
+            )
+    return rest
 
-    if "time" in named:
-        follow_up, notes = read_follow_up(sheet, named["time"], named["event"])
-        follow_up["cluster"] = clusters
-        run.survival = survival.survival_curves(follow_up)
-        facts["survival"] = survival.survival_facts(follow_up, run.survival) | {"notes": notes}
+
+def _explain_samples(level: Results, clusters: pd.Series, study: Study) -> None:
+    named, sheet = level.explanation["columns"], level.sheet.loc[clusters.index]
+    categories = [it for it in sheet if it in named.values() or associations.named_like_batch(it)]
+    outcomes = [named[role] for role in ("time", "event") if role in named]
+    columns = typed(sheet, categories).drop(columns=outcomes)
+    tested = columns.join(associations.quality_columns(level.quality))
+    level.associations = table = associations.association_table(tested, clusters)
+    warnings = associations.confounding_warnings(table, named.get("batch"))
+    # A batch can explain one split and leave little trace on the whole level.
+    for _, family in (
+        level.clusters.groupby("parent") if level.clusters["parent"].nunique() > 1 else []
+    ):
+        technical = [it for it in tested if associations.is_technical(it, named.get("batch"))]
+        if len(family) > 1 and technical:
+            inside = clusters[clusters.isin(family["cluster"])]
+            tests = associations.association_table(tested.loc[inside.index, technical], inside)
+            subject = f"Clusters {joined(list(map(str, family['cluster'])))}"
+            warnings += associations.confounding_warnings(tests, named.get("batch"), subject)
+    level.explanation["warnings"] += warnings
+    if study.survival:
+        follow_up, notes = read_follow_up(level.sheet, *outcomes)
+        follow_up = follow_up.join(clusters.rename("cluster"), how="inner")
+        adjust = _spelt(sheet, "survival.adjust", study.survival.adjust)
+        followed = table.loc[table["fdr"] < associations.SIGNIFICANT, "column"]
+        clinical = [it for it in followed if it in columns and it not in [*adjust, *named.values()]]
+        _explain_survival(level, follow_up, notes, typed(sheet[adjust]), columns[clinical])
+
+
+def _explain_survival(
+    level: Results,
+    follow_up: pd.DataFrame,
+    notes: list[str],
+    adjust: pd.DataFrame,
+    followed: pd.DataFrame,
+) -> None:
+    """`followed` holds the other clinical columns that the clusters follow."""
+    if follow_up.empty:
+        return
+    level.survival = survival.survival_curves(follow_up)
+    terms, model = cox.cox_model(follow_up, adjust)
+    level.cox = terms if len(terms) else level.cox
+    facts = survival.survival_facts(follow_up, level.survival) | {
+        "notes": notes + model.pop("cox_notes")
+    }
+    facts |= model | {"confounders": [], "confounded_p_value": None}
+    level.explanation["survival"] = facts
+    differs = facts["p_value"] is not None and facts["p_value"] < associations.SIGNIFICANT
+    if differs and (suspects := cox.confounders(follow_up, followed)):
+        p_value = cox.cox_model(follow_up, adjust.join(followed[suspects]))[1]["adjusted_p_value"]
+        facts |= {"confounders": suspects, "confounded_p_value": p_value}
+        verdict = "the two cannot be told apart"
+        if p_value is not None:
+            remains = "still differs" if p_value < associations.SIGNIFICANT else "no longer differs"
+            verdict = f"allowing for that, survival {remains} between them (p = {p_value:.2g})"
+        level.explanation["warnings"].append(
+            f"The clusters follow {joined(list(map(repr, suspects)))}, which also "
+            f"predict{'s' * (len(suspects) == 1)} survival; {verdict}."
+        )

@@ -1,95 +1,192 @@
-"""Genes that set each cluster apart from all other samples."""
+"""Genes that set each cluster apart: from all other samples, or from its siblings."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
-from kvote.arrays import Floats, Ints, Matrix
+from kvote.arrays import Bools, Floats, Ints, Matrix, one_hot, row_blocks
+from kvote.errors import InputError, listing
 from kvote.explain.associations import SIGNIFICANT, false_discovery_rates
+from kvote.prepare.pipeline import Preparation
 
-EXPRESSION_COLUMNS = ["row", "cluster", "gene", "symbol", "sample", "z"]
-LISTED = 100
-GENES_AT_ONCE = 1_000
-HEATMAP_GENES = 36
+LISTED = 100  # genes in each direction
+HEATMAP_GENES = 36  # as many as can be read on a page
 HEATMAP_SAMPLES = 500
+# Of the log's offset, a typical value. It keeps the fold change of an absent gene finite.
+PSEUDOCOUNT = 0.001
 
 
 class Contrasts(NamedTuple):
-    """Each cluster against the rest. Every array is clusters x genes."""
+    """Each cluster against some other samples. Every array is clusters x genes."""
 
     difference: Floats
+    log2_fold_change: Floats
     effect_size: Floats
+    t: Floats
     p_value: Floats
     fdr: Floats
 
     def count_higher(self) -> list[int]:
         """For each cluster, how many genes are significantly higher in it."""
-        return ((self.fdr < SIGNIFICANT) & (self.difference > 0)).sum(axis=1).tolist()
+        return ((self.fdr < SIGNIFICANT) & (self.t > 0)).sum(axis=1).tolist()
 
 
-def contrast(values: Floats, labels: Ints) -> Contrasts:
-    """Student's t-test and Cohen's d for `values` (samples x genes) and labels from 1 to k.
+@dataclass(frozen=True)
+class Sums:
+    """Sums over each cluster (clusters x genes), from which every contrast follows."""
 
-    False discovery rates are over one cluster's genes. A constant gene gets NaN.
-    """
-    n = len(labels)
-    members = (labels == np.arange(1, labels.max() + 1)[:, None]).astype(float)
-    sizes = members.sum(axis=1, keepdims=True)
-    sums, squares = [], []
-    for start in range(0, values.shape[1], GENES_AT_ONCE):
-        block = values[:, start : start + GENES_AT_ONCE].astype(float)
-        block -= block[0].copy()  # so that a constant gene becomes exactly zero
-        block -= block.mean(axis=0)
-        sums.append(members @ block)
-        squares.append(np.einsum("ij,ij->j", block, block))
-    balance = sizes * (n - sizes) / n
-    difference = np.hstack(sums) / balance
-    total = np.concatenate(squares)
-    within = total - balance * difference**2
-    within[within < 1e-12 * total] = 0
-    with np.errstate(divide="ignore", invalid="ignore"):
-        effect_size = difference / np.sqrt(within / (n - 2))
-    p_value = 2 * stdtr(n - 2, -np.abs(effect_size) * np.sqrt(balance))
-    fdr = np.array([false_discovery_rates(row) for row in p_value])
-    return Contrasts(difference, effect_size, p_value, fdr)
+    sizes: Floats
+    values: Floats
+    squares: Floats
+    amounts: Floats | None  # of the values before their log, if kvote took it
+    pseudocount: float
+    is_log: bool  # whether differences are log2 fold changes
+
+    @classmethod
+    def of(cls, preparation: Preparation, labels: Ints) -> "Sums":
+        members, values = one_hot(labels).T, preparation.cleaned.values
+        sums, squares, amounts = np.zeros((3, len(members), values.shape[1]))
+        for genes in row_blocks(values.shape[1], len(values), cells=1 << 21):
+            block = values[:, genes].astype(float)
+            block -= block[0].copy()  # so that a constant gene becomes exactly zero
+            sums[:, genes], squares[:, genes] = members @ block, members @ block**2
+            if (unlogged := preparation.unlogged(genes)) is not None:
+                amounts[:, genes] = members @ unlogged
+        transform = preparation.recipe.transform
+        return cls(
+            members.sum(axis=1, keepdims=True),
+            sums,
+            squares,
+            amounts if transform.log else None,
+            PSEUDOCOUNT * transform.offset,
+            transform.log or preparation.recipe.scale == "log",
+        )
+
+    def contrast(self, families: Ints) -> Contrasts:
+        """Student's t-test and Cohen's d of each cluster against the others of its family.
+
+        False discovery rates are over one cluster's genes. An only child, or a constant gene,
+        gets NaN.
+        """
+        others = (families[:, None] == families) - np.eye(len(families))
+        inside, outside = self.sizes, others @ self.sizes
+        with np.errstate(divide="ignore", invalid="ignore"):
+            own, rest = self.values / inside, others @ self.values / outside
+            total = self.squares + others @ self.squares
+            within = total - inside * own**2 - outside * rest**2
+            within[within < 1e-12 * total] = 0
+            freedom, difference = inside + outside - 2, own - rest
+            effect_size = difference / np.sqrt(within / freedom)
+            t = effect_size * np.sqrt(inside * outside / (inside + outside))
+            if self.amounts is not None:  # the log's offset would shrink the fold change
+                own, rest = self.amounts / inside, others @ self.amounts / outside
+                difference = np.log2((own + self.pseudocount) / (rest + self.pseudocount))
+        p_value = 2 * stdtr(freedom, -np.abs(t))
+        fdr = np.array([false_discovery_rates(row) for row in p_value])
+        fold_change = difference if self.is_log else np.full_like(t, np.nan)
+        return Contrasts(difference, fold_change, effect_size, t, p_value, fdr)
+
+
+def carriers(sums: Sums, family: Bools, most: int, share: float) -> Ints:
+    """The few genes, if `most` are enough, that hold `share` of what parts a family of clusters."""
+    if family.sum() < 2:
+        return np.zeros(0, int)
+    sizes, values = sums.sizes[family], sums.values[family]
+    explained = (values**2 / sizes).sum(axis=0)
+    between = explained - values.sum(axis=0) ** 2 / sizes.sum()
+    noise = (sums.squares[family].sum(axis=0) - explained) / max(1, sizes.sum() - len(sizes))
+    # Only differences well beyond chance count, or thousands of noisy genes would dilute them.
+    clear = between * (between > 4 * len(sizes) * noise)
+    best = _highest(clear, most)
+    enough = np.flatnonzero(clear[best].cumsum() > share * clear.sum())
+    return best[: enough[0] + 1] if len(enough) else best[:0]
 
 
 def marker_table(matrix: Matrix, contrasts: Contrasts) -> pd.DataFrame:
-    """For each cluster, the genes most raised and then those most lowered, by effect size.
+    """For each cluster, the genes most raised and then those most lowered, by effect size."""
+    picks = [
+        (row, direction, rank, gene)
+        for row, effects in enumerate(contrasts.effect_size)
+        for direction, signed in (("higher", effects), ("lower", -effects))
+        for rank, gene in enumerate(_highest(signed, LISTED), 1)
+    ]
+    table = pd.DataFrame(picks, columns=["cluster", "direction", "rank", "gene"])
+    rows, genes = table["cluster"].to_numpy(int), table["gene"].to_numpy(int)
+    return table.assign(
+        cluster=rows + 1,
+        gene=matrix.genes[genes],
+        symbol=matrix.symbols[genes],
+        description=matrix.descriptions[genes],
+        **{name: array[rows, genes] for name, array in contrasts._asdict().items() if name != "t"},
+    )
 
-    The index holds each gene's position in `matrix`.
+
+def gene_table(matrix: Matrix, rest: Contrasts, siblings: Contrasts | None) -> pd.DataFrame:
+    """Every gene in every cluster, the most raised first."""
+    order = np.argsort(-rest.t, axis=1, kind="stable")
+    columns = {name: it for name, it in rest._asdict().items() if name != "effect_size"}
+    if siblings:
+        columns |= {
+            "sibling_difference": siblings.difference,
+            "sibling_t": siblings.t,
+            "sibling_fdr": siblings.fdr,
+        }
+    table = {
+        "cluster": np.arange(1, len(order) + 1).repeat(order.shape[1]),
+        "gene": matrix.genes.astype(object)[order.ravel()],
+        "symbol": matrix.symbols.astype(object)[order.ravel()],
+    }
+    for name, array in columns.items():
+        ordered = np.take_along_axis(array, order, axis=1).ravel()
+        table[name] = ordered if name.endswith(("p_value", "fdr")) else ordered.round(4)
+    return pd.DataFrame(table)
+
+
+def find_genes(matrix: Matrix, wanted: Sequence[str]) -> list[Ints]:
+    """The columns of each wanted id or symbol, in any letter case."""
+    if not wanted:
+        return []
+    ids, symbols = np.strings.lower(matrix.genes), np.strings.lower(matrix.symbols)
+    found = [np.flatnonzero((ids == name.lower()) | (symbols == name.lower())) for name in wanted]
+    if absent := [name for name, columns in zip(wanted, found, strict=True) if not len(columns)]:
+        raise InputError(
+            f"the matrix has no usable gene {listing(absent)}. Use its ids or symbols."
+        )
+    return found
+
+
+def marker_expression(
+    matrix: Matrix, contrasts: Contrasts, labels: Ints, wanted: Sequence[str] = ()
+) -> pd.DataFrame:
+    """Z-scores for the heatmap, of the `wanted` genes or else of each cluster's best markers.
+
+    There is a row for each gene and sample, with samples in cluster order. Of a large cohort,
+    evenly spaced members of each cluster are kept.
     """
-    parts = []
-    for row, effects in enumerate(contrasts.effect_size):
-        for direction, signed in ("higher", effects), ("lower", -effects):
-            best = np.argsort(-signed, kind="stable")[: min(LISTED, int((signed > 0).sum()))]
-            columns = {
-                "cluster": row + 1,
-                "direction": direction,
-                "rank": np.arange(1, len(best) + 1),
-                "gene": matrix.genes[best],
-                "symbol": matrix.symbols[best],
-                "description": matrix.descriptions[best],
-            }
-            numbers = {name: array[row, best] for name, array in contrasts._asdict().items()}
-            parts.append(pd.DataFrame(columns | numbers, index=best))
-    return pd.concat([part for part in parts if len(part)] or parts)
-
-
-def marker_expression(matrix: Matrix, markers: pd.DataFrame, labels: Ints) -> pd.DataFrame:
-    """Z-scores of each cluster's best markers, one row for each gene and sample of the heatmap.
-
-    Samples are in cluster order. Of a large cohort, evenly spaced members of each cluster are kept.
-    """
-    higher = markers[markers["direction"] == "higher"].sort_values(["rank", "cluster"])
-    higher = higher[~higher.index.duplicated()].sort_values(["cluster", "rank"])
-    shown = higher.groupby("cluster").head(int(np.clip(HEATMAP_GENES // labels.max(), 2, 12)))
-    values = matrix.values[:, shown.index].astype(float)
-    z = (values - values.mean(axis=0)) / values.std(axis=0, ddof=1)
+    effects = np.nan_to_num(contrasts.effect_size)
+    owners = effects.argmax(axis=0)
+    if wanted:
+        genes = np.concatenate(find_genes(matrix, wanted))
+    else:
+        each = int(np.clip(HEATMAP_GENES // len(effects), 2, 12))
+        genes = np.concatenate(
+            [_highest(it * (owners == row), each) for row, it in enumerate(effects)]
+        )
+    values = matrix.values[:, genes].astype(float)
+    z = (values - values.mean(axis=0)) / values.std(axis=0, ddof=1).clip(1e-12)
     step = -(-len(labels) // HEATMAP_SAMPLES)
     kept = np.concatenate([np.flatnonzero(labels == label)[::step] for label in np.unique(labels)])
-    genes = shown.assign(row=np.arange(1, len(shown) + 1))
-    cells = genes.merge(pd.DataFrame({"sample": matrix.samples[kept]}), how="cross")
-    return cells.assign(z=z[kept].T.ravel().round(3))[EXPRESSION_COLUMNS]
+    rows = {"row": np.arange(1, len(genes) + 1), "cluster": owners[genes] + 1}
+    table = pd.DataFrame(rows | {"gene": matrix.genes[genes], "symbol": matrix.symbols[genes]})
+    cells = table.merge(pd.DataFrame({"sample": matrix.samples[kept]}), how="cross")
+    return cells.assign(z=z[kept].T.ravel().round(3))
+
+
+def _highest(scores: Floats, count: int) -> Ints:
+    """The places of up to `count` positive scores, highest first."""
+    positive = np.flatnonzero(scores > 0)
+    return positive[np.argsort(-scores[positive], kind="stable")[:count]]

@@ -71,6 +71,7 @@ class Cleaned:
     means: Floats  # of each remaining gene; they fill the gaps
     sample_scaling: str
     shifts: dict[str, Floats]  # for each batch
+    levels: Floats  # what levelling took from each sample
 
 
 def clean(
@@ -119,8 +120,9 @@ def clean(
     gaps = np.isnan(values)
     means = values.mean(axis=0, where=~gaps)
     sample_scaling = settings.sample_scaling if len(columns) >= FEWEST_GENES else "none"
+    levels: Floats = np.zeros(len(values))
     if sample_scaling != "none":
-        level_samples(values, means)
+        levels = level_samples(values, means)
         account.steps.append("Each sample was shifted to the same mean.")
     np.copyto(values, means, where=gaps)
     account.facts["n_imputed"] = n_imputed = int(np.count_nonzero(gaps))
@@ -135,4 +137,4 @@ def clean(
         shifts = fit_batch_shifts(values, batches, account)
         remove_batch(values, batches, shifts)
         np.copyto(values, means, where=gaps)  # a filled value never had its batch's shift
-    return Cleaned(values, columns, gaps, transform, means, sample_scaling, shifts)
+    return Cleaned(values, columns, gaps, transform, means, sample_scaling, shifts, levels)

@@ -35,6 +35,14 @@ class Fitted:
     unscaled: Floats  # the same, had samples not been scaled: what the null test rotates
     recipe: Recipe
     account: Account
+    levels: Floats  # what levelling took from each sample of `cleaned`
+
+    def unlogged(self, columns: slice) -> Floats | None:
+        """Some genes of `cleaned` as normalised amounts; None unless kvote took their log."""
+        if not (transform := self.recipe.transform).log:
+            return None
+        logs = self.cleaned.values[:, columns] + self.levels[:, None]
+        return (np.exp2(logs) - transform.offset).clip(0)
 
 
 def fit_preparation(
@@ -92,6 +100,7 @@ def fit_preparation(
         prepared if unscaled is None else unscaled,
         recipe,
         account,
+        cleaned.levels,
     )
 
 
@@ -100,6 +109,7 @@ class Preparation(Fitted):
     """Its matrices leave out the outliers, and are in canonical order."""
 
     quality: pd.DataFrame  # in the file's order: sample, depth, outlier, and an outlier's nearest
+    subjects: Ints | None  # a code for each row of the matrices, shared by one subject's samples
 
 
 def prepare(dataset: Dataset, study: Study, settings: Preparing) -> Preparation:
@@ -148,7 +158,16 @@ def prepare(dataset: Dataset, study: Study, settings: Preparing) -> Preparation:
             f"{counted(len(outliers), 'sample')} flagged as outlying (empty, or far from all "
             f"others) and kept out of the clustering: {listed(ids[outliers])}."
         )
-    return Preparation(**vars(fitted), quality=quality.reset_index(drop=True))
+    subjects = (
+        _subjects(dataset.column(study.subject).iloc[rows[~failed]]) if study.subject else None
+    )
+    return Preparation(**vars(fitted), quality=quality.reset_index(drop=True), subjects=subjects)
+
+
+def _subjects(column: pd.Series) -> Ints:
+    """A sample without a subject is one of its own."""
+    codes = pd.factorize(column)[0]
+    return pd.factorize(np.where(codes < 0, -1 - np.arange(len(codes)), codes))[0]
 
 
 def _screen(fitted: Fitted) -> tuple[Bools, list[str]]:

@@ -94,13 +94,18 @@ def _reference(values: Floats, floor: float) -> Floats:
     return shares / seen.clip(1) * np.median(np.concatenate(totals))
 
 
-def level_samples(values: Floats, means: Floats) -> None:
-    """In place, shift each sample so that on average it matches the genes' `means`."""
+def level_samples(values: Floats, means: Floats) -> Floats:
+    """In place, shift each sample so that on average it matches the genes' `means`.
+
+    Returns what was taken from each sample.
+    """
+    shifts = np.empty(len(values))
     for rows in row_blocks(*values.shape):
         offsets = values[rows] - means
         present = ~np.isnan(offsets)
-        shifts = offsets.sum(axis=1, where=present) / present.sum(axis=1).clip(1)
-        values[rows] -= shifts[:, None]
+        shifts[rows] = offsets.sum(axis=1, where=present) / present.sum(axis=1).clip(1)
+        values[rows] -= shifts[rows, None]
+    return shifts
 
 
 def standardise_samples(values: Floats, gaps: Bools, means: Floats, variances: Floats) -> None:

@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
 from kvote.cluster.grid import ALGORITHMS
+from kvote.explain.names import COLOURS as CLUSTER_COLOURS
 from kvote.files import PathLike, replacing
 from kvote.indices.scores import CRITERIA
 
@@ -22,15 +23,6 @@ FAINT = "#c9cfd6"
 HIGHLIGHT = "#e9edf2"
 MISSING = "#ffffff"
 
-# Okabe and Ito's colours, then Paul Tol's, which colour-blind readers can tell apart. No 35 colours
-# can be, so figures also number their clusters.
-CLUSTER_COLOURS = (
-    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#332288", "#e4d63a"),
-    *("#882255", "#999933", "#44bb99", "#aa4499", "#663333", "#99ddff", "#225522", "#ffaabb"),
-    *("#666633", "#ee8866", "#225555", "#bbcc33", "#ee3377", "#77aadd", "#994455", "#eecc66"),
-    *("#004488", "#cceeaa", "#cc3311", "#b8a9d9", "#997700", "#33bbee", "#555555", "#ffccaa"),
-    *("#117733", "#cc6677", "#aaaaaa"),
-)
 # Annotations alternate dark and light, and stay clear of the first clusters' colours.
 CATEGORY_COLOURS = (
     *("#2b2b2b", "#c4c4c4", "#882255", "#ddcc77", "#5e4fa2"),

@@ -16,7 +16,7 @@ from kvote.report.headline import (
 )
 from kvote.results import TABLES, Results
 
-LEFT_OUT = ("partitions", "marker_expression", "tree")
+LEFT_OUT = ("partitions", "marker_expression", "genes", "tree")
 FIXED_DATE = datetime(2000, 1, 1)  # so that the same results give the same bytes
 
 

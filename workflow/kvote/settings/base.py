@@ -33,6 +33,7 @@ _EXPECTED = {
     "finite_number": "a number",
     "string_type": "text",
     "string_too_short": "some text",
+    "string_pattern_mismatch": "a colour such as '#aa3377', in quotes",
     "list_type": "a list",
     "dict_type": "a mapping of keys to values",
     "model_type": "a mapping of keys to values",

@@ -10,12 +10,11 @@ from pydantic import Field, field_validator, model_validator
 
 from kvote.errors import InputError, blaming, reason
 from kvote.files import PROJECT, WORKFLOW
-from kvote.settings.base import Settings, Text, Texts, Unique, as_list, folder_name
+from kvote.settings.base import Settings, Text, Unique, as_list, folder_name
 from kvote.settings.protocol import Protocol, ProtocolName
-from kvote.settings.reading import Reading
-from kvote.settings.study import Study
+from kvote.settings.study import Source, Study
 
-PATH_KEYS = ("expression", "samples", "annotation", "file", "claims")
+PATH_KEYS = ("expression", "samples", "annotation", "file", "claims", "gene_sets")
 PAPER_PROTOCOLS = {
     "bolshakova2006": ("bolshakova2006",),
     "raza2014": ("raza2014", "raza2014_ttest"),
@@ -24,16 +23,6 @@ PAPER_PROTOCOLS = {
 DatasetName = Annotated[Text, folder_name("_.-")]
 Protocols = Mapping[str, Protocol]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
-
-
-class Source(Reading):
-    """The files of a dataset, and how they are read."""
-
-    expression: Text = Field(
-        description="The matrix, as a path or an address. Relative paths start at the working "
-        "directory."
-    )
-    samples: Texts = Field([], description="The sample sheet, or a list of several.")
 
 
 class Entry(Study, Source):

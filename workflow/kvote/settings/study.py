@@ -1,10 +1,11 @@
 """What a user knows about a dataset, beyond its values."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from kvote.settings.base import Settings, Text
+from kvote.settings.base import Settings, Text, Texts
+from kvote.settings.reading import Reading
 
 Scale = Literal["auto", "counts", "intensity", "ratio", "log"]
 
@@ -12,6 +13,36 @@ Scale = Literal["auto", "counts", "intensity", "ratio", "log"]
 class FollowUp(Settings):
     time: Text
     event: Text
+    adjust: Texts = Field([])
+
+
+class Name(Settings):
+    """What a name is tied to. It is never a cluster's number, which changes with the data."""
+
+    id: Text | None = None
+    markers: Texts = Field([])
+    colour: str | None = Field(None, pattern="^#[0-9a-fA-F]{6}$")
+
+    @model_validator(mode="after")
+    def _tied(self) -> Self:
+        if bool(self.id) == bool(self.markers):
+            raise ValueError("either the group's `id` from clusters.tsv, or its `markers`")
+        return self
+
+
+class Heatmap(Settings):
+    genes: Texts = Field([])
+    tracks: Texts = Field([])
+
+
+class Source(Reading):
+    """The files of a dataset, and how they are read."""
+
+    expression: Text = Field(
+        description="The matrix, as a path or an address. Relative paths start at the working "
+        "directory."
+    )
+    samples: Texts = Field([], description="The sample sheet, or a list of several.")
 
 
 class Design(Settings):
@@ -23,6 +54,9 @@ class Design(Settings):
         "again.",
     )
     batch: Text | None = Field(None, description="The sheet's column of batches to remove.")
+    subject: Text | None = Field(
+        None, description="The sheet's column of patients. Samples of one count once as evidence."
+    )
 
 
 class Study(Design):
@@ -34,7 +68,19 @@ class Study(Design):
         description="The sheet's column of known classes. Clusters are compared with it.",
     )
     survival: FollowUp | None = Field(
-        None, description="The sheet's columns of follow-up, as `{time, event}`."
+        None,
+        description="The sheet's columns of follow-up, as `{time, event}`. Add "
+        "`adjust: [age, stage]` for a Cox model with those covariates.",
+    )
+    gene_sets: Texts = Field([], description="GMT files or addresses, to test in each cluster.")
+    names: dict[Text, Name] = Field(
+        {},
+        description="Names for clusters, each with a group's `id` or the `markers` that are "
+        "highest in it, and any `colour`, as in `{Basal: {markers: [KRT5], colour: '#aa3377'}}`.",
+    )
+    heatmap: Heatmap = Field(
+        default_factory=Heatmap,
+        description="The heatmap's `genes`, and the sheet's columns to show as its `tracks`.",
     )
     title: Text | None = Field(None, description="A name for reports.")
     stand_in: bool = Field(
@@ -47,5 +93,5 @@ class Study(Design):
     def columns(self) -> dict[str, str]:
         """The sheet's columns that are named, by their role."""
         follow_up = self.survival.model_dump(include={"time", "event"}) if self.survival else {}
-        named = {"class": self.class_, "batch": self.batch} | follow_up
+        named = {"class": self.class_, "batch": self.batch, "subject": self.subject} | follow_up
         return {role: name for role, name in named.items() if name}

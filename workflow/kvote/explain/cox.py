@@ -1,0 +1,165 @@
+"""Cox models: the clusters' hazard ratios, and whether they add to the clinical columns."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.stats import chi2, norm
+from statsmodels.duration.hazard_regression import PHReg, PHRegResults
+
+from kvote.arrays import Floats
+from kvote.explain.associations import SIGNIFICANT
+from kvote.words import counted, joined
+
+FEWEST_EVENTS = 5
+EVENTS_PER_TERM = 5  # fewer make a Cox model unreliable (Vittinghoff and McCulloch 2007)
+MOST_LEVELS = 12  # of a covariate that nobody asked for
+MOST_SUSPECTS = 3
+UNBOUNDED = 10  # a standard error of log hazard, for a term of range 1, that bounds nothing
+
+
+def terms_of(covariates: pd.DataFrame) -> pd.DataFrame:
+    """Numbers stay as they are, and each level of a category is set against its commonest."""
+    terms = {}
+    for name, column in covariates.items():
+        if column.dtype.kind == "f":
+            terms[str(name)] = column
+        else:
+            counts = column.value_counts().sort_index()
+            for level in counts.index.drop(counts.idxmax()) if len(counts) else []:
+                terms[f"{name}: {level}"] = (column == level).astype(float)
+    return pd.DataFrame(terms, index=covariates.index)
+
+
+def cox_model(
+    follow_up: pd.DataFrame, covariates: pd.DataFrame
+) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """Fit the clusters and the typed `covariates` to a (cluster, time, event) table.
+
+    Returns a row for each term, with the largest cluster as the reference, and facts that include
+    the likelihood-ratio test of the clusters given the covariates. Ties follow Efron, as in R.
+    """
+    complete = covariates.loc[follow_up.index].dropna()
+    follow_up = follow_up.loc[complete.index]
+    clusters = pd.get_dummies(follow_up["cluster"], prefix="cluster", prefix_sep=" ", dtype=float)
+    adjusters = _independent(terms_of(complete))
+    terms = _independent(adjusters.join(clusters.iloc[:, 1:], lsuffix=" (sheet)"))
+    events, added = int(follow_up["event"].sum()), terms.shape[1] - adjusters.shape[1]
+    facts: dict[str, Any] = {
+        "adjusted_for": list(covariates),
+        "adjusted_p_value": None,
+        "cox_samples": len(follow_up),
+        "cox_events": events,
+        "cox_notes": [],
+    }
+    full = (
+        _fit(follow_up, terms) if added and events >= max(FEWEST_EVENTS, terms.shape[1]) else None
+    )
+    base = _fit(follow_up, adjusters) if full and adjusters.shape[1] else None
+    if full is None or (base is None and adjusters.shape[1]):
+        why = (
+            "the covariates decide the clusters"
+            if events and not added
+            else f"{counted(events, 'event')} cannot support it"
+        )
+        facts["cox_notes"].append(f"No Cox model was fitted: {why}.")
+        return pd.DataFrame(), facts
+    without = base.llf if base else full.model.loglike(np.zeros(terms.shape[1]))
+    facts["adjusted_p_value"] = float(chi2.sf(2 * (full.llf - without), added))
+    facts["reference"] = int(follow_up["cluster"].min())
+    table = _term_table(full, terms, follow_up)
+    if events < EVENTS_PER_TERM * len(table):
+        facts["cox_notes"].append(f"{events} events are few for {counted(len(table), 'term')}.")
+    if changing := table.loc[
+        table["proportional_p_value"] < SIGNIFICANT / len(table), "term"
+    ].tolist():
+        facts["cox_notes"].append(
+            f"The hazard ratio of {joined(changing)} changes over time, so it is only an average."
+        )
+    return pd.concat([table[-added:], table[:-added]], ignore_index=True), facts
+
+
+def confounders(follow_up: pd.DataFrame, followed: pd.DataFrame) -> list[str]:
+    """Of the typed columns that the clusters follow, the first that predict survival themselves."""
+    found: list[str] = []
+    for name, column in followed.loc[follow_up.index].items():
+        known = column.dropna()
+        rows, terms = follow_up.loc[known.index], _independent(terms_of(known.to_frame()))
+        if len(known) < len(column) / 2 or not 0 < terms.shape[1] < MOST_LEVELS:
+            continue
+        if _is_outcome(known, rows) or not (fit := _fit(rows, terms)):
+            continue
+        gain = fit.llf - fit.model.loglike(np.zeros(terms.shape[1]))
+        if chi2.sf(2 * gain, terms.shape[1]) < SIGNIFICANT:
+            found.append(str(name))
+        if len(found) == MOST_SUSPECTS:
+            break
+    return found
+
+
+def _is_outcome(column: pd.Series, follow_up: pd.DataFrame) -> bool:
+    """Another record of follow-up, such as relapse beside death, is no clinical predictor."""
+    if column.dtype.kind == "f":
+        return abs(column.corr(follow_up["time"], method="spearman")) > 0.7
+    shares = follow_up["event"].groupby(column).transform("mean")
+    return shares.var() > 0.4 * follow_up["event"].var()
+
+
+def _independent(terms: pd.DataFrame) -> pd.DataFrame:
+    """Without the terms that are constant, or that earlier ones determine."""
+    kept: list[str] = []
+    scaled = (terms - terms.mean()) / terms.std().clip(lower=1e-12)
+    for name in terms if len(terms) > 1 else []:
+        if np.linalg.matrix_rank(scaled[[*kept, name]].to_numpy(), tol=1e-8) > len(kept):
+            kept.append(name)
+    return terms[kept]
+
+
+def _fit(follow_up: pd.DataFrame, terms: pd.DataFrame) -> PHRegResults | None:
+    """Terms are scaled to a range of 1, which keeps Newton's steps safe in any unit."""
+    scaled = ((terms - terms.mean()) / np.ptp(terms.to_numpy(), axis=0)).to_numpy()
+    with warnings.catch_warnings(action="ignore"):
+        model = PHReg(
+            follow_up["time"].to_numpy(), scaled, follow_up["event"].to_numpy(), ties="efron"
+        )
+        for method in ("newton", "bfgs"):  # only the second survives a group without events
+            try:
+                fit = model.fit(
+                    method=method, maxiter=12 if method == "newton" else 200, disp=False
+                )
+            except np.linalg.LinAlgError:
+                continue
+            if (
+                np.isfinite([fit.llf, *fit.bse]).all()
+                and np.abs(model.score(fit.params)).max() < 0.01
+            ):
+                return fit
+    return None
+
+
+def _term_table(fit: PHRegResults, terms: pd.DataFrame, follow_up: pd.DataFrame) -> pd.DataFrame:
+    bounded, ranges = fit.bse < UNBOUNDED, np.ptp(terms.to_numpy(), axis=0)
+    effect, margin = (
+        np.where(bounded, it / ranges, np.nan) for it in (fit.params, norm.ppf(0.975) * fit.bse)
+    )
+    return pd.DataFrame(
+        {
+            "term": terms.columns,
+            "hazard_ratio": np.exp(effect),
+            "lower": np.exp(effect - margin),
+            "upper": np.exp(effect + margin),
+            "p_value": np.where(bounded, fit.pvalues, np.nan),
+            "proportional_p_value": np.where(bounded, _proportional(fit, follow_up), np.nan),
+            "note": np.where(bounded, "", "cannot be estimated, as when a group has no events"),
+        }
+    )
+
+
+def _proportional(fit: PHRegResults, follow_up: pd.DataFrame) -> Floats:
+    """Grambsch and Therneau's (1994) test that Schoenfeld residuals drift with time's rank."""
+    is_event = follow_up["event"].to_numpy(bool)
+    ranks = follow_up["time"].rank().to_numpy()[is_event]
+    ranks, covariance = ranks - ranks.mean(), fit.cov_params()
+    drift = ranks @ np.nan_to_num(fit.schoenfeld_residuals[is_event]) @ covariance
+    return chi2.sf(len(ranks) * drift**2 / (covariance.diagonal() * max(ranks @ ranks, 1e-12)), 1)

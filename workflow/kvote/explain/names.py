@@ -1,0 +1,110 @@
+"""Each cluster's id, name and colour. A name is tied to members or markers, never to a number."""
+
+import colorsys
+import hashlib
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from kvote.arrays import Matrix
+from kvote.errors import blaming
+from kvote.explain.associations import SIGNIFICANT
+from kvote.explain.markers import Contrasts, find_genes
+from kvote.settings.study import Name
+
+# Okabe and Ito's colours, then Paul Tol's, which colour-blind readers can tell apart. No 35 colours
+# can be, so figures also number their clusters.
+COLOURS = (
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#332288", "#e4d63a"),
+    *("#882255", "#999933", "#44bb99", "#aa4499", "#663333", "#99ddff", "#225522", "#ffaabb"),
+    *("#666633", "#ee8866", "#225555", "#bbcc33", "#ee3377", "#77aadd", "#994455", "#eecc66"),
+    *("#004488", "#cceeaa", "#cc3311", "#b8a9d9", "#997700", "#33bbee", "#555555", "#ffccaa"),
+    *("#117733", "#cc6677", "#aaaaaa"),
+)
+
+
+def cluster_tables(levels: pd.DataFrame, headline: int) -> dict[int, pd.DataFrame]:
+    """For each column of `levels` (samples x k), a row for each cluster.
+
+    The headline's clusters get the most distinct colours. A coarser cluster takes that of its
+    largest part, and finer ones are shades of their parent's.
+    """
+    tables: dict[int, pd.DataFrame] = {}
+    for place, k in enumerate(levels):
+        groups = levels.groupby(k)
+        table = pd.DataFrame({"id": {c: _group_id(ids) for c, ids in groups.groups.items()}})
+        table = table.assign(name="", colour="", size=groups.size(), parent="")
+        if place:
+            table["parent"] = groups[levels.columns[place - 1]].first().astype(str)
+        if k <= headline:
+            table["colour"] = [COLOURS[(it - 1) % len(COLOURS)] for it in groups[headline].min()]
+        else:
+            above = tables[levels.columns[place - 1]]["colour"]
+            for parent, family in table.groupby("parent"):
+                table.loc[family.index, "colour"] = _shades(above[int(parent) - 1], len(family))
+        tables[k] = table.reset_index(names="cluster")
+    return tables
+
+
+def _group_id(samples: pd.Index) -> str:
+    """The same for the same samples, and for no others."""
+    return "g" + hashlib.sha256("\n".join(sorted(samples)).encode()).hexdigest()[:6]
+
+
+def _shades(colour: str, count: int) -> list[str]:
+    if count == 1:
+        return [colour]
+    hue, _, saturation = colorsys.rgb_to_hls(*(part / 255 for part in bytes.fromhex(colour[1:])))
+    steps = np.linspace(-1, 1, count) * min(1, 0.3 + count / 6)
+    shades = (
+        colorsys.hls_to_rgb((hue + 0.03 * it) % 1, 0.52 + 0.3 * it, saturation) for it in steps
+    )
+    return ["#" + bytes(round(255 * part) for part in shade).hex() for shade in shades]
+
+
+def apply_names(
+    tables: Mapping[int, pd.DataFrame],
+    contrasts: Mapping[int, Contrasts],
+    matrix: Matrix,
+    names: Mapping[str, Name],
+    headline: int,
+) -> list[str]:
+    """Name the clusters in place. Returns a warning for each name that fits no one group."""
+    ids = {name: tie.id for name, tie in names.items() if tie.id}
+    if headline in tables:
+        for name, tie in names.items():
+            with blaming(f"`names.{name}`"):
+                row = _marked(contrasts[headline], find_genes(matrix, tie.markers))
+            if row is not None:
+                ids[name] = tables[headline]["id"][row]
+    present = {it for table in tables.values() for it in table["id"]}
+    warnings = []
+    for name, tie in names.items():
+        if ids.get(name) not in present:
+            why = "no group has those samples now" if tie.id else "no one cluster has its markers"
+        elif list(ids.values()).count(ids[name]) > 1:
+            why = "another name fits the same group"
+        else:
+            for table in tables.values():
+                rename(table, ids[name], name, tie.colour)
+            continue
+        warnings.append(f"The name {name!r} was not used: {why}.")
+    return warnings
+
+
+def rename(table: pd.DataFrame, group_id: str, name: str | None, colour: str | None) -> None:
+    """Name the cluster with this id in place, if the level has it."""
+    for column, value in (("name", name), ("colour", colour)):
+        if value:
+            table.loc[table["id"] == group_id, column] = value
+
+
+def _marked(contrasts: Contrasts, genes: list[np.ndarray]) -> int | None:
+    """The cluster in which every gene is highest, and significantly raised, by its best probe."""
+    rows = set()
+    for probes in genes:
+        probe = probes[np.nan_to_num(contrasts.t[:, probes]).max(axis=0).argmax()]
+        row = int(np.nan_to_num(contrasts.difference[:, probe]).argmax())
+        rows.add(row if contrasts.fdr[row, probe] < SIGNIFICANT else None)
+    return rows.pop() if len(rows) == 1 else None
