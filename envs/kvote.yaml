@@ -6,6 +6,7 @@ dependencies:
   - anndata>=0.11
   - beautifulsoup4>=4.13
   - jinja2>=3.1
+  - kmedoids>=0.5.2
   - matplotlib-base>=3.10
   - minisom=2.3.6
   - numpy=2.4

@@ -2,6 +2,7 @@
 
 discover:
   algorithms: [spectral, kmeans, hierarchical-ward]
+  pairwise_samples: 2000
   kmeans_starts: 5
   kmeans_components: 50
   indices: [eigengap, eigengap_quarter, eigengap_sixteenth, silhouette]
@@ -24,6 +25,7 @@ bolshakova2006:
     remove_batch: false
     outliers: false
     metric: euclidean
+    pairwise_samples: all
     kmeans_seeding: random
     vote: rank
     indices: [c_index, goodman_kruskal]

@@ -30,7 +30,7 @@ def test_each_algorithm_finds_clear_groups_and_numbers_them_by_size(algorithm):
     assert cell.labels.tolist() == groups.map({0: 3, 1: 1, 2: 2}).tolist()
 
 
-@pytest.mark.parametrize("metric", ["manhattan", "pearson", "spearman"])
+@pytest.mark.parametrize("metric", ["manhattan", "pearson", "spearman", "cosine"])
 @pytest.mark.parametrize("algorithm", sorted(set(ALGORITHMS) - EUCLIDEAN_ONLY))
 def test_other_metrics(algorithm, metric):
     values, groups = planted([8, 14, 11])

@@ -86,9 +86,10 @@ def test_three_indices_agree_with_scikit_learn():
 
 def test_correlation_distances_agree_with_scipy():
     values = np.random.default_rng(3).integers(6, size=(12, 30)).astype(float)
-    np.testing.assert_allclose(distances.pearson(values), pdist(values, "correlation"))
+    np.testing.assert_allclose(distances.angular("pearson", values), pdist(values, "correlation"))
     expected = 1 - spearmanr(values, axis=1).statistic[np.triu_indices(12, 1)]
-    np.testing.assert_allclose(distances.spearman(values), expected)
+    np.testing.assert_allclose(distances.angular("spearman", values), expected)
+    np.testing.assert_allclose(distances.angular("cosine", values), pdist(values, "cosine"))
 
 
 @pytest.mark.parametrize("whole", [True, False])
@@ -114,7 +115,7 @@ def test_undefined_scores_are_missing_and_say_why():
     ("change", "message"),
     [
         ({"metric": "pearson", "indices": ["davies_bouldin"]}, "davies_bouldin.*pearson"),
-        ({"metric": "cosine"}, "cosine"),
+        ({"metric": "canberra"}, "canberra"),
         ({"indices": ["dun"]}, "dun"),
         ({"partitions": {"short": [1, 2]}}, "short"),
         ({"partitions": {"gap": [1, 2, None, 1]}}, "missing labels"),
@@ -132,3 +133,16 @@ def test_labels_with_ids_are_matched_by_id_or_refused():
     assert kvote.score(values, {"x": labels}, ["dunn"]).iloc[0, 0] == 9
     with pytest.raises(kvote.InputError, match="only some"):
         kvote.score(values, {"x": labels.rename({"a": "z"})})
+
+
+def test_samples_labelled_as_noise_are_left_out_but_two_signed_classes_are_not():
+    rng = np.random.default_rng(5)
+    values, labels = rng.normal(size=(30, 4)), np.arange(30) % 3 - 1
+    signed = np.where(labels < 0, -1, 1)
+    scores = kvote.score(values, {"noisy": labels, "signed": signed}, ["silhouette"])
+    expected = [
+        metrics.silhouette_score(values[labels >= 0], labels[labels >= 0]),
+        metrics.silhouette_score(values, signed),
+    ]
+    assert scores["silhouette"].tolist() == pytest.approx(expected)
+    assert list(scores.attrs["notes"]) == [("noisy", "silhouette")]

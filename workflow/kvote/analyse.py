@@ -45,18 +45,18 @@ def analyse(dataset: Dataset, study: Study, protocol: Protocol, seed: int) -> Ru
     """Prepare, cluster, score, choose and explain, in one process."""
     check_study(dataset.samples, study)
     preparation = prepare(dataset, study, protocol)
-    geometry = Geometry(preparation.prepared.values, protocol.metric)
+    geometry = Geometry.of(preparation.prepared.values, protocol)
     cells = fit_grid(geometry, protocol.algorithms, protocol.ks, seed, protocol)
     indices = score_cells(geometry, cells, protocol.criteria)
     resample = partial(_resample, geometry, preparation.prepared.samples, protocol, seed)
-    details = resample() if "pac" in protocol.criteria else {}
+    details = resample() if protocol.judges_consensus else {}
     details |= {f"gap/{it}": gap_scores(geometry, it, seed, protocol) for it in protocol.gapped}
     decision = decide(
         preparation, geometry, cells, with_replicated(indices, details), protocol, seed
     )
     stages = Stages(preparation, geometry, cells, indices, details, decision)
     run = conclude(dataset.describe(), dataset.samples, stages, study, protocol, seed)
-    run.postponed = dict if "pac" in protocol.criteria else resample
+    run.postponed = dict if protocol.judges_consensus else resample
     return run
 
 
@@ -98,7 +98,11 @@ def conclude(
 
 
 def _resample(geometry: Geometry, samples: Texts, protocol: Protocol, seed: int) -> Tables:
-    found = (consensus_tables(geometry, samples, it, seed, protocol) for it in protocol.resampled)
+    cophenetic = "cophenetic" in protocol.criteria
+    found = (
+        consensus_tables(geometry, samples, it, seed, protocol, cophenetic)
+        for it in protocol.resampled
+    )
     return {path: table for tables in found for path, table in tables.items()}
 
 

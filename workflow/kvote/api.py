@@ -12,6 +12,7 @@ from kvote.arrays import Floats, Ints
 from kvote.choose.consensus import Consensus, resample
 from kvote.errors import InputError
 from kvote.files import PathLike
+from kvote.geometry.sampling import require_memory_for_pairs
 from kvote.geometry.space import Geometry
 from kvote.indices.scores import CRITERIA, score_partitions
 from kvote.model.classify import classify_samples, read_new_samples
@@ -82,7 +83,8 @@ def score(
 
     `partitions` maps a name to one label for each sample. `indices` defaults to all that suit
     the metric. The result has a row for each partition and a column for each index. An undefined
-    score is NaN, and `result.attrs["notes"][name, index]` says why.
+    score is NaN, and `result.attrs["notes"][name, index]` says why. Samples labelled -1, as
+    DBSCAN marks noise, are left out.
     """
     if indices is None:
         indices = [name for name, it in CRITERIA.items() if it.score and suits(name, metric)]
@@ -97,7 +99,17 @@ def score(
         raise InputError("`partitions` must map a name to a label vector, as in {'k2': labels}.")
     values = _values(X)
     labels = {name: _codes(name, partitions[name], X, len(values)) for name in partitions}
-    scores = score_partitions(Geometry(values, settings.metric), list(labels.values()), names)
+    geometry = Geometry(values, settings.metric)
+    whole = {name: codes for name, codes in labels.items() if codes.min() >= 0}
+    found = dict(zip(whole, score_partitions(geometry, list(whole.values()), names), strict=True))
+    for name in labels.keys() - whole.keys():
+        rows = np.flatnonzero(labels[name] >= 0)
+        (some,) = score_partitions(
+            Geometry(values[rows], settings.metric), [labels[name][rows]], names
+        )
+        left_out = f"{len(values) - len(rows)} samples labelled -1 were left out as noise"
+        found[name] = {index: (value, note or left_out) for index, (value, note) in some.items()}
+    scores = [found[name] for name in labels]
     table = pd.DataFrame(
         [[row[index][0] for index in names] for row in scores], list(labels), names, dtype=float
     )
@@ -121,7 +133,8 @@ def consensus(
     """Cluster random 80% subsets of the rows of `X` at each k.
 
     Each result's `.matrix` holds, in the order of the rows, how often two samples fell together,
-    and `.pac` the share of those values strictly between 0.1 and 0.9.
+    `.pac` the share of those values strictly between 0.1 and 0.9, and `.cophenetic` how
+    tree-like they are.
     """
     given = {"algorithms": [algorithm], "metric": metric, "resamples": resamples}
     settings = Protocol.checked(given)
@@ -149,6 +162,7 @@ def _values(X: ArrayLike) -> Floats:
     if values.ndim != 2 or len(values) < 3 or not values.size:
         raise InputError(f"`X` has shape {values.shape}. Give at least 3 samples x 1 gene.")
     check_limit("samples to cluster", len(values))
+    require_memory_for_pairs(len(values), "Give a subsample, or call `kvote.discover`.")
     if not np.isfinite(values).all():
         raise InputError("`X` has missing or infinite values. Fill or drop them first.")
     return values
@@ -167,4 +181,5 @@ def _codes(name: object, labels: Any, X: object, n: int) -> Ints:
     codes = pd.Series(labels).factorize()[0]
     if (codes < 0).any():
         raise InputError(f"Partition {name!r} has missing labels. Give every sample one.")
-    return codes
+    is_noise = pd.Series(labels).astype(str).isin(["-1", "-1.0"]).to_numpy()
+    return np.where(is_noise, -1, codes) if codes.max() > 1 else codes  # -1 and 1 are two classes

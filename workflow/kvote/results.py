@@ -187,7 +187,13 @@ TABLES: dict[str, Field[Any]] = {
     it.metadata["file"] or it.name: it for it in fields(Results) if it.metadata
 }
 BY_LEVEL = {name: it for name, it in TABLES.items() if it.metadata["by_level"]}
-DETAILS = ("levels", "validation", "resampling", "gap")  # the folders of `Results.details`
+DETAILS = (
+    "levels",
+    "validation",
+    "metagenes",
+    "resampling",
+    "gap",
+)  # the folders of `Results.details`
 
 
 def by_k(table: DataFrame) -> DataFrame:

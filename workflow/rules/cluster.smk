@@ -55,6 +55,7 @@ rule resample_consensus:
     params:
         seed=CONFIG.seed,
         protocol=settings(Clustering, keys=["k", "resamples"]),
+        cophenetic=lambda w: "cophenetic" in protocol_of(w).criteria,
         code=code_fingerprint("resample_consensus", "cluster", "choose"),
     run:
         execute("resample_consensus", locals(), outdates=True)

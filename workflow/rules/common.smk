@@ -154,7 +154,7 @@ def blocks(wildcards):
 def replicated(wildcards, only_voters=False):
     """The results of resampling and of the gap statistic."""
     protocol = protocol_of(wildcards)
-    resampled = [] if only_voters and "pac" not in protocol.criteria else protocol.resampled
+    resampled = [] if only_voters and not protocol.judges_consensus else protocol.resampled
     names = [f"resampling.{it}" for it in resampled] + [f"gap.{it}" for it in protocol.gapped]
     return [f"{RUN}/work/{name}.pickle" for name in names]
 

@@ -529,8 +529,19 @@ $defs:
         - manhattan
         - pearson
         - spearman
+        - cosine
         title: Metric
         type: string
+      pairwise_samples:
+        default: all
+        description: A larger cohort is clustered and scored on a subsample of this size that keeps small
+          groups, and the other samples then join those clusters.
+        oneOf:
+        - const: all
+          type: string
+        - minimum: 200
+          type: integer
+        title: Pairwise Samples
       kmeans_starts:
         default: 10
         description: Starts of k-means; the best is kept.
@@ -578,6 +589,10 @@ $defs:
           - density
           - dbscan
           - spectral
+          - nmf
+          - pam
+          - diana
+          - skmeans
           type: string
         minItems: 1
         title: Algorithms
@@ -618,6 +633,7 @@ $defs:
           - eigengap_sixteenth
           - pac
           - gap
+          - cophenetic
           type: string
         minItems: 1
         title: Indices
@@ -646,6 +662,7 @@ $defs:
           - eigengap_sixteenth
           - pac
           - gap
+          - cophenetic
           type: string
         title: Extra Indices
         type: array
@@ -690,7 +707,7 @@ $defs:
         type: integer
       resamples:
         default: 0
-        description: Resamples for consensus and PAC; 0 for none.
+        description: Resamples for consensus, `pac` and `cophenetic`; 0 for none.
         maximum: 10000
         minimum: 0
         title: Resamples

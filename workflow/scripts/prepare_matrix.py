@@ -17,5 +17,5 @@ def main(job: Job) -> None:
     del dataset
     print(*done.account.steps, *done.account.warnings, sep="\n")
     hand_on(job.output["preparation"], done)
-    geometry = Geometry(done.prepared.values, settings.metric).for_sharing(job.params["graph"])
+    geometry = Geometry.of(done.prepared.values, settings).for_sharing(job.params["graph"])
     hand_on(job.output["geometry"], (geometry, done.prepared.samples))

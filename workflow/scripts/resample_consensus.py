@@ -12,4 +12,7 @@ def main(job: Job) -> None:
         Protocol(**job.params["protocol"]),
     )
     algorithm, seed = job.wildcards["algorithm"], job.params["seed"]
-    hand_on(job.output["tables"], consensus_tables(geometry, samples, algorithm, seed, protocol))
+    tables = consensus_tables(
+        geometry, samples, algorithm, seed, protocol, job.params["cophenetic"]
+    )
+    hand_on(job.output["tables"], tables)

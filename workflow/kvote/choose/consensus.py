@@ -6,6 +6,8 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy.cluster.hierarchy import cophenet, linkage
+from scipy.spatial.distance import squareform
 
 from kvote.arrays import Floats, Ints, Texts, stream
 from kvote.cluster.grid import fit_cell
@@ -44,6 +46,12 @@ class Consensus:
         ambiguous = (self.matrix > AMBIGUOUS[0]) & (self.matrix < AMBIGUOUS[1])
         return int(np.count_nonzero(ambiguous)) / (n * (n - 1))
 
+    @cached_property
+    def cophenetic(self) -> float:
+        """How well an average-linkage tree keeps the consensus (Brunet et al. 2004); 1 is best."""
+        apart = squareform(1 - self.matrix, checks=False)
+        return float(cophenet(linkage(apart, "average"), apart)[0]) if np.ptp(apart) else np.nan
+
 
 def resample(
     geometry: Geometry, algorithm: AlgorithmName, ks: Sequence[int], seed: int, settings: Protocol
@@ -70,8 +78,10 @@ def consensus_tables(
     algorithm: AlgorithmName,
     seed: int,
     settings: Protocol,
+    cophenetic: bool = False,
 ) -> dict[str, pd.DataFrame]:
     """PAC, the distribution of consensus values, and the matrices for the first 200 samples."""
+    geometry, samples = geometry.core, samples[geometry.core_rows]
     if geometry.n_samples > MOST_RESAMPLED:
         samples = samples[:MOST_RESAMPLED]
         geometry = geometry.subset(np.arange(MOST_RESAMPLED))
@@ -83,6 +93,8 @@ def consensus_tables(
     for k, result in results.items():
         note = "failed: no resample reached this k" if np.isnan(result.pac) else ""
         scores.append((algorithm, k, "pac", result.pac, note))
+        if cophenetic:
+            scores.append((algorithm, k, "cophenetic", result.cophenetic, note))
         if not note:
             pairs = np.sort(result.matrix[np.triu_indices(len(samples), 1)])
             shares = pairs.searchsorted(grid, side="right") / len(pairs)

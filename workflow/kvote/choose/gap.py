@@ -16,7 +16,8 @@ def gap_scores(
 ) -> pd.DataFrame:
     """The references' mean log W minus the data's, where W sums squared distances to centroids.
 
-    References are uniform in the box that the principal components span.
+    References are uniform in the box that the principal components span. `error` is the standard
+    error that Tibshirani's rule allows for.
     """
 
     def log_within(space: Geometry, replicate: int) -> list[float]:
@@ -31,6 +32,7 @@ def gap_scores(
             logs.append(np.log(within) if within > 1e-20 * (points**2).sum() else np.nan)
         return logs
 
+    geometry = geometry.core
     points = geometry.coordinates
     references = []
     for replicate in tracked(range(1, settings.gap_references + 1), f"gap for {algorithm}"):
@@ -40,10 +42,12 @@ def gap_scores(
         reference = Geometry(uniform)
         reference.coordinates = uniform
         references.append(log_within(reference, replicate))
-    gaps = pd.DataFrame(references).mean().to_numpy() - log_within(geometry, 0)
+    logs = pd.DataFrame(references)
+    gaps = logs.mean().to_numpy() - log_within(geometry, 0)
+    errors = logs.std().fillna(0) * np.sqrt(1 + 1 / len(logs))
     undefined = "undefined: no partition with any spread"
     rows = [
         (algorithm, k, "gap", gap, undefined if np.isnan(gap) else "")
         for k, gap in zip(settings.ks, gaps, strict=True)
     ]
-    return pd.DataFrame(rows, columns=COLUMNS)
+    return pd.DataFrame(rows, columns=COLUMNS).assign(error=errors)

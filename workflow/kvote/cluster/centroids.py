@@ -1,16 +1,21 @@
-"""Algorithms built on centroids: k-means, spectral clustering and the self-organising map."""
+"""Algorithms built on centroids: k-means and its kin, spectral clustering and the SOM."""
 
+import kmedoids
 import numpy as np
 from minisom import MiniSom
 from scipy.cluster import vq
 from scipy.linalg import qr
 
 from kvote.arrays import Floats, Ints, group_means
+from kvote.cluster.prototypes import Prototypes
+from kvote.geometry.distances import directions
 from kvote.geometry.space import Geometry
-from kvote.settings.protocol import Clustering
+from kvote.settings.protocol import Clustering, MetricName
 
 PASSES = 10  # of the SOM over the samples
 FEWEST_STEPS = 400
+BUILT_AT_ONCE = 10  # the usual largest k
+MOST_FOR_A_MEDOID = 2000  # samples; the first in canonical order are a fair subset
 
 
 def kmeans(geometry: Geometry, k: int, rng: np.random.Generator, settings: Clustering) -> Ints:
@@ -23,13 +28,49 @@ def kmeans(geometry: Geometry, k: int, rng: np.random.Generator, settings: Clust
     if settings.kmeans_components != "all":
         points = np.ascontiguousarray(points[:, : settings.kmeans_components])
     for _ in range(settings.kmeans_starts):
-        if settings.kmeans_seeding == "random":
-            start = rng.choice(len(points), k, replace=False)
-        else:
-            start = _spread_start(geometry.square, k, rng)
+        start = _start(geometry.square, k, rng, settings)
         labels, distances, found = _lloyd(points, points[start])
         fits.append((-found, distances @ distances, labels))  # losing a cluster is a last resort
     return min(fits, key=lambda fit: fit[:2])[2]
+
+
+def skmeans(geometry: Geometry, k: int, rng: np.random.Generator, settings: Clustering) -> Ints:
+    """Spherical k-means: samples join the centroid with which they have the largest cosine."""
+    points, fits = geometry.directions, []
+    chords = geometry.once("chords", lambda: np.sqrt((2 - 2 * points @ points.T).clip(0)))
+    for _ in range(settings.kmeans_starts):
+        means, best = points[_start(chords, k, rng, settings)], -np.inf
+        while (fit := (cosines := points @ means.T).max(axis=1).sum()) > best + 1e-12:
+            best, labels = fit, cosines.argmax(axis=1)
+            means = directions(group_means(points, labels))
+        fits.append((len(means), best, labels))
+    return max(fits, key=lambda fit: fit[:2])[2]
+
+
+def pam(geometry: Geometry, k: int, rng: np.random.Generator, settings: Clustering) -> Ints:
+    """Partitioning around medoids: PAM's BUILD start, then FasterPAM's swaps."""
+    size = min(geometry.n_samples, max(k, BUILT_AT_ONCE))
+    # BUILD adds one medoid at a time, so a longer start serves every smaller k.
+    built = geometry.once(
+        ("build", size), lambda: kmedoids.pam_build(geometry.square, size).medoids
+    )
+    return kmedoids.fasterpam(geometry.square, built[:k].copy(), n_cpu=1).labels
+
+
+def centres(values: Floats, labels: Ints, metric: MetricName) -> Prototypes:
+    """The point that is closest, by the metric, to all the samples of each cluster."""
+    if metric == "manhattan":
+        medians = [np.median(values[labels == it], axis=0) for it in np.unique(labels)]
+        return Prototypes(metric, np.array(medians))
+    points = values if metric == "euclidean" else directions(values, metric)
+    return Prototypes(metric, group_means(points, labels))
+
+
+def medoids(values: Floats, labels: Ints, metric: MetricName) -> Prototypes:
+    """The sample of each cluster that is closest to the others."""
+    clusters = (values[labels == it][:MOST_FOR_A_MEDOID] for it in np.unique(labels))
+    rows = [it[Geometry(it, metric).square.sum(axis=1).argmin()] for it in clusters]
+    return Prototypes(metric, np.array(rows))
 
 
 def settle(points: Floats, labels: Ints) -> Ints:
@@ -46,8 +87,10 @@ def _lloyd(points: Floats, centroids: Floats) -> tuple[Ints, Floats, int]:
     return labels, distances, len(centroids)
 
 
-def _spread_start(square: Floats, k: int, rng: np.random.Generator) -> Ints:
-    """Greedy k-means++ (Arthur and Vassilvitskii 2007): k samples that lie far apart."""
+def _start(square: Floats, k: int, rng: np.random.Generator, settings: Clustering) -> Ints:
+    """Random samples, or ones that greedy k-means++ (Arthur and Vassilvitskii 2007) spreads out."""
+    if settings.kmeans_seeding == "random":
+        return rng.choice(len(square), k, replace=False)
     chosen = np.full(k, rng.integers(len(square)))
     nearest = square[chosen[0]] ** 2
     for place, draws in enumerate(rng.random((k - 1, 4 + int(2 * np.log(k)))), 1):
@@ -82,17 +125,18 @@ def som(geometry: Geometry, k: int, rng: np.random.Generator, settings: Clusteri
     """A self-organising map with k nodes in a line; each node's samples are a cluster."""
     points = geometry.coordinates
     n, dimensions = points.shape
-    # The neighbourhood shrinks from one node to a third of one, and learning slows to a stop.
+    # The neighbourhood shrinks to a third, and learning slows to a stop. Nodes that start spread
+    # out need only a narrow one; a wide one would drag some into the space between groups.
     grid = MiniSom(
         1,
         k,
         dimensions,
-        sigma=1.0,
+        sigma=1.0 if settings.kmeans_seeding == "random" else 0.4,
         learning_rate=0.5,
         decay_function="linear_decay_to_zero",
         random_seed=int(rng.integers(2**32)),
     )
     nodes = grid.get_weights()[0]
-    nodes[:] = points[rng.choice(n, k, replace=False)]
+    nodes[:] = points[_start(geometry.square, k, rng, settings)]
     grid.train(points, max(FEWEST_STEPS, PASSES * n), random_order=True)
     return np.array([grid.winner(point)[1] for point in points])

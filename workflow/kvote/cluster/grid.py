@@ -7,11 +7,13 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from kvote.arrays import Ints, Texts, number_by_size, stream
-from kvote.cluster import centroids, gaussians, trees
+from kvote.arrays import Floats, Ints, Texts, group_means, number_by_size, stream
+from kvote.cluster import centroids, factors, gaussians, trees
+from kvote.cluster.prototypes import Prototypes
+from kvote.geometry.distances import between
 from kvote.geometry.space import Geometry
 from kvote.progress import tracked
-from kvote.settings.protocol import AlgorithmName, Clustering
+from kvote.settings.protocol import AlgorithmName, Clustering, MetricName
 
 
 @dataclass(frozen=True)
@@ -20,26 +22,25 @@ class Algorithm:
     fit: Callable[[Geometry, int, np.random.Generator, Clustering], Ints]  # or raises NoPartition
     source: str
     random: bool = False
+    prototypes: Callable[[Floats, Ints, MetricName], Prototypes] = centroids.centres
+    tree: str | None = None  # the method of its dendrogram, if it has one
 
 
+def _linkage(method: str, source: str) -> Algorithm:
+    return Algorithm(f"{method.title()} linkage", partial(trees.cut, method), source, tree=method)
+
+
+_KAUFMAN = "Kaufman and Rousseeuw 1990, Finding Groups in Data"
 ALGORITHMS: dict[AlgorithmName, Algorithm] = {
     "kmeans": Algorithm(
         "K-means", centroids.kmeans, "Lloyd 1982, IEEE Trans Inf Theory 28:129", random=True
     ),
-    "hierarchical-single": Algorithm(
-        "Single linkage", partial(trees.cut, "single"), "Johnson 1967, Psychometrika 32:241"
+    "hierarchical-single": _linkage("single", "Johnson 1967, Psychometrika 32:241"),
+    "hierarchical-complete": _linkage("complete", "Johnson 1967, Psychometrika 32:241"),
+    "hierarchical-average": _linkage(
+        "average", "Sokal and Michener 1958, Univ Kansas Sci Bull 38:1409"
     ),
-    "hierarchical-complete": Algorithm(
-        "Complete linkage", partial(trees.cut, "complete"), "Johnson 1967, Psychometrika 32:241"
-    ),
-    "hierarchical-average": Algorithm(
-        "Average linkage",
-        partial(trees.cut, "average"),
-        "Sokal and Michener 1958, Univ Kansas Sci Bull 38:1409",
-    ),
-    "hierarchical-ward": Algorithm(
-        "Ward linkage", partial(trees.cut, "ward"), "Ward 1963, J Am Stat Assoc 58:236"
-    ),
+    "hierarchical-ward": _linkage("ward", "Ward 1963, J Am Stat Assoc 58:236"),
     "som": Algorithm("SOM", centroids.som, "Kohonen 1982, Biol Cybern 43:59", random=True),
     "em": Algorithm(
         "EM", gaussians.em, "Dempster, Laird and Rubin 1977, J R Stat Soc B 39:1", random=True
@@ -49,7 +50,25 @@ ALGORITHMS: dict[AlgorithmName, Algorithm] = {
     ),
     "dbscan": Algorithm("DBSCAN", trees.dbscan, "Ester et al. 1996, Proc KDD 2:226"),
     "spectral": Algorithm("Spectral", centroids.spectral, "Ng, Jordan and Weiss 2001, NIPS 14:849"),
+    "nmf": Algorithm(
+        "NMF",
+        factors.nmf,
+        "Brunet et al. 2004, PNAS 101:4164",
+        random=True,
+        prototypes=factors.metagenes,
+    ),
+    "pam": Algorithm("PAM", centroids.pam, _KAUFMAN, prototypes=centroids.medoids),
+    "diana": Algorithm("DIANA", trees.diana, _KAUFMAN, tree="divisive"),
+    "skmeans": Algorithm(
+        "Spherical k-means",
+        centroids.skmeans,
+        "Dhillon and Modha 2001, Mach Learn 42:143",
+        random=True,
+        prototypes=lambda values, labels, _: centroids.centres(values, labels, "cosine"),
+    ),
 }
+
+BY_CENTROID = {"kmeans", "hierarchical-ward", "som", "spectral"}
 
 
 @dataclass(frozen=True)
@@ -70,17 +89,38 @@ def fit_cell(
     replicate: int = 0,
 ) -> Cell:
     """Run one algorithm at one k, with the random stream that belongs to that cell."""
+    core = geometry.core
     # Some cluster must hold two samples, and identical samples must stay together.
-    if k > (most := min(geometry.n_samples - 1, len(geometry.distinct))):
+    if k > (most := min(core.n_samples - 1, len(core.distinct))):
         return Cell(algorithm, k, "skipped", f"these samples allow at most {most} clusters")
     rng = stream(seed, algorithm, k, replicate)
     try:
-        labels = number_by_size(ALGORITHMS[algorithm].fit(geometry, k, rng, settings))
+        labels = number_by_size(ALGORITHMS[algorithm].fit(core, k, rng, settings))
     except trees.NoPartition as reason:
         return Cell(algorithm, k, "failed", str(reason))
     if labels.max() != k:
         return Cell(algorithm, k, "failed", f"only {labels.max()} of {k} clusters hold samples")
+    if geometry.is_sampled:
+        labels = number_by_size(_extended(geometry, labels, algorithm))
     return Cell(algorithm, k, "ok", labels=labels)
+
+
+def _extended(geometry: Geometry, labels: Ints, algorithm: AlgorithmName) -> Ints:
+    """Samples outside the core join the nearest centroid, or else their nearest neighbour there."""
+    if algorithm in BY_CENTROID and geometry.metric == "euclidean":
+        means = group_means(geometry.core.coordinates, labels)
+        everyone = between(geometry.coordinates, means, "euclidean").argmin(axis=1) + 1
+    else:
+        everyone = labels[geometry.nearest_in_core]
+    everyone[geometry.core_rows] = labels
+    return everyone
+
+
+def fit_prototypes(
+    values: Floats, labels: Ints, algorithm: AlgorithmName, metric: MetricName
+) -> Prototypes:
+    """What stands for each cluster of a samples x genes matrix, under this algorithm and metric."""
+    return ALGORITHMS[algorithm].prototypes(values, labels, metric)
 
 
 def fit_grid(

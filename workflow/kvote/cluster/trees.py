@@ -1,5 +1,9 @@
 """Algorithms built on a tree, which is grown once and cut at every k."""
 
+from collections.abc import Iterator
+from heapq import heappop, heappush
+from itertools import islice
+
 import numpy as np
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import squareform
@@ -24,12 +28,64 @@ def cut_tree(tree: Floats, k: int) -> Ints:
     return root[:n]
 
 
+def grow(geometry: Geometry, method: str) -> Floats:
+    """A tree as SciPy's linkage matrix, by one of its methods or else `divisive`."""
+    if method == "divisive":
+        return geometry.once(method, lambda: _divisive(geometry.square))
+    return geometry.once(method, lambda: linkage(geometry.distances, method))
+
+
 def cut(
     method: str, geometry: Geometry, k: int, rng: np.random.Generator, settings: Clustering
 ) -> Ints:
-    """Cut the tree that SciPy's linkage `method` grows."""
-    tree = geometry.once(("tree", method), lambda: linkage(geometry.distances, method))
-    return cut_tree(tree, k)
+    return cut_tree(grow(geometry, method), k)
+
+
+def diana(geometry: Geometry, k: int, rng: np.random.Generator, settings: Clustering) -> Ints:
+    """Split the widest cluster until there are k, which is far less work than the whole tree."""
+    done: list[tuple[float, Ints, Ints]] = geometry.once("done", list)
+    splits = geometry.once("splits", lambda: _splits(geometry.square))
+    done.extend(islice(splits, max(0, k - 1 - len(done))))
+    labels = np.zeros(geometry.n_samples, int)
+    for number, (_, splinter, _) in enumerate(done[: k - 1], 1):
+        labels[splinter] = number
+    return labels
+
+
+def _splits(square: Floats) -> Iterator[tuple[float, Ints, Ints]]:
+    """DIANA's splits, widest cluster first: its diameter, the splinter group and the rest.
+
+    The most remote sample leaves, and then, one by one, any that is nearer to those who left.
+    """
+    waiting = [(-square.max(), 0, np.arange(len(square)))]
+    while waiting:
+        width, _, rows = heappop(waiting)
+        inside = square[np.ix_(rows, rows)]
+        to_rest, to_splinter = inside.sum(axis=1), np.zeros(len(rows))
+        has_left, leaver = np.zeros(len(rows), bool), to_rest.argmax()
+        for staying in range(len(rows) - 1, 0, -1):
+            has_left[leaver] = True
+            to_rest -= inside[leaver]
+            to_splinter += inside[leaver]
+            pull = to_rest / max(1, staying - 1) - to_splinter / (len(rows) - staying)
+            pull[has_left] = -np.inf
+            if pull[leaver := pull.argmax()] <= 0:
+                break
+        yield -width, rows[has_left], rows[~has_left]
+        for part in (has_left, ~has_left):
+            if part.sum() > 1:
+                heappush(waiting, (-inside[np.ix_(part, part)].max(), rows[part][0], rows[part]))
+
+
+def _divisive(square: Floats) -> Floats:
+    """The splits in reverse are merges. A cluster is known by its first sample."""
+    nodes = list(range(len(square)))
+    merges: list[list[float]] = []
+    for width, *parts in reversed(list(_splits(square))):
+        firsts = [int(part[0]) for part in parts]
+        merges.append([*(nodes[it] for it in firsts), width, sum(map(len, parts))])
+        nodes[min(firsts)] = len(square) + len(merges) - 1
+    return np.array(merges, dtype=float)
 
 
 def dbscan(geometry: Geometry, k: int, rng: np.random.Generator, settings: Clustering) -> Ints:

@@ -4,10 +4,11 @@ import math
 
 import numpy as np
 import pandas as pd
-from scipy.cluster.hierarchy import linkage
 from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 
 from kvote.arrays import Floats
+from kvote.geometry.space import Geometry
+from kvote.prepare.transform import gene_variances
 
 
 def compare(clusters: pd.Series, classes: pd.Series | None) -> dict[str, object]:
@@ -44,19 +45,17 @@ def contingency_table(splits: pd.DataFrame, classes: pd.Series) -> pd.DataFrame:
     return long.groupby(["k", "cluster", "class"]).size().reset_index(name="samples")
 
 
-def first_components(coordinates: Floats, samples: pd.Index) -> tuple[pd.DataFrame, list[float]]:
+def first_components(geometry: Geometry, samples: pd.Index) -> tuple[pd.DataFrame, list[float]]:
     """The first two principal coordinates, and the share of the variance along each."""
-    if coordinates.shape[1] < 2:
-        coordinates = np.pad(coordinates, [(0, 0), (0, 2)])
-    variances = np.einsum("ij,ij->j", coordinates, coordinates)
-    table = pd.DataFrame({"sample": samples, "pc1": coordinates[:, 0], "pc2": coordinates[:, 1]})
-    return table, (variances[:2] / (variances.sum() or 1)).tolist()
+    first = np.pad(geometry.coordinates[:, :2], [(0, 0), (0, 1)])[:, :2]
+    table = pd.DataFrame({"sample": samples, "pc1": first[:, 0], "pc2": first[:, 1]})
+    return table, (first.var(axis=0) / (gene_variances(geometry.values).sum() or 1)).tolist()
 
 
-def dendrogram_table(distances: Floats, samples: pd.Index, method: str) -> pd.DataFrame:
-    """The tree over condensed `distances`, one row a node: the samples, then each merge."""
+def dendrogram_table(tree: Floats, samples: pd.Index) -> pd.DataFrame:
+    """SciPy's linkage matrix, one row a node: the samples, then each merge."""
     leaves = pd.DataFrame({"sample": list(samples), "height": 0.0, "size": 1})
-    merges = pd.DataFrame(linkage(distances, method), columns=["left", "right", "height", "size"])
+    merges = pd.DataFrame(tree, columns=["left", "right", "height", "size"])
     nodes = pd.concat([leaves, merges], ignore_index=True).reset_index(names="node")
     nodes = nodes.astype({"left": "Int64", "right": "Int64", "size": int})
     return nodes[["node", "sample", "left", "right", "height", "size"]]

@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from kvote.cluster.grid import ALGORITHMS, fit_prototypes
+from kvote.cluster.trees import grow
 from kvote.errors import blaming
 from kvote.explain import agreement, associations, cox, markers, names, survival
 from kvote.explain.pathways import Pathways, read_gene_sets
@@ -47,10 +49,12 @@ def explain(
     if not protocol.remove_batch:
         named.pop("batch", None)
     order = pd.Index(preparation.cleaned.samples, name="sample")
-    run.components, shares = agreement.first_components(geometry.coordinates, order)
-    trees = (name.partition("hierarchical-")[2] for name in protocol.algorithms)
+    run.components, shares = agreement.first_components(geometry, order)
+    trees = (ALGORITHMS[name].tree for name in protocol.algorithms)
     linkage = next(filter(None, trees), "average")
-    run.dendrogram = agreement.dendrogram_table(geometry.distances, order, linkage)
+    run.dendrogram = agreement.dendrogram_table(
+        grow(geometry.core, linkage), order[geometry.core_rows]
+    )
     pathways = (
         Pathways(read_gene_sets(study.gene_sets), preparation.cleaned) if study.gene_sets else None
     )
@@ -60,6 +64,7 @@ def explain(
         "tracks": _spelt(run.sheet, "heatmap.tracks", study.heatmap.tracks),
         "circular": run.preparation["supervised"],
         "linkage": linkage,
+        "dendrogram_samples": geometry.core_size if geometry.is_sampled else None,
         "variance_shares": shares,
         "significance": associations.SIGNIFICANT,
         "gene_sets": pathways.facts if pathways else None,
@@ -78,6 +83,8 @@ def explain(
     for k in run.explained:
         contrasts[k] = _explain_genes(views[k], preparation, study, pathways)
         _explain_samples(views[k], levels[k], study)
+        if "nmf" in protocol.algorithms:
+            run.details[f"metagenes/k{k}"] = _metagenes(preparation, levels[k])
     unused = names.apply_names(
         {k: clusters[k] for k in contrasts}, contrasts, preparation.cleaned, study.names, run.best_k
     )
@@ -102,7 +109,9 @@ def keep_level(run: Results, k: int, view: Results) -> None:
 
 def _compare_partitions(run: Results, geometry: Geometry, splits: pd.DataFrame) -> None:
     classes = run.classes
-    widths = splits.apply(lambda labels: geometry.silhouettes(labels.to_numpy()))
+    widths = splits.iloc[geometry.core_rows].apply(
+        lambda it: geometry.core.silhouettes(it.to_numpy())
+    )
     run.silhouettes = widths.add_prefix("k").reset_index()
     run.splits = pd.DataFrame(
         {"k": k} | agreement.compare(splits[k], classes) | {"silhouette": widths[k].mean()}
@@ -145,6 +154,15 @@ def _explain_genes(
                 "they may reflect one locus or an artefact, and not subtypes."
             )
     return rest
+
+
+def _metagenes(preparation: Preparation, clusters: pd.Series) -> pd.DataFrame:
+    """Each clustered gene's weight in each cluster's metagene. A metagene's weights sum to 1."""
+    matrix = preparation.prepared
+    weights = fit_prototypes(matrix.values, clusters.to_numpy(), "nmf", "euclidean").centres
+    shares = weights / weights.sum(axis=1, keepdims=True).clip(1e-300)
+    columns = {f"metagene{number}": it for number, it in enumerate(shares, 1)}
+    return pd.DataFrame({"gene": matrix.genes, "symbol": matrix.symbols} | columns)
 
 
 def _explain_samples(level: Results, clusters: pd.Series, study: Study) -> None:

@@ -5,9 +5,11 @@ samples exact.
 """
 
 from collections.abc import Callable
+from functools import partial
+from hashlib import sha1
 
 import numpy as np
-from scipy.spatial.distance import pdist, squareform
+from scipy.spatial.distance import cdist, pdist, squareform
 from scipy.stats import rankdata
 
 from kvote.arrays import Floats, row_blocks
@@ -38,30 +40,46 @@ def manhattan(values: Floats) -> Floats:
     return pdist(values, "cityblock")
 
 
-def pearson(values: Floats) -> Floats:
-    """One minus the correlation of two samples across genes."""
-    if (np.ptp(values, axis=1) == 0).any():
-        raise InputError(
-            "A sample has the same value for every gene, so it has no correlation with the "
-            "others. Remove it, or use the euclidean or manhattan metric."
-        )
-    centred = values - values.mean(axis=1, keepdims=True)
-    square = centred @ centred.T
+def angular(metric: MetricName, values: Floats) -> Floats:
+    """One minus the cosine of two samples, or their Pearson or Spearman correlation."""
+    points = _oriented(values, metric)
+    square = points @ points.T
     norms = square.diagonal().copy()
+    if not (norms > 1e-24 * np.einsum("ij,ij->i", values, values)).all():
+        raise InputError(
+            f"A sample has the same value for every gene, so it has no `{metric}` distance from "
+            "the others. Remove it, or use the euclidean or manhattan metric."
+        )
     for rows in row_blocks(len(square), len(square)):
         square[rows] = np.clip(1 - square[rows] / np.sqrt(norms[rows, None] * norms), 0, 2)
     return _condense(square, values)
 
 
-def spearman(values: Floats) -> Floats:
-    """One minus the correlation of two samples' gene ranks."""
-    return pearson(rankdata(values, axis=1))
+def directions(values: Floats, metric: MetricName = "cosine") -> Floats:
+    """Rows of length 1, whose products are the cosines or correlations of an angular metric."""
+    points = _oriented(values, metric)
+    return points / np.linalg.norm(points, axis=1, keepdims=True).clip(1e-300)
+
+
+def between(some: Floats, others: Floats, metric: MetricName) -> Floats:
+    """The distance from each of `some` rows to each of `others`; squared, unless it is angular."""
+    if metric == "manhattan":
+        return cdist(some, others, "cityblock") ** 2
+    if metric == "euclidean":
+        norms = [np.einsum("ij,ij->i", it, it) for it in (some, others)]
+        return (np.add.outer(*norms) - 2 * (some @ others.T)).clip(0)
+    return (1 - directions(some, metric) @ directions(others, metric).T).clip(0)
+
+
+def _oriented(values: Floats, metric: MetricName) -> Floats:
+    points = rankdata(values, axis=1) if metric == "spearman" else values
+    return points if metric == "cosine" else points - points.mean(axis=1, keepdims=True)
 
 
 def first_twins(values: Floats) -> list[int]:
     """For each row, the first row that is identical to it."""
     seen: dict[bytes, int] = {}
-    return [seen.setdefault((row + 0.0).tobytes(), i) for i, row in enumerate(values)]
+    return [seen.setdefault(sha1(row + 0.0).digest(), i) for i, row in enumerate(values)]
 
 
 def _condense(square: Floats, values: Floats) -> Floats:
@@ -76,6 +94,7 @@ def _condense(square: Floats, values: Floats) -> Floats:
 METRICS: dict[MetricName, Callable[[Floats], Floats]] = {
     "euclidean": euclidean,
     "manhattan": manhattan,
-    "pearson": pearson,
-    "spearman": spearman,
+    "pearson": partial(angular, "pearson"),
+    "spearman": partial(angular, "spearman"),
+    "cosine": partial(angular, "cosine"),
 }

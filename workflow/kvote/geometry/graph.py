@@ -1,14 +1,19 @@
 """Principal coordinates, views of them, and their shared-neighbour graphs and spectra."""
 
 import warnings
+from collections.abc import Callable
 
 import numpy as np
 from scipy.linalg import eigh
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import lobpcg
+from sklearn.utils.extmath import randomized_svd
 
 from kvote.arrays import Floats, row_blocks
 
+MOST_COMPONENTS = 100  # of a large cohort: enough to hold the largest k
+# Up to here the axes are exact, since a rare group's barely rises above the noise.
+MOST_EXACT_GENES = 5000
 GENE_SHARES = (1, 1 / 4, 1 / 16)
 SMALLEST_VIEW = 50  # genes
 FEWEST_COMPONENTS = 15  # or the square root of the number of samples, if that is more
@@ -29,20 +34,37 @@ def principal_coordinates(values: Floats) -> Floats:
     return fix_signs(vectors * np.sqrt(variances.clip(0)) if wide else centred @ vectors)
 
 
+def leading_coordinates(values: Floats) -> Floats:
+    """The first `MOST_COMPONENTS` principal coordinates of a large cohort."""
+    centred = np.subtract(values, values.mean(axis=0), dtype=np.float32)
+    genes = centred.shape[1]
+    count = min(MOST_COMPONENTS, *centred.shape)
+    if genes <= MOST_EXACT_GENES:
+        axes = eigh(centred.T @ centred, subset_by_index=[genes - count, genes - 1])[1][:, ::-1]
+    else:
+        axes = randomized_svd(centred, count, random_state=0)[2].T
+    return fix_signs((centred @ axes).astype(float))
+
+
 def fix_signs(columns: Floats) -> Floats:
     """An eigenvector's sign is arbitrary: make each column's largest entry positive."""
     largest = columns[np.abs(columns).argmax(axis=0), np.arange(columns.shape[1])]
     return np.ascontiguousarray(columns * np.where(largest < 0, -1, 1))
 
 
-def make_views(values: Floats, coordinates: Floats) -> Floats:
-    """Views x samples x components, given the principal `coordinates` of all the genes."""
+def make_views(
+    values: Floats, coordinates: Floats, size: int, project: Callable[[Floats], Floats]
+) -> Floats:
+    """Views x samples x components, given the principal `coordinates` of all the genes.
+
+    The views are for a graph of `size` samples, and `project` gives the coordinates of fewer genes.
+    """
     n, genes = values.shape
-    views = np.zeros((len(GENE_SHARES), n, max(FEWEST_COMPONENTS, round(n**0.5))))
+    views = np.zeros((len(GENE_SHARES), n, max(FEWEST_COMPONENTS, round(size**0.5))))
     by_variance = np.argsort(-values.var(axis=0), kind="stable")
     for view, share in zip(views, GENE_SHARES, strict=True):
         some = by_variance[: max(SMALLEST_VIEW, int(share * genes))]
-        found = coordinates if len(some) == genes else principal_coordinates(values[:, some])
+        found = coordinates if len(some) == genes else project(values.take(some, axis=1))
         view[:, : found.shape[1]] = found[:, : view.shape[1]]
     return views
 

@@ -9,27 +9,81 @@ from scipy.spatial.distance import squareform
 from sklearn import config_context
 from sklearn.metrics import silhouette_samples
 
-from kvote.arrays import Floats, Ints
-from kvote.geometry.distances import METRICS, first_twins
+from kvote.arrays import Floats, Ints, row_blocks
+from kvote.geometry.distances import METRICS, between, directions, first_twins
 from kvote.geometry.graph import (
+    leading_coordinates,
     make_views,
     neighbour_graph,
     principal_coordinates,
     spectrum,
     view_distances,
 )
+from kvote.geometry.sampling import keeping_small_groups, require_memory_for_pairs
 from kvote.progress import tracked
-from kvote.settings.protocol import MetricName
+from kvote.settings.protocol import MetricName, Preparing
 
 T = TypeVar("T")
 
 
 class Geometry:
-    """The distances, coordinates and graphs of `values`, a samples x genes matrix."""
+    """The distances, coordinates and graphs of `values`, a samples x genes matrix.
 
-    def __init__(self, values: Floats, metric: MetricName = "euclidean") -> None:
+    With more than `most` samples, whatever needs every pair belongs to the `core`, a subsample.
+    """
+
+    def __init__(
+        self, values: Floats, metric: MetricName = "euclidean", most: int | None = None
+    ) -> None:
         self.values, self.metric, self.n_samples = values, metric, len(values)
+        self.core_size = min(len(values), most or len(values))
         self._memo: dict[Hashable, Any] = {}
+
+    @classmethod
+    def of(cls, values: Floats, settings: Preparing) -> Self:
+        """The geometry that a protocol asks for, if this machine has the memory for it."""
+        most = None if settings.pairwise_samples == "all" else settings.pairwise_samples
+        geometry = cls(values, settings.metric, most)
+        require_memory_for_pairs(geometry.core_size, "Set `pairwise_samples`, for example to 2000.")
+        return geometry
+
+    @property
+    def is_sampled(self) -> bool:
+        return self.core_size < self.n_samples
+
+    @cached_property
+    def core_rows(self) -> Ints | slice:
+        return (
+            keeping_small_groups(self.coordinates, self.core_size)
+            if self.is_sampled
+            else slice(None)
+        )
+
+    @property
+    def core(self) -> "Geometry":
+        return self._core if self.is_sampled else self
+
+    @cached_property
+    def _core(self) -> "Geometry":
+        rows = self.core_rows
+        core = Geometry(self.values[rows], self.metric)
+        core.coordinates, core.views = self.coordinates[rows], self.views[:, rows]
+        return core
+
+    @cached_property
+    def nearest_in_core(self) -> Ints:
+        """For each sample, the row of the core that is nearest to it."""
+        points = self.coordinates if self.metric == "euclidean" else self.values
+        core, blocks = (
+            points[self.core_rows],
+            row_blocks(len(points), self.core_size, cells=1 << 22),
+        )
+        return np.concatenate(
+            [
+                between(points[it], core, self.metric).argmin(axis=1)
+                for it in tracked(list(blocks), "placing samples")
+            ]
+        )
 
     def once(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Share a result, such as a tree, between all the cells that need it."""
@@ -58,11 +112,14 @@ class Geometry:
 
     @cached_property
     def coordinates(self) -> Floats:
-        return principal_coordinates(self.values)
+        return self._project(self.values)
 
     @cached_property
     def views(self) -> Floats:
-        return make_views(self.values, self.coordinates)
+        return make_views(self.values, self.coordinates, self.core_size, self._project)
+
+    def _project(self, values: Floats) -> Floats:
+        return leading_coordinates(values) if self.is_sampled else principal_coordinates(values)
 
     @cached_property
     def graphs(self) -> list[Floats]:
@@ -86,6 +143,11 @@ class Geometry:
         vectors = spectrum(reduce(np.add, self.graphs))[1]
         return vectors[np.unique(self.twins, return_inverse=True)[1]]
 
+    @cached_property
+    def directions(self) -> Floats:
+        """Coordinates of the samples scaled to length 1, which keep every cosine."""
+        return np.transpose(np.linalg.qr(directions(self.values).T, mode="r"))
+
     def silhouettes(self, labels: Ints) -> Floats:
         """Each sample's silhouette width; 0 for a sample alone in its cluster."""
         with config_context(assume_finite=True, skip_parameter_validation=True):
@@ -96,11 +158,14 @@ class Geometry:
 
     def for_sharing(self, graph: bool) -> Self:
         """Compute what every job of the grid would, and drop what is only a step on the way."""
-        _ = self.distinct, self.distances, self.coordinates
+        core = self.core
+        _ = core.distinct, core.distances, core.coordinates
+        if self.is_sampled:
+            _ = self.nearest_in_core
         if graph:
-            _ = self.eigenvalues, self.embedding
+            _ = core.eigenvalues, core.embedding
         for bulky in ("graphs", "square"):
-            vars(self).pop(bulky, None)
+            vars(core).pop(bulky, None)
         return self
 
 
@@ -109,7 +174,8 @@ class Subset(Geometry):
 
     def __init__(self, whole: Geometry, rows: Ints) -> None:
         self._whole, self._rows = whole, rows
-        self.metric, self.n_samples, self._memo = whole.metric, len(rows), {}
+        self.metric, self._memo = whole.metric, {}
+        self.n_samples = self.core_size = len(rows)
 
     @cached_property
     def values(self) -> Floats:  # type: ignore[override]
@@ -134,3 +200,7 @@ class Subset(Geometry):
     @cached_property
     def views(self) -> Floats:
         return self._whole.views[:, self._rows]
+
+    @cached_property
+    def directions(self) -> Floats:
+        return self._whole.directions[self._rows]

@@ -94,6 +94,9 @@ CRITERIA: dict[CriterionName, Criterion] = {
     "gap": Criterion(
         "Gap statistic", "high", None, "Tibshirani, Walther and Hastie 2001, J R Stat Soc B 63:411"
     ),
+    "cophenetic": Criterion(
+        "Cophenetic correlation", "high", None, "Brunet et al. 2004, PNAS 101:4164"
+    ),
 }
 
 
@@ -120,8 +123,8 @@ def score_cells(
     Criteria that need many partitions are left to their own stages.
     """
     indices = [name for name in criteria if CRITERIA[name].score]
-    partitions = [cell.labels for cell in cells if cell.labels is not None]
-    scored = iter(score_partitions(geometry, partitions, indices))
+    partitions = [it.labels[geometry.core_rows] for it in cells if it.labels is not None]
+    scored = iter(score_partitions(geometry.core, partitions, indices))
     # An index of the graph is the same for every algorithm, so it is listed, and votes, once.
     algorithms = [cell.algorithm for cell in cells]
     owner = next((name for name in algorithms if name in ON_THE_GRAPH), algorithms[0])
@@ -139,7 +142,7 @@ def score_cells(
 
 def with_replicated(indices: pd.DataFrame, details: dict[str, pd.DataFrame]) -> pd.DataFrame:
     """The scores of single partitions, followed by those among `details`."""
-    scores = [indices, *(it for it in details.values() if list(it) == list(indices))]
+    scores = [indices, *(it for it in details.values() if "index" in it)]
     return pd.concat([it for it in scores if len(it)] or [indices], ignore_index=True)
 
 

@@ -25,18 +25,21 @@ from kvote.settings.base import (
 AlgorithmName = Literal[
     "kmeans", "hierarchical-single", "hierarchical-complete", "hierarchical-average",
     "hierarchical-ward", "som", "em", "density", "dbscan", "spectral",
+    "nmf", "pam", "diana", "skmeans",
 ]  # fmt: skip
 CriterionName = Literal[
     "c_index", "goodman_kruskal", "g_plus", "tau", "silhouette", "dunn", "connectivity",
     "point_biserial", "mcclain_rao", "davies_bouldin", "calinski_harabasz", "pbm", "ray_turi",
     "wemmert_gancarski", "eigengap", "eigengap_quarter", "eigengap_sixteenth", "pac", "gap",
+    "cophenetic",
 ]  # fmt: skip
-MetricName = Literal["euclidean", "manhattan", "pearson", "spearman"]
+MetricName = Literal["euclidean", "manhattan", "pearson", "spearman", "cosine"]
 # These average samples, which no other distance allows.
 EUCLIDEAN_ONLY = {
     *("kmeans", "hierarchical-ward", "som", "em", "density", "gap"),
     *("davies_bouldin", "calinski_harabasz", "pbm", "ray_turi", "wemmert_gancarski"),
 }
+FROM_CONSENSUS = {"pac", "cophenetic"}
 ON_THE_GRAPH = {"spectral", "eigengap", "eigengap_quarter", "eigengap_sixteenth"}
 
 ProtocolName = Annotated[str, folder_name("_-")]
@@ -136,6 +139,14 @@ class Preparing(Settings):
         False, description="Then scale each gene to the range 0 to 1, as Weka does."
     )
     metric: MetricName = Field("euclidean", description="The distance between samples.")
+    pairwise_samples: Annotated[
+        Annotated[Literal["all"], Tag(WORD)] | Annotated[int, Field(ge=200), Tag(OTHER)],
+        by_shape("`all` or a whole number"),
+    ] = Field(
+        "all",
+        description="A larger cohort is clustered and scored on a subsample of this size that "
+        "keeps small groups, and the other samples then join those clusters.",
+    )
 
     @property
     def supervised(self) -> bool:
@@ -229,7 +240,10 @@ class Protocol(Choosing, Clustering, Preparing):
     """Every setting of one analysis, apart from what is known of the dataset."""
 
     resamples: int = Field(
-        0, ge=0, le=10000, description="Resamples for consensus and PAC; 0 for none."
+        0,
+        ge=0,
+        le=10000,
+        description="Resamples for consensus, `pac` and `cophenetic`; 0 for none.",
     )
     gap_references: Count = Field(
         20, le=1000, description="Reference datasets of the gap statistic."
@@ -248,9 +262,13 @@ class Protocol(Choosing, Clustering, Preparing):
     caveat: Text | None = Field(None, description="A sentence to show with the protocol's results.")
 
     @property
+    def judges_consensus(self) -> bool:
+        return not FROM_CONSENSUS.isdisjoint(self.criteria)
+
+    @property
     def resampled(self) -> list[AlgorithmName]:
-        """Every algorithm if PAC is wanted; otherwise the first, for the report's figures."""
-        wanted = self.algorithms if "pac" in self.criteria else self.algorithms[:1]
+        """Every algorithm if consensus is judged; otherwise the first, for the report's figures."""
+        wanted = self.algorithms if self.judges_consensus else self.algorithms[:1]
         return wanted if self.resamples else []
 
     @property
@@ -267,8 +285,9 @@ class Protocol(Choosing, Clustering, Preparing):
             low, high = self.ks.start, self.ks.stop - 1
             raise InputError(f"`k` has min {low} above max {high}. Correct one of them.")
         refuse_pairings(self.metric, [*self.algorithms, *self.indices])
-        if "pac" in self.criteria and not self.resamples:
-            raise InputError("`pac` needs resamples. Set `resamples`, for example to 100.")
+        if self.judges_consensus and not self.resamples:
+            name = min(FROM_CONSENSUS.intersection(self.criteria))
+            raise InputError(f"`{name}` needs resamples. Set `resamples`, for example to 100.")
         # A criterion that only comes along for the report gives way to the metric.
         wanted = dict.fromkeys([*self.extra_indices, *["c_index"] * bool(self.clean_split)])
         extra = [name for name in wanted if name not in self.indices and suits(name, self.metric)]

@@ -1,0 +1,46 @@
+"""Non-negative matrix factorisation: each sample is a mixture of metagenes."""
+
+import warnings
+
+import numpy as np
+from sklearn import config_context
+from sklearn.decomposition import NMF
+from sklearn.exceptions import ConvergenceWarning
+
+from kvote.arrays import Floats, Ints, group_means, one_hot
+from kvote.cluster.prototypes import Prototypes
+from kvote.geometry.space import Geometry
+from kvote.settings.protocol import Clustering, MetricName
+
+TOLERANCE = 1e-3  # memberships settle long before the factors do
+
+
+def nmf(geometry: Geometry, k: int, rng: np.random.Generator, settings: Clustering) -> Ints:
+    """A sample joins the metagene that contributes most to it (Brunet et al. 2004).
+
+    Each gene is counted from its lowest value, since prepared values are centred.
+    """
+    amounts = geometry.once("amounts", lambda: _amounts(geometry.values))
+    start = "nndsvda" if k <= min(amounts.shape) else "random"
+    model = NMF(k, init=start, tol=TOLERANCE, random_state=int(rng.integers(2**32)))
+    return (_fit(model, amounts) * model.components_.sum(axis=1)).argmax(axis=1)
+
+
+def metagenes(values: Floats, labels: Ints, metric: MetricName) -> Prototypes:
+    """Factorise from a partition, so that each metagene belongs to the cluster of its number."""
+    amounts, members = _amounts(values), one_hot(labels).astype(np.float32)
+    model = NMF(members.shape[1], init="custom", tol=TOLERANCE)
+    _fit(model, amounts, W=members, H=group_means(amounts, labels).astype(np.float32))
+    return Prototypes("metagenes", model.components_.astype(float), values.min(axis=0))
+
+
+def _amounts(values: Floats) -> Floats:
+    return (values - values.min(axis=0)).astype(np.float32)
+
+
+def _fit(model: NMF, amounts: Floats, **start: Floats) -> Floats:
+    with (
+        warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
+        config_context(assume_finite=True),
+    ):
+        return model.fit_transform(amounts, **start)
