@@ -7,7 +7,6 @@ discover:
   kmeans_components: 50
   indices: [eigengap, eigengap_quarter, eigengap_sixteenth, silhouette]
   vote: margin
-  clean_split: 0.001
   samples_per_cluster: 2
   final_partition: first
   resamples: 50

@@ -130,11 +130,3 @@ def test_brightness_or_depth_makes_no_clusters(counted):
     values = 2**logs
     values.iloc[::2] *= 3
     assert kvote.discover(pd.DataFrame(rng.poisson(values)) if counted else values).k == 1
-
-
-def test_a_coarser_clean_split_is_reported_but_does_not_overrule_the_vote():
-    values, groups = planted([30, 30, 30, 30], genes=600, shift=1.6)
-    values.iloc[:60, :120] += 3
-    found = kvote.discover(values, null_replicates=0)
-    assert (found.k, adjusted_rand_score(groups, found.labels)) == (4, 1)
-    assert 3 in found.summary["also_supported"]

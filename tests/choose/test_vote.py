@@ -1,7 +1,9 @@
 import numpy as np
 import pandas as pd
+import pytest
 
-from kvote.choose.decide import p_value
+import kvote
+from builders import planted
 from kvote.choose.ensemble import final_partition
 from kvote.choose.vote import cast_votes, mean_votes
 from kvote.settings.protocol import Choosing
@@ -9,7 +11,7 @@ from kvote.settings.protocol import Choosing
 
 def votes(rule, **voters):
     rows = [("a", name, k, v) for name, values in voters.items() for k, v in enumerate(values, 2)]
-    scores = pd.DataFrame(rows, columns=["algorithm", "index", "k", "value"])
+    scores = pd.DataFrame(rows, columns=["algorithm", "index", "k", "value"]).assign(error=0.1)
     return cast_votes(scores, Choosing(indices=list(voters), vote=rule))
 
 
@@ -37,12 +39,23 @@ def test_margin_votes_are_shares_of_the_best():
 
 
 def test_margin_votes_of_a_criterion_below_zero_keep_its_order():
-    assert mean_votes(votes("margin", gap=[-0.5, -0.1, -0.3])).index.tolist() == [3, 4, 2]
+    assert mean_votes(votes("margin", silhouette=[-0.5, -0.1, -0.3])).index.tolist() == [3, 4, 2]
 
 
-def test_the_p_value_counts_the_data_and_ties():
-    statistics = {"null": ["a"] * 5 + ["b"] * 5, "statistic": [2, 1, 2, 3, 0, 9, 1, 1, 1, 1]}
-    assert p_value(pd.DataFrame(statistics)) == (1 + 2) / (4 + 1)
+@pytest.mark.parametrize("rule", ["rank", "margin"])
+def test_the_gap_votes_by_the_one_standard_error_rule(rule):
+    cast = votes(rule, gap=[0.2, 0.5, 0.55, 0.7, 0.9])
+    assert mean_votes(cast).index.tolist() == [3, 2]
+
+
+def test_an_algorithm_that_fails_costs_no_other_voter_its_vote():
+    values = planted([10] * 4, shift=0.6)[0]
+    one, other = (
+        kvote.discover(values, algorithms=names, null_replicates=0)
+        for names in (["dbscan", "kmeans"], ["kmeans", "dbscan"])
+    )
+    assert (one.cells["status"] == "failed").any()
+    assert one.summary["mean_votes"] == other.summary["mean_votes"]
 
 
 def test_the_central_partition_is_the_one_most_like_the_others():

@@ -77,7 +77,7 @@ def test_protocols_extend_and_are_overridden_for_one_dataset():
     assert (mine["kmeans_starts"], mine["genes"]) == (3, {"t_test": 0.05})
     assert mine["k"] == {"min": 2, "max": 5}
     assert runs["b", "mine"] == mine | {"genes": {"file": "list.txt"}}
-    assert (runs["b", "discover"]["k"], runs["b", "other"]["k"]) == (4, {"min": 2, "max": 10})
+    assert (runs["b", "discover"]["k"], runs["b", "other"]["k"]) == (4, {"min": 2})
 
 
 def test_a_key_given_twice_is_refused(tmp_path):

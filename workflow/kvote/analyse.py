@@ -81,6 +81,7 @@ def conclude(
     run = Run(
         summary=decision.summary | record,
         assignments=decision.assignments,
+        tree=decision.tree,
         votes=decision.votes,
         null=decision.null,
         input=described,

@@ -46,7 +46,8 @@ class Results:
 
     assignments: DataFrame = table("sample cluster confidence outlier")
     tree: DataFrame = table(
-        "group parent level cluster size children verdict p_value", file="groups"
+        "group parent level cluster size children verdict p_value threshold replicates note",
+        file="groups",
     )
     clusters: DataFrame = table("cluster id name colour size parent", by_level=True)
     classified: DataFrame = table("sample cluster confidence", optional=True, by_level=True)

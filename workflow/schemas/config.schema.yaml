@@ -302,11 +302,13 @@ $defs:
         title: Min
         type: integer
       max:
-        default: 10
-        maximum: 100
-        minimum: 2
+        anyOf:
+        - maximum: 100
+          minimum: 2
+          type: integer
+        - type: 'null'
+        default: null
         title: Max
-        type: integer
     title: KRange
     type: object
   Name:
@@ -600,8 +602,9 @@ $defs:
       k:
         default:
           min: 2
-          max: 10
-        description: '`{min, max}`, or one number, which forces that answer. From 2 to 100.'
+          max: null
+        description: '`{min, max}`, or one number, which forces that answer. From 2 to 100. Without `max`,
+          the grid ends at 10, and a tested answer may have more groups.'
         oneOf:
         - $ref: '#/$defs/KRange'
         - maximum: 100
@@ -677,8 +680,7 @@ $defs:
         type: string
       clean_split:
         default: 0
-        description: A k at which the C-index dips under this gains 1 in its mean vote, unless it is below
-          the vote's choice; 0 for never.
+        description: No longer has any effect.
         maximum: 1
         minimum: 0
         title: Clean Split
@@ -700,7 +702,8 @@ $defs:
         type: string
       null_replicates:
         default: 0
-        description: Replicates of the test against one group; 0 for no test, else at least 19.
+        description: The fewest replicates of the test of a split, at least 19; or 0 for the plain vote,
+          with no test and no tree.
         maximum: 9999
         minimum: 0
         title: Null Replicates

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from kvote.arrays import Ints
-from kvote.choose.ensemble import confidence, final_partition
-from kvote.choose.null import null_statistics
-from kvote.choose.vote import BONUS, cast_votes, clean_splits, mean_votes
-from kvote.choose.wording import LEVEL, describe_method, remarks, state_answer
+from kvote.choose.ensemble import agreement, final_partition
+from kvote.choose.tree import Cohort, describe_groups, find_levels
+from kvote.choose.vote import cast_votes, mean_votes
+from kvote.choose.wording import describe_method, remarks, state_answer, state_evidence
 from kvote.cluster.grid import Cell
 from kvote.errors import InputError
 from kvote.geometry.space import Geometry
@@ -19,12 +20,14 @@ from kvote.settings.protocol import Protocol
 from kvote.words import listed
 
 WELL_SUPPORTED = 0.75  # of the winner's mean vote
+ONE_CLUSTER: dict[str, Any] = {"cluster": 1, "confidence": 1.0}
 
 
 @dataclass(frozen=True)
 class Decision:
     votes: pd.DataFrame
     assignments: pd.DataFrame
+    tree: pd.DataFrame
     null: pd.DataFrame
     summary: dict[str, Any]
 
@@ -37,10 +40,8 @@ def decide(
     settings: Protocol,
     seed: int,
 ) -> Decision:
-    """Count the votes, test the split, and give each sample its cluster."""
-    prepared, quality, null = preparation.prepared, preparation.quality, pd.DataFrame()
-    if settings.null_replicates:
-        null = null_statistics(preparation.unscaled, settings.ks, seed, settings.null_replicates)
+    """Count the votes, grow the tree from the winner, and give each sample its clusters."""
+    prepared, quality = preparation.prepared, preparation.quality
     found = _partitions_by_k(cells)
     most = max(min(found), len(prepared.samples) // settings.samples_per_cluster)
     standing = {cell.k for cell in cells if cell.status != "skipped" and cell.k <= most}
@@ -49,52 +50,49 @@ def decide(
     if means.empty and len(found) > 1:
         reasons = listed(scores["note"].dropna().unique(), 3)
         raise InputError(f"no index could vote ({reasons}). Choose other `indices`.")
-    supported = set(means.index[means >= WELL_SUPPORTED * means.max()])
-    clean = clean_splits([it for it in cells if it.k in standing], scores, settings.clean_split)
-    # The bonus only refines: a coarser clean split is reported, but does not overrule the vote.
-    rewarded = sorted(each for each in clean if len(means) and each >= means.index[0])
-    means = (means + BONUS * means.index.isin(rewarded)).sort_values(ascending=False, kind="stable")
-    best_k = min(found) if means.empty else int(means.index[0])
-    forced = settings.forced
-    p = None if null.empty else p_value(null)
-    k = best_k if forced or p is None or p <= LEVEL else 1
-
+    voted_k = min(found) if means.empty else int(means.index[0])
     final = {each: final_partition(found[each], settings.final_partition) for each in found}
-    splits = pd.DataFrame(final | clean, index=prepared.samples).add_prefix("k")
-    labels = splits[f"k{best_k}"].to_numpy()
-    sure = confidence(geometry.values, labels, found[best_k]).round(4) if k > 1 else 1.0
-    splits.insert(0, "cluster", labels if k > 1 else 1)
-    splits.insert(1, "confidence", sure)
-    splits = splits.assign(level1=labels, level1_confidence=sure)
+
+    cohort = Cohort(preparation, geometry, settings)
+    levels = find_levels(cohort, final[voted_k])
+    tree, margins = describe_groups(cohort, levels)
+    best_k, evidence = levels.headline, levels.evidence
+    k = best_k if settings.forced or not evidence or evidence.verdict == "distinct" else 1
+    shown = {each: labels + 1 for each, labels in levels.partitions.items()}
+    if np.array_equal(shown.get(voted_k, []), final[voted_k]):
+        margins[voted_k] *= agreement(final[voted_k], found[voted_k])
+    sure = {each: margin.round(4) for each, margin in margins.items()}
+    columns = {"cluster": shown[k], "confidence": sure[k]} if k > 1 else ONE_CLUSTER.copy()
+    columns |= {f"k{each}": labels for each, labels in sorted((final | shown).items())}
+    for number, each in enumerate(shown, 1):
+        columns |= {f"level{number}": shown[each], f"level{number}_confidence": sure[each]}
+    splits = pd.DataFrame(columns, index=prepared.samples)
 
     rivals = means.iloc[1:]
+    supported = means.index[means >= WELL_SUPPORTED * means.max()]
     summary: dict[str, Any] = {
         "k": k,
         "best_k": best_k,
-        "verdict": None if p is None else "distinct" if p <= LEVEL else "continuous",
-        "levels": [best_k],
-        "forced": forced,
-        "p_value": p,
+        "voted_k": voted_k,
+        "forced": settings.forced,
+        "verdict": evidence and evidence.verdict,
+        "p_value": evidence and evidence.p_value,
+        "too_few": bool(evidence and not evidence.replicates),
+        "levels": list(shown),
+        "tied_level": levels.tied,
         "runner_up": int(rivals.index[0]) if len(rivals) else None,
         "margin": round(float(means.max() - rivals.max()), 9) if len(rivals) else None,
-        "also_supported": sorted(int(each) for each in {*supported, *clean} - {best_k}),
-        "clean_splits": rewarded,
+        "also_supported": sorted(int(each) for each in supported if each != best_k),
         "mean_votes": {str(each): vote for each, vote in means.sort_index().items()},
         "sizes": splits["cluster"].value_counts().sort_index().tolist(),
         "outliers": quality.loc[quality["outlier"], "sample"].tolist(),
     }
-    summary |= {"answer": state_answer(summary), "method": describe_method(settings)}
+    summary |= {"answer": state_answer(summary), "evidence": state_evidence(evidence, best_k)}
+    summary |= {"method": describe_method(settings)}
     summary |= remarks(summary, cells, max(standing), settings)
-    return Decision(votes, _assignments(splits, quality), null, summary)
-
-
-def p_value(statistics: pd.DataFrame) -> float:
-    """(1 + b) / (B + 1), where b of the B replicates are at least as clustered as the data.
-
-    Of the nulls, the one that explains the data best gives the answer.
-    """
-    by_null = statistics.groupby("null")["statistic"]
-    return max(float((values >= values.iloc[0]).mean()) for _, values in by_null)
+    statistics = evidence.statistics if evidence else np.zeros(0)
+    null = {"null": "gradient", "replicate": range(len(statistics)), "statistic": statistics}
+    return Decision(votes, _assignments(splits, quality), tree, pd.DataFrame(null), summary)
 
 
 def _partitions_by_k(cells: Sequence[Cell]) -> dict[int, list[Ints]]:
@@ -113,7 +111,7 @@ def _assignments(splits: pd.DataFrame, quality: pd.DataFrame) -> pd.DataFrame:
     outlier = quality["outlier"].to_numpy()
     stand_ins = quality["sample"].mask(outlier, quality["nearest"])
     table = splits.loc[stand_ins.to_numpy()].reset_index(drop=True)
-    table.loc[outlier, "confidence"] = 0.0
+    table.loc[outlier, table.columns.str.endswith("confidence")] = 0.0
     table.insert(0, "sample", quality["sample"].to_numpy())
     table.insert(3, "outlier", outlier)
     return table

@@ -5,34 +5,43 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
-from kvote.arrays import Floats, Ints, group_means, one_hot
+from kvote.arrays import Floats, Ints, one_hot
+from kvote.cluster.grid import fit_prototypes
+from kvote.settings.protocol import AlgorithmName, MetricName
 
 
 def final_partition(partitions: Sequence[Ints], rule: str) -> Ints:
     """The `first`, or the `central` one: that which agrees best with the others."""
     if rule == "first":
         return partitions[0]
-    agreement = [sum(adjusted_rand_score(one, other) for other in partitions) for one in partitions]
-    return partitions[int(np.argmax(np.round(agreement, 9)))]
+    likeness = [sum(adjusted_rand_score(one, other) for other in partitions) for one in partitions]
+    return partitions[int(np.argmax(np.round(likeness, 9)))]
 
 
-def confidence(values: Floats, labels: Ints, partitions: Sequence[Ints]) -> Floats:
-    """A sample's margin, times how far the algorithms agree on its companions. Labels are from 1.
+def agreement(labels: Ints, partitions: Sequence[Ints]) -> Floats:
+    """For each sample, how far the algorithms agree on its companions. Labels are from 1.
 
-    Agreement is the share of algorithms whose cluster for the sample is made mostly of the
-    sample's final cluster, or is the one that holds most of it.
+    That is the share of algorithms whose cluster for the sample is made mostly of the sample's
+    final cluster, or is the one that holds most of it.
     """
     agree = []
     for other in partitions:
         shared = one_hot(labels).T @ one_hot(other)
         is_match = (shared == shared.max(axis=0)) | (shared == shared.max(axis=1, keepdims=True))
         agree.append(is_match[labels - 1, other - 1])
-    centroids = group_means(values, labels)
-    squares = np.column_stack([((values - centroid) ** 2).sum(axis=1) for centroid in centroids])
-    sizes = np.bincount(labels)[labels]
-    # As if the sample had been left out of its centroid.
-    squares[np.arange(len(labels)), labels - 1] *= (sizes / (sizes - 1).clip(1)) ** 2
-    return np.mean(agree, axis=0) * margins(squares, labels - 1, centroids) * (sizes > 1)
+    return np.mean(agree, axis=0)
+
+
+def own_margins(
+    values: Floats, labels: Ints, algorithm: AlgorithmName, metric: MetricName
+) -> Floats:
+    """The margins of the samples that were clustered; 0 for one alone. Labels are from 1."""
+    prototypes = fit_prototypes(values, labels, algorithm, metric)
+    distances, sizes = prototypes.distances(values), np.bincount(labels)[labels]
+    if prototypes.rule == "euclidean" and algorithm != "pam":
+        # As if the sample had been left out of its centroid.
+        distances[np.arange(len(labels)), labels - 1] *= (sizes / (sizes - 1).clip(1)) ** 2
+    return prototypes.margins(distances, labels - 1) * (sizes > 1)
 
 
 def margins(squares: Floats, own: Ints, centroids: Floats) -> Floats:

@@ -1,18 +1,12 @@
 """The vote on k. A voter is one algorithm judged by one criterion."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 
-from kvote.arrays import Ints
-from kvote.cluster.grid import Cell
 from kvote.indices.scores import CRITERIA
 from kvote.settings.protocol import Choosing
 
 VOTER = ["algorithm", "index"]
-SMALLEST_CLUSTER = 3  # setting fewer apart is no evidence of a group
-BONUS = 1.0  # as much as a unanimous vote by margin
 
 
 def cast_votes(scores: pd.DataFrame, settings: Choosing) -> pd.DataFrame:
@@ -20,6 +14,8 @@ def cast_votes(scores: pd.DataFrame, settings: Choosing) -> pd.DataFrame:
     votes = scores.loc[scores["index"].isin(settings.indices), [*VOTER, "k", "value"]].copy()
     # Values that differ only by rounding are ties.
     values = votes["value"].map(lambda value: float(f"{value:.11g}")).astype(float)
+    if "gap" in settings.indices:
+        values = values.mask(_beyond_the_gap(scores).reindex(values.index, fill_value=False))
     high = votes["index"].map(lambda name: CRITERIA[name].better == "high").astype(bool)
     voters = [votes[key] for key in VOTER]
     if settings.vote == "rank":
@@ -38,6 +34,17 @@ def cast_votes(scores: pd.DataFrame, settings: Choosing) -> pd.DataFrame:
     return votes
 
 
+def _beyond_the_gap(scores: pd.DataFrame) -> pd.Series:
+    """The gap's rows above the k of Tibshirani's rule, which therefore get no vote.
+
+    That is the smallest k whose gap is within one standard error of the next one's.
+    """
+    gaps = scores[scores["index"] == "gap"].dropna(subset="value").sort_values("k")
+    to_beat = (gaps["value"] - gaps["error"]).groupby(gaps["algorithm"]).shift(-1)
+    is_enough = gaps["value"] >= to_beat
+    return is_enough.groupby(gaps["algorithm"]).cumsum() > is_enough
+
+
 def mean_votes(votes: pd.DataFrame) -> pd.Series:
     """The mean vote of each k that got any, best first; a tie goes to the smaller k.
 
@@ -46,23 +53,3 @@ def mean_votes(votes: pd.DataFrame) -> pd.Series:
     cast = votes.dropna(subset="vote")
     means = cast.groupby("k")["vote"].sum() / max(1, len(cast[VOTER].drop_duplicates()))
     return means.round(9).iloc[np.argsort(-means.round(9).to_numpy(), kind="stable")]
-
-
-def clean_splits(cells: Sequence[Cell], scores: pd.DataFrame, limit: float) -> dict[int, Ints]:
-    """By k, the partition with the lowest C-index, where that is under `limit`.
-
-    Only a dip counts: merging or splitting one small cluster of many leaves the index low too.
-    So does setting a sample or two apart, so tiny clusters do not count either.
-    """
-    c_index = scores[scores["index"] == "c_index"].set_index(["algorithm", "k"])["value"].to_dict()
-    best: dict[int, tuple[float, Ints]] = {}
-    for cell in cells:
-        if cell.labels is not None and np.bincount(cell.labels)[1:].min() >= SMALLEST_CLUSTER:
-            value = c_index.get((cell.algorithm, cell.k), np.nan)
-            if value < (best[cell.k][0] if cell.k in best else limit):
-                best[cell.k] = value, cell.labels
-    return {
-        k: labels
-        for k, (value, labels) in best.items()
-        if all(value <= best[other][0] for other in (k - 1, k + 1) if other in best)
-    }

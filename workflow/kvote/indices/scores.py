@@ -128,10 +128,13 @@ def score_cells(
     # An index of the graph is the same for every algorithm, so it is listed, and votes, once.
     algorithms = [cell.algorithm for cell in cells]
     owner = next((name for name in algorithms if name in ON_THE_GRAPH), algorithms[0])
+    by_cell = [None if cell.labels is None else next(scored) for cell in cells]
+    by_k = {cell.k: scores for cell, scores in zip(cells, by_cell, strict=True) if scores}
     rows = []
-    for cell in cells:
-        missing = dict.fromkeys(indices, (math.nan, f"{cell.status}: {cell.note}"))
-        scores = missing if cell.labels is None else next(scored)
+    for cell, found in zip(cells, by_cell, strict=True):
+        scores = found or dict.fromkeys(indices, (math.nan, f"{cell.status}: {cell.note}"))
+        # The graph keeps its vote where the algorithm that it is listed under failed.
+        scores |= {name: it for name, it in by_k.get(cell.k, {}).items() if name in ON_THE_GRAPH}
         rows += [
             (cell.algorithm, cell.k, name, *score)
             for name, score in scores.items()

@@ -49,9 +49,12 @@ Amount = Annotated[float, Field(ge=0, le=1e100)]
 Subset = dict[str, Annotated[list[Any], Field(min_length=1), BeforeValidator(as_list)]]
 
 
+USUAL_MAX_K = 10
+
+
 class KRange(Settings):
     min: K = 2
-    max: K = 10
+    max: K | None = None
 
 
 class GeneRule(Settings):
@@ -180,7 +183,8 @@ class Choosing(Settings):
         by_shape("one number, or a range as {min: 2, max: 10}"),
     ] = Field(
         KRange.model_construct(),
-        description="`{min, max}`, or one number, which forces that answer. From 2 to 100.",
+        description="`{min, max}`, or one number, which forces that answer. From 2 to 100. Without "
+        "`max`, the grid ends at 10, and a tested answer may have more groups.",
     )
     indices: Annotated[list[CriterionName], Unique] = Field(
         ["silhouette"], min_length=1, description="The criteria that vote."
@@ -197,8 +201,7 @@ class Choosing(Settings):
         0,
         ge=0,
         le=1,
-        description="A k at which the C-index dips under this gains 1 in its mean vote, unless it "
-        "is below the vote's choice; 0 for never.",
+        description="No longer has any effect.",
     )
     samples_per_cluster: Count = Field(
         1, description="A k gets no votes unless its clusters average at least this many samples."
@@ -212,7 +215,8 @@ class Choosing(Settings):
         0,
         ge=0,
         le=9999,
-        description="Replicates of the test against one group; 0 for no test, else at least 19.",
+        description="The fewest replicates of the test of a split, at least 19; or 0 for the plain "
+        "vote, with no test and no tree.",
     )
 
     @field_validator("null_replicates")
@@ -225,7 +229,12 @@ class Choosing(Settings):
     @property
     def ks(self) -> range:
         k = self.k
-        return range(k, k + 1) if isinstance(k, int) else range(k.min, k.max + 1)
+        return range(k, k + 1) if isinstance(k, int) else range(k.min, (k.max or USUAL_MAX_K) + 1)
+
+    @property
+    def k_grows(self) -> bool:
+        """Whether the answer may have more groups than the grid."""
+        return not isinstance(self.k, int) and self.k.max is None
 
     @property
     def forced(self) -> bool:
@@ -289,7 +298,7 @@ class Protocol(Choosing, Clustering, Preparing):
             name = min(FROM_CONSENSUS.intersection(self.criteria))
             raise InputError(f"`{name}` needs resamples. Set `resamples`, for example to 100.")
         # A criterion that only comes along for the report gives way to the metric.
-        wanted = dict.fromkeys([*self.extra_indices, *["c_index"] * bool(self.clean_split)])
+        wanted = self.extra_indices
         extra = [name for name in wanted if name not in self.indices and suits(name, self.metric)]
         return self.model_copy(update={"extra_indices": extra})
 
