@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from kvote.errors import InputError
 
 if TYPE_CHECKING:
-    from kvote.api import Dataset, Run, classify, consensus, discover, read_dataset, score
+    from kvote.api import Dataset, Run, classify, consensus, discover, read_dataset, score, validate
 
 __version__ = "0.1.0"
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "discover",
     "read_dataset",
     "score",
+    "validate",
 ]
 
 

@@ -1,6 +1,7 @@
 """One whole analysis. The workflow's rules call the same stages, a job for each."""
 
 import platform
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
 from importlib import metadata
@@ -16,7 +17,8 @@ from kvote.cluster.grid import Cell, fit_grid, grid_table
 from kvote.explain.explanation import check_study, explain
 from kvote.geometry.space import Geometry
 from kvote.indices.scores import score_cells, with_replicated
-from kvote.model.fitted import fit_model
+from kvote.model.training import fit_model
+from kvote.model.validate import apply_model
 from kvote.prepare.pipeline import Preparation, prepare
 from kvote.read.dataset import Dataset
 from kvote.results import Facts
@@ -55,7 +57,9 @@ def analyse(dataset: Dataset, study: Study, protocol: Protocol, seed: int) -> Ru
         preparation, geometry, cells, with_replicated(indices, details), protocol, seed
     )
     stages = Stages(preparation, geometry, cells, indices, details, decision)
-    run = conclude(dataset.describe(), dataset.samples, stages, study, protocol, seed)
+    run = conclude(
+        dataset.describe(), dataset.samples, stages, study, protocol, seed, lambda: dataset
+    )
     run.postponed = dict if protocol.judges_consensus else resample
     return run
 
@@ -67,8 +71,9 @@ def conclude(
     study: Study,
     protocol: Protocol,
     seed: int,
+    dataset: Callable[[], Dataset],
 ) -> Run:
-    """Gather the stages' tables into a run, and explain it."""
+    """Gather the stages' tables into a run, explain it, and apply its model to other samples."""
     preparation, decision = stages.preparation, stages.decision
     grid = grid_table(stages.cells, preparation.prepared.samples)
     record = {
@@ -95,6 +100,7 @@ def conclude(
     )
     explain(run, preparation, stages.geometry, study, protocol)
     run.model = fit_model(preparation, run)
+    apply_model(run, run.model, study, protocol, dataset)
     return run
 
 

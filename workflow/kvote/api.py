@@ -1,5 +1,6 @@
 """The Python interface. Matrices are samples x genes, and bad input raises `InputError`."""
 
+import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -15,8 +16,10 @@ from kvote.files import PathLike
 from kvote.geometry.sampling import require_memory_for_pairs
 from kvote.geometry.space import Geometry
 from kvote.indices.scores import CRITERIA, score_partitions
-from kvote.model.classify import classify_samples, read_new_samples
+from kvote.model.classify import classify_samples
 from kvote.model.fitted import Model, load_model
+from kvote.model.matching import read_new_samples
+from kvote.model.validate import Validation, validate_cohort
 from kvote.prepare.order import canonical_order
 from kvote.read.dataset import Dataset
 from kvote.read.limits import check_limit
@@ -24,9 +27,18 @@ from kvote.read.load import read_dataset
 from kvote.run import Run
 from kvote.settings.config import Seeded, resolve
 from kvote.settings.protocol import ON_THE_GRAPH, Protocol, refuse_pairings, suits
-from kvote.settings.study import Study
+from kvote.settings.study import Annotations, Study
 
-__all__ = ["Dataset", "Run", "classify", "consensus", "discover", "read_dataset", "score"]
+__all__ = [
+    "Dataset",
+    "Run",
+    "classify",
+    "consensus",
+    "discover",
+    "read_dataset",
+    "score",
+    "validate",
+]
 
 
 class _Keywords(Protocol, Study):
@@ -58,19 +70,60 @@ def discover(data: Dataset | pd.DataFrame, seed: int = 0, **settings: Any) -> Ru
 
 
 def classify(
-    model: Model | PathLike, data: Dataset | pd.DataFrame | PathLike, **settings: Any
+    model: Model | PathLike,
+    data: Dataset | pd.DataFrame | PathLike,
+    level: int | None = None,
+    **settings: Any,
 ) -> pd.DataFrame:
-    """Assign new samples to the clusters of a model, or of a saved model.json.
+    """Assign new samples to the clusters of a model.
 
-    `data` is a `Dataset`, a samples x genes DataFrame, or a file to read with `settings`.
-    The result has a row for each sample; its `cluster` is text, a number or "unassigned".
+    Samples like the training data are assigned one at a time. A cohort that is shifted as a whole,
+    or on another scale, is aligned first, and each row's `note` says so.
+
+    Args:
+        model: a result's `.model`, or a saved model.json.
+        data: a `Dataset`, a samples x genes DataFrame, or a file.
+        level: the number of clusters of the level to use; by default the headline's.
+        settings: for a file, the keywords of `read_dataset`.
+
+    Returns:
+        A row for each sample. Its `cluster` is an integer, or the text "unassigned".
     """
+    return classify_samples(*_model_and_data(model, data, settings), level=level)
+
+
+def validate(
+    model: Model | PathLike,
+    data: Dataset | pd.DataFrame | PathLike,
+    level: int | None = None,
+    **settings: Any,
+) -> Validation:
+    """Test whether each cluster of a model is found again, as a group, in another cohort.
+
+    The arguments are those of `classify`; `settings` may also name the cohort's `class`, `batch`
+    and `survival` columns.
+
+    Returns:
+        A `Validation`, with `.replicated`, `.answer`, `.groups` and `.assignments`.
+
+    Example:
+        >>> kvote.validate(found.model, "arrays.txt.gz", samples="arrays.csv").groups
+    """
+    about = Annotations.checked({key: settings.pop(key, None) for key in Annotations.keys()})
+    return validate_cohort(*_model_and_data(model, data, settings), about, level)
+
+
+def _model_and_data(
+    model: Model | PathLike, data: Dataset | pd.DataFrame | PathLike, reading: dict[str, Any]
+) -> tuple[Model, Dataset]:
+    if not isinstance(model, Model | str | os.PathLike):
+        raise InputError("`model` must be a result's `.model`, or the path of a model.json.")
     fitted = model if isinstance(model, Model) else load_model(model)
-    if isinstance(data, pd.DataFrame):
-        data = Dataset.from_frame(data)
-    elif not isinstance(data, Dataset):
-        data = read_new_samples(fitted, data, **settings)
-    return classify_samples(fitted, data)
+    if isinstance(data, str | os.PathLike):
+        return fitted, read_new_samples(fitted, data, **reading)
+    if reading:
+        raise InputError(f"`{next(iter(reading))}` is not a setting for data that is already read.")
+    return fitted, data if isinstance(data, Dataset) else Dataset.from_frame(data)
 
 
 def score(

@@ -57,6 +57,9 @@ class Run(Results):
             tie = Name.checked({"id": ids[cluster], "colour": colours.get(cluster)})
             for table in (run.clusters, *tables.values()):
                 rename(table, ids[cluster], names.get(cluster), tie.colour)
+        if run.model:
+            levels = (run.clusters, *tables.values())
+            run.model = run.model.named({len(it): it["name"].fillna("").tolist() for it in levels})
         return run
 
     def save(self, folder: PathLike) -> None:

@@ -30,13 +30,16 @@ def write_table(path: PathLike, table: pd.DataFrame) -> None:
 
 def read_table(path: PathLike, *, text: bool = False) -> pd.DataFrame:
     """Read a saved table. Only an empty cell is missing; `text` keeps every column as text."""
-    return pd.read_csv(
+    table = pd.read_csv(
         path,
         sep="\t",
         dtype=str if text else dict.fromkeys(TEXT_COLUMNS, str),
         keep_default_na=False,
         na_values=[""],
     )
+    if not text and "cluster" in table and table["cluster"].dtype.kind == "O":  # some unassigned
+        table["cluster"] = [int(it) if str(it).isdecimal() else it for it in table["cluster"]]
+    return table
 
 
 def sheet_table(sheet: pd.DataFrame) -> pd.DataFrame:

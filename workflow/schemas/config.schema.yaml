@@ -1,5 +1,147 @@
 # Written by `make docs` from kvote.settings, which does the checking.
 $defs:
+  Cohort:
+    additionalProperties: false
+    description: One entry under `validate`.
+    properties:
+      annotation:
+        anyOf:
+        - minLength: 1
+          type: string
+        - type: 'null'
+        default: null
+        description: A table of gene ids with symbols and descriptions.
+        title: Annotation
+      checksum:
+        anyOf:
+        - minLength: 1
+          type: string
+        - type: 'null'
+        default: null
+        description: The SHA-256 that the matrix file must have.
+        title: Checksum
+      format:
+        anyOf:
+        - enum:
+          - delimited
+          - xlsx
+          - geo
+          - gct
+          - res
+          - arff
+          - h5ad
+          - cls
+          type: string
+        - type: 'null'
+        default: null
+        description: The matrix's format, if it is not recognised.
+        title: Format
+      orientation:
+        anyOf:
+        - enum:
+          - genes_in_rows
+          - samples_in_rows
+          type: string
+        - type: 'null'
+        default: null
+        description: Which way the matrix lies.
+        title: Orientation
+      separator:
+        anyOf:
+        - minLength: 1
+          type: string
+        - type: 'null'
+        default: null
+        description: The character between the matrix's columns.
+        title: Separator
+      decimal:
+        anyOf:
+        - enum:
+          - .
+          - ','
+          type: string
+        - type: 'null'
+        default: null
+        description: The matrix's decimal mark.
+        title: Decimal
+      encoding:
+        anyOf:
+        - minLength: 1
+          type: string
+        - type: 'null'
+        default: null
+        description: The matrix's text encoding.
+        title: Encoding
+      worksheet:
+        anyOf:
+        - minLength: 1
+          type: string
+        - type: 'null'
+        default: null
+        description: The matrix's worksheet in a workbook.
+        title: Worksheet
+      sample_worksheet:
+        anyOf:
+        - minLength: 1
+          type: string
+        - type: 'null'
+        default: null
+        description: The sample sheet's worksheet in a workbook.
+        title: Sample Worksheet
+      annotation_columns:
+        default: []
+        description: Further columns of the matrix that are not samples.
+        items:
+          minLength: 1
+          type: string
+        title: Annotation Columns
+        type: array
+      sample_column:
+        anyOf:
+        - minLength: 1
+          type: string
+        - type: 'null'
+        default: null
+        description: The sheet's column of sample ids.
+        title: Sample Column
+      expression:
+        description: The matrix, as a path or an address. Relative paths start at the working directory.
+        minLength: 1
+        title: Expression
+        type: string
+      samples:
+        default: []
+        description: The sample sheet, or a list of several.
+        items:
+          minLength: 1
+          type: string
+        title: Samples
+        type: array
+      class:
+        anyOf:
+        - minLength: 1
+          type: string
+        - type: 'null'
+        default: null
+        description: The sheet's column of known classes.
+        title: Class
+      batch:
+        anyOf:
+        - minLength: 1
+          type: string
+        - type: 'null'
+        default: null
+        description: The sheet's column of batches to remove.
+        title: Batch
+      survival:
+        anyOf:
+        - $ref: '#/$defs/FollowUp'
+        - type: 'null'
+        default: null
+    required:
+    - expression
+    title: Cohort
+    type: object
   Entry:
     additionalProperties: false
     description: One entry under `datasets`.
@@ -180,6 +322,16 @@ $defs:
       heatmap:
         $ref: '#/$defs/Heatmap'
         description: The heatmap's `genes`, and the sheet's columns to show as its `tracks`.
+      validate:
+        additionalProperties:
+          $ref: '#/$defs/Cohort'
+        default: {}
+        description: Other cohorts in which to look for the clusters, by name. Each has `expression`,
+          and may have `samples`, the reading keys, `class`, `batch` and `survival`.
+        propertyNames:
+          minLength: 1
+        title: Validate
+        type: object
       title:
         anyOf:
         - minLength: 1

@@ -1,12 +1,11 @@
-"""Explain the clusters, classify any new samples, and save the run's tables."""
+"""Explain the clusters, classify and validate in any other samples, and save the run's tables."""
 
+from functools import partial
 from pathlib import Path
 
 from kvote.analyse import Stages, conclude
 from kvote.files import read_json, take_up
 from kvote.flow.job import Job
-from kvote.model.classify import classify_samples, read_new_samples
-from kvote.prepare.samples import subset_rows
 from kvote.read.dataset import Dataset
 from kvote.settings.protocol import Protocol
 from kvote.settings.study import Study
@@ -21,13 +20,8 @@ def main(job: Job) -> None:
     stages = Stages(preparation, geometry, cells, indices, details, take_up(files["decision"]))
     sheet, study = read_table(files["samples"], text=True), Study(**job.params["study"])
     facts, seed = read_json(files["facts"]), job.params["seed"]
-    run = conclude(facts, sheet.set_index("sample"), stages, study, protocol, seed)
+    dataset = partial(Dataset.load, files["dataset"])
+    run = conclude(facts, sheet.set_index("sample"), stages, study, protocol, seed, dataset)
     run.summary |= job.wildcards
-    if run.model and (new := protocol.classify):
-        if new.expression:
-            dataset = read_new_samples(run.model, new.expression, samples=new.samples)
-        else:
-            dataset = Dataset.load(files["dataset"])
-        run.classified = classify_samples(run.model, dataset, subset_rows(dataset, new.subset))
     print(*run.warnings, sep="\n")
     run.save_tables(Path(job.output["summary"]).parent)

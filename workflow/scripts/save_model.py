@@ -4,7 +4,7 @@ from pathlib import Path
 
 from kvote.files import take_up
 from kvote.flow.job import Job
-from kvote.model.fitted import fit_model
+from kvote.model.training import fit_model
 from kvote.run import Run
 
 

@@ -15,6 +15,7 @@ COMMANDS = {
     "run": "Cluster a matrix and write its report.",
     "reproduce": "Rebuild both papers.",
     "classify": "Assign new samples; print a TSV.",
+    "validate": "Test a model's clusters in another cohort; print a TSV.",
 }
 
 

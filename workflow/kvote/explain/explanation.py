@@ -82,7 +82,7 @@ def explain(
     }
     for k in run.explained:
         contrasts[k] = _explain_genes(views[k], preparation, study, pathways)
-        _explain_samples(views[k], levels[k], study)
+        explain_samples(views[k], levels[k], study)
         if "nmf" in protocol.algorithms:
             run.details[f"metagenes/k{k}"] = _metagenes(preparation, levels[k])
     unused = names.apply_names(
@@ -165,7 +165,8 @@ def _metagenes(preparation: Preparation, clusters: pd.Series) -> pd.DataFrame:
     return pd.DataFrame({"gene": matrix.genes, "symbol": matrix.symbols} | columns)
 
 
-def _explain_samples(level: Results, clusters: pd.Series, study: Study) -> None:
+def explain_samples(level: Results, clusters: pd.Series, study: Study) -> None:
+    """Fill in the associations, survival and warnings of a level, or of a validation cohort."""
     named, sheet = level.explanation["columns"], level.sheet.loc[clusters.index]
     categories = [it for it in sheet if it in named.values() or associations.named_like_batch(it)]
     outcomes = [named[role] for role in ("time", "event") if role in named]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
-from kvote.arrays import Bools, Floats, Ints, Matrix, one_hot, row_blocks
+from kvote.arrays import Bools, Floats, Ints, Matrix, Texts, one_hot, row_blocks
 from kvote.errors import InputError, listing
 from kvote.explain.associations import SIGNIFICANT, false_discovery_rates
 from kvote.prepare.pipeline import Preparation
@@ -176,13 +176,20 @@ def marker_expression(
         genes = np.concatenate(
             [_highest(it * (owners == row), each) for row, it in enumerate(effects)]
         )
-    values = matrix.values[:, genes].astype(float)
+    rows = {"row": np.arange(1, len(genes) + 1), "cluster": owners[genes] + 1}
+    table = pd.DataFrame(rows | {"gene": matrix.genes[genes], "symbol": matrix.symbols[genes]})
+    return heatmap_cells(table, matrix.values[:, genes], matrix.samples, labels)
+
+
+def heatmap_cells(
+    genes: pd.DataFrame, values: Floats, samples: Texts, labels: Ints
+) -> pd.DataFrame:
+    """Each row of `genes`, which describes the columns of `values`, with each sample's z-score."""
+    values = values.astype(float)
     z = (values - values.mean(axis=0)) / values.std(axis=0, ddof=1).clip(1e-12)
     step = -(-len(labels) // HEATMAP_SAMPLES)
     kept = np.concatenate([np.flatnonzero(labels == label)[::step] for label in np.unique(labels)])
-    rows = {"row": np.arange(1, len(genes) + 1), "cluster": owners[genes] + 1}
-    table = pd.DataFrame(rows | {"gene": matrix.genes[genes], "symbol": matrix.symbols[genes]})
-    cells = table.merge(pd.DataFrame({"sample": matrix.samples[kept]}), how="cross")
+    cells = genes.merge(pd.DataFrame({"sample": samples[kept]}), how="cross")
     return cells.assign(z=z[kept].T.ravel().round(3))
 
 

@@ -1,72 +1,156 @@
-"""Assign new samples to a model's clusters by their nearest centroid."""
+"""Assign new samples: one at a time if they are like the training data, or else as a cohort."""
 
-from contextlib import suppress
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from kvote.arrays import Floats, Ints, row_blocks
-from kvote.choose.ensemble import margins
-from kvote.errors import InputError
-from kvote.files import PathLike
-from kvote.model.fitted import Model
+from kvote.arrays import Bools, Floats, Ints, Matrix, row_blocks
+from kvote.cluster.prototypes import Prototypes
+from kvote.model.align import align
+from kvote.model.fitted import Level, Model
+from kvote.model.matching import LEAST_SHARE, in_models_genes
+from kvote.model.signature import MARKERS, Signature, correlations, p_values, rms
 from kvote.prepare.clean import batch_names
-from kvote.prepare.recipe import Recipe
+from kvote.prepare.pipeline import Preparation, prepare
+from kvote.prepare.recipe import Recipe, match_genes
 from kvote.prepare.scale import guess_scale
 from kvote.read.dataset import Dataset
-from kvote.read.load import read_dataset
-from kvote.settings.reading import GENES_IN_ROWS, SAMPLES_IN_ROWS
-from kvote.words import listed
+from kvote.settings.protocol import Preparing
+from kvote.settings.study import Study
 
 UNASSIGNED = "unassigned"
-LEAST_SHARE = 0.5  # of the model's genes
+UNLIKE = "unlike any cluster"
+TOO_FEW = "too few of the model's genes have values"
+ALIGNED = "aligned as a cohort"
+COLUMNS = ["sample", "cluster", "confidence", "nearest", "distance", "genes", "note", "p_value"]
 LEAST_SPREAD = 0.05  # new samples are never measured quite as the training samples were
 DEVIATIONS = 4
-COLUMNS = ["sample", "cluster", "confidence", "nearest", "distance", "genes", "note"]
+LEAST_COHORT = 5  # samples; fewer cannot tell a shift from their own differences
+LEAST_MARKERS = 10  # fewer can give no significant correlation
+SHIFT = 0.1  # of a squared radius: a shift of a third of the distance from sample to centroid
+SIGNIFICANT = 0.05
+RELATED = 0.25  # of a cohort, to be significant: five times as many as by chance
+SUPPORTED = 0.8
 
 
-def read_new_samples(model: Model, path: PathLike, **settings: Any) -> Dataset:
-    """The model's gene ids settle which way a matrix lies, where its own signs do not."""
-    for orientation in () if settings.get("orientation") else (GENES_IN_ROWS, SAMPLES_IN_ROWS):
-        with suppress(InputError):
-            oriented: dict[str, Any] = settings | {"orientation": orientation}
-            dataset = read_dataset(path, **oriented)
-            as_samples, as_genes = (ids.isin(model.recipe.genes) for ids in dataset.expression.axes)
-            if as_genes.sum() > as_samples.sum():
-                return dataset
-    return read_dataset(path, **settings)
+def classify_samples(
+    model: Model, dataset: Dataset, rows: Ints | None = None, level: int | None = None
+) -> pd.DataFrame:
+    """One row a sample, at the level that has `level` clusters. See `kvote.classify`."""
+    return classify_matched(model, model.level(level), in_models_genes(model, dataset, rows))
 
 
-def classify_samples(model: Model, dataset: Dataset, rows: Ints | None = None) -> pd.DataFrame:
-    """One row a sample. No sample's answer depends on any other sample."""
-    recipe, expression = model.recipe, dataset.expression
-    rows = np.arange(len(expression)) if rows is None else rows
-    genes, raw = expression.columns.to_numpy(dtype=str), expression.to_numpy()
-    wanted = recipe.genes[recipe.chosen]
-    if (shared := int(np.isin(wanted, genes).sum())) < LEAST_SHARE * len(wanted):
-        raise InputError(
-            f"{dataset.source['file']}: too few genes in common with the model: {shared:,} of its "
-            f"{len(wanted):,}, and half are needed. It has ids such as {listed(wanted[:3])}, and "
-            f"the matrix {listed(genes[:3])}. Use the same ids, or check `orientation`."
-        )
-    batches = np.full(len(expression), "")
+def classify_matched(
+    model: Model, level: Level, dataset: Dataset, batch: str | None = None
+) -> pd.DataFrame:
+    """The dataset has the model's ids. To remove a `batch` of its own, it must be aligned."""
+    table, is_like_training = _one_at_a_time(model, level, dataset)
+    usable = (table["note"] != TOO_FEW).to_numpy()
+    if level.signature and usable.sum() >= LEAST_COHORT and (batch or not is_like_training):
+        cleaned = prepare_cohort(model, dataset, usable, batch).cleaned
+        signature, markers = cohort_markers(model, level.signature, cleaned)
+        if markers.shape[1] >= LEAST_MARKERS + len(level.names):
+            table = _as_cohort(signature, markers).reindex(table.index)
+            table = table.fillna({"note": TOO_FEW, "confidence": 0.0, "genes": 0})
+    nearest = table["nearest"].astype("Int64")
+    cluster = nearest.astype(object).where(table["cluster"].notna(), UNASSIGNED)
+    table = table.assign(cluster=cluster, nearest=nearest, genes=table["genes"].astype(int))
+    table = table.round({"confidence": 4, "distance": 4}).reset_index(names="sample")[COLUMNS]
+    return table.assign(name=[level.names[it - 1] if it != UNASSIGNED else "" for it in cluster])
+
+
+def prepare_cohort(model: Model, dataset: Dataset, usable: Bools, batch: str | None) -> Preparation:
+    """On its own terms: its own scale, depths and batches."""
+    settings = Preparing(transform=model.transform, constant_genes="keep", outliers=False)
+    some = replace(dataset, expression=dataset.expression[usable], samples=dataset.samples[usable])
+    return prepare(some, Study(batch=batch), settings)
+
+
+def cohort_markers(
+    model: Model, signature: Signature, cleaned: Matrix
+) -> tuple[Signature, pd.DataFrame]:
+    """The part of a signature that a cohort has, and the cohort's samples x those markers."""
+    found = match_genes(model.recipe.genes[signature.columns], cleaned.genes)
+    values = cleaned.values[:, found[found >= 0]].astype(float)
+    return signature.on(found >= 0), pd.DataFrame(values, cleaned.samples)
+
+
+def _as_cohort(signature: Signature, markers: pd.DataFrame) -> pd.DataFrame:
+    calls = align(signature, markers.to_numpy())
+    is_like = calls.p_value < SIGNIFICANT
+    if is_like.mean() < RELATED:
+        is_like[:], typical = False, np.median(calls.distance)
+    else:  # a sample between two clusters correlates with neither, and yet is no stranger
+        typical, usual = np.quantile(calls.distance[is_like], [0.5, 0.9])
+        is_like |= calls.distance <= usual
+    is_sure = calls.support >= SUPPORTED
+    reasons = [f"{ALIGNED}; {it}" for it in (UNLIKE, "its cluster depends on the cohort's mix")]
+    table = {
+        "cluster": np.where(is_like & is_sure, calls.nearest + 1, np.nan),
+        "confidence": calls.margin * calls.support * (is_like & is_sure),
+        "nearest": calls.nearest + 1,
+        "distance": calls.distance / (typical + 1e-12),
+        "genes": markers.shape[1],
+        "note": np.select([~is_like, ~is_sure], reasons, ALIGNED),
+        "p_value": calls.p_value,
+    }
+    return pd.DataFrame(table, markers.index)
+
+
+def _one_at_a_time(model: Model, level: Level, dataset: Dataset) -> tuple[pd.DataFrame, bool]:
+    """The calls, none depending on another sample; and whether the cohort is like the training."""
+    recipe, signature = model.recipe, level.signature
+    raw, genes = dataset.expression.to_numpy(), dataset.expression.columns.to_numpy(dtype=str)
+    batches = np.full(len(raw), "")
     if recipe.batch_column and recipe.batch_column.casefold() in map(str.casefold, dataset.samples):
         batches = batch_names(dataset.column(recipe.batch_column))
 
-    answers, is_known = [], np.isin(genes, recipe.genes)
-    for block in row_blocks(len(rows), len(genes), cells=1 << 24):
-        some = rows[block]
-        prepared = recipe.apply(raw[some], genes, batches[some])
-        answers += [
-            _assign(model, *pair) for pair in zip(prepared, raw[some][:, is_known], strict=True)
-        ]
-    table = pd.DataFrame(answers, columns=COLUMNS).assign(sample=expression.index[rows])
+    def applied(recipe: Recipe) -> Floats:
+        blocks = row_blocks(len(raw), len(genes), cells=1 << 24)
+        return np.vstack([recipe.apply(raw[rows], genes, batches[rows]) for rows in blocks])
+
+    prepared = applied(recipe)
+    markers = applied(_as_cleaned(recipe, signature.columns)) if signature else prepared
+    is_known = dataset.expression.columns.isin(recipe.genes)
+    is_rescaled = np.array([_on_another_scale(it[is_known], recipe) for it in raw])
+    answers = [_assign(level, *pair) for pair in zip(prepared, markers, strict=True)]
+    table = pd.DataFrame(answers, dataset.expression.index, COLUMNS[1:])
+    usable = (table["note"] != TOO_FEW).to_numpy()
+    refused = usable & is_rescaled
+    table.loc[refused, ["cluster", "nearest", "distance", "p_value"]] = np.nan
+    table.loc[refused, "confidence"] = 0.0
+    table.loc[refused, "note"] = f"its values are not on the model's scale ({recipe.scale})"
     if recipe.batch_column:
-        known = np.isin(batches[rows], list(recipe.batch_shifts))
+        noted = usable & ~np.isin(batches, list(recipe.batch_shifts))
         unknown = f"no known {recipe.batch_column!r} in the sheet, so no batch was removed"
-        table.loc[~known, "note"] = (table["note"] + "; " + unknown).str.lstrip("; ")
-    return table
+        table.loc[noted, "note"] = (table["note"] + "; " + unknown).str.lstrip("; ")
+    if usable.sum() < LEAST_COHORT:
+        return table, True
+    # Values that were centred before they came show no shift, even with their genes shuffled.
+    is_related = (table["p_value"][usable] < SIGNIFICANT).mean() >= RELATED
+    is_related |= markers.shape[1] < MARKERS  # too few to tell
+    return table, is_related and not _is_shifted(model.levels[-1], prepared[usable])
+
+
+def _as_cleaned(recipe: Recipe, columns: Ints) -> Recipe:
+    """A recipe that gives these genes as `Preparation.cleaned` has them."""
+    unscaled = replace(recipe.normalisation, centre=0 * columns, spread=0 * columns + 1)
+    scaling = "centre" if recipe.sample_scaling == "standardise" else recipe.sample_scaling
+    return replace(recipe, chosen=columns, normalisation=unscaled, sample_scaling=scaling)
+
+
+def _is_shifted(level: Level, prepared: Floats) -> bool:
+    """Whether nine samples in ten stray from their centroids in the same direction as the rest."""
+    present, filled = ~np.isnan(prepared), np.nan_to_num(prepared)
+    nearest = (present @ (level.centroids**2).T - 2 * filled @ level.centroids.T).argmin(axis=1)
+    residuals = (filled - level.centroids[nearest]) * present / level.radii[nearest, None]
+    others = (residuals.sum(axis=0) - residuals) / (len(residuals) - 1)
+    shared = (residuals * others).sum(axis=1) / present.sum(axis=1)
+    # Members of one cluster also share the error of its centroid.
+    error = 1 / level.signature.sizes[nearest] if level.signature else 0
+    companions = np.bincount(nearest)[nearest] / len(nearest)
+    return np.quantile(shared - error * companions, 0.1) > SHIFT
 
 
 def _on_another_scale(raw: Floats, recipe: Recipe) -> bool:
@@ -76,26 +160,29 @@ def _on_another_scale(raw: Floats, recipe: Recipe) -> bool:
     return is_out_of_range and (guess_scale(raw[None]) == "log") != (recipe.scale == "log")
 
 
-def _assign(model: Model, sample: Floats, raw: Floats) -> dict[str, object]:
-    present = ~np.isnan(sample)
+def _assign(level: Level, sample: Floats, markers: Floats) -> dict[str, object]:
+    present, marked = ~np.isnan(sample), ~np.isnan(markers)
     genes = int(present.sum())
-    answer = {"cluster": UNASSIGNED, "confidence": 0.0, "genes": genes, "note": ""}
+    answer = {"confidence": 0.0, "genes": genes, "note": ""}
     if genes < LEAST_SHARE * len(sample):
-        return answer | {"note": "too few of the model's genes have values"}
-    if _on_another_scale(raw, model.recipe):
-        return answer | {"note": f"its values are not on the model's scale ({model.recipe.scale})"}
-    centroids = model.centroids[:, present]
-    squares = ((centroids - sample[present]) ** 2).mean(axis=1)
-    nearest = int(squares.argmin())
-    distance = float(np.sqrt(squares[nearest]) / model.radii[nearest])
-    answer |= {"nearest": str(nearest + 1), "distance": round(distance, 4)}
+        return answer | {"note": TOO_FEW}
+    prototypes, point = level.prototypes.on(present), sample[None, present]
+    signature = level.signature.on(marked) if level.signature and marked.any() else None
+    if signature and level.by_markers:
+        prototypes, point = Prototypes("euclidean", signature.profiles), markers[None, marked]
+    distances = prototypes.distances(point)
+    nearest = int(distances.argmin())
+    distance = rms((sample - level.centroids[nearest])[present]) / level.radii[nearest]
+    answer |= {"nearest": nearest + 1, "distance": distance}
+    if signature:
+        likeness = correlations(markers[None, marked] - signature.baseline, signature.patterns)
+        answer["p_value"] = p_values(likeness[0], marked.sum(), len(level.names))[nearest]
 
     # The log of a root mean square of g independent genes has a variance of about 1 / 2g.
     variance = (
-        max(model.spread**2, LEAST_SPREAD**2, 0.5 / len(sample)) + 0.5 / genes - 0.5 / len(sample)
+        max(level.spread**2, LEAST_SPREAD**2, 0.5 / len(sample)) + 0.5 / genes - 0.5 / len(sample)
     )
-    if distance > np.exp(DEVIATIONS * np.sqrt(variance)):
-        return answer | {"note": "unlike any cluster"}
-
-    (margin,) = margins(squares[None] * genes, np.array([nearest]), centroids)
-    return answer | {"cluster": str(nearest + 1), "confidence": round(margin, 4)}
+    if np.log(max(distance, 1)) > DEVIATIONS * np.sqrt(variance):
+        return answer | {"note": UNLIKE}
+    (margin,) = prototypes.margins(distances, np.array([nearest]))
+    return answer | {"cluster": nearest + 1, "confidence": margin}

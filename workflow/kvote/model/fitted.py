@@ -1,78 +1,154 @@
-"""model.json: what is needed to assign a new sample without the training matrix."""
+"""The model of a run, and model.json: what is needed to assign samples without the matrix."""
 
-from dataclasses import dataclass
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, is_dataclass, replace
+from functools import cache
+from types import UnionType
+from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
 
 import numpy as np
+from pydantic import AfterValidator, ConfigDict, Field, TypeAdapter, create_model
 
 from kvote import __version__
-from kvote.arrays import Floats, group_means
+from kvote.arrays import Bools, Floats, Ints, Texts
+from kvote.cluster.prototypes import Prototypes
 from kvote.errors import InputError
-from kvote.files import PathLike, read_json, write_json
-from kvote.prepare.pipeline import Preparation
+from kvote.files import PathLike, read_json, write_text
+from kvote.model.signature import Signature
 from kvote.prepare.recipe import Recipe
-from kvote.results import Results
+from kvote.words import listed
 
 FORMAT = "kvote-model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+
+
+@dataclass(frozen=True)
+class Level:
+    """One partition; row 0 of each array is cluster 1. Distances are root mean squares."""
+
+    names: list[str]
+    centroids: Floats  # of the prepared values
+    radii: Floats  # each cluster's typical distance from a sample to the centroid of the rest
+    spread: float  # the deviation of log(distance / radius) over the training samples
+    prototypes: Prototypes
+    signature: Signature | None = None  # absent for one cluster, and from format 1
+    by_markers: bool = False  # whether the signature, not the prototypes, tells clusters apart
 
 
 @dataclass(frozen=True)
 class Model:
-    """Distances are root mean squares over genes, so that they compare across gene sets."""
+    """What `kvote.classify` and `kvote.validate` need to know of a run."""
 
+    k: int  # of the headline level
+    levels: list[Level]  # coarse to fine
     recipe: Recipe
-    centroids: Floats  # row 0 is cluster 1
-    radii: Floats  # each cluster's typical distance from a sample to the centroid of the rest
-    spread: float  # the deviation of log(distance / radius) over the training samples
+    symbols: Texts  # of the recipe's genes
+    transform: Literal["auto", "none"] = "auto"  # the protocol's setting
+
+    def level(self, k: int | None = None) -> Level:
+        """The level that has k clusters; by default the headline."""
+        by_k = {len(it.names): it for it in self.levels}
+        if k not in (None, *by_k):
+            raise InputError(f"the model has no level {k!r}. Choose from: {listed(by_k)}.")
+        return by_k[k or self.k]
+
+    def named(self, names: Mapping[int, list[str]]) -> Self:
+        """A copy with these names for the clusters of each level, by its k."""
+        levels = [replace(it, names=names.get(len(it.names), it.names)) for it in self.levels]
+        return replace(self, levels=levels)
 
     def save(self, path: PathLike) -> None:
-        content = {
-            "format": FORMAT,
-            "format_version": FORMAT_VERSION,
-            "kvote_version": __version__,
-            "k": len(self.centroids),
-            "radii": self.radii.tolist(),
-            "spread": self.spread,
-            "centroids": self.centroids.tolist(),
-            "preparation": self.recipe.as_json(),
-        }
-        write_json(path, content, indent=None)
+        """Write a model.json."""
+        head = {"format": FORMAT, "format_version": FORMAT_VERSION, "kvote_version": __version__}
+        text = json.dumps(head | _plain(self), default=_plain, separators=(",", ":"))
+        write_text(path, text + "\n")
 
 
-def fit_model(preparation: Preparation, run: Results) -> Model:
-    """Summarise a run's clusters, on the samples as they were prepared."""
-    recipe, values = preparation.recipe, preparation.prepared.values
-    labels = run.labels[preparation.prepared.samples].to_numpy()
-    centroids = group_means(values, labels)
-    sizes = np.bincount(labels)[labels]
-    distances = np.sqrt(((values - centroids[labels - 1]) ** 2).mean(axis=1))
-    distances *= sizes / (sizes - 1).clip(1)  # as if the sample had been left out
-    usable = distances > 1e-9 * np.abs(values).max()
-    overall = np.median(distances[usable]) if usable.any() else values.std() or 1.0
-    members = [usable & (labels == cluster) for cluster in range(1, len(centroids) + 1)]
-    radii = np.array([np.median(distances[m]) if m.sum() > 2 else overall for m in members])
-    logs = np.log(distances[usable] / radii[labels[usable] - 1])
-    freedom = max(1, len(logs) - len(centroids))
-    return Model(recipe, centroids, radii, float(np.sqrt(logs @ logs / freedom)))
+def _plain(thing: Any) -> Any:
+    if is_dataclass(thing):
+        return {it.name: getattr(thing, it.name) for it in fields(thing)}
+    return thing.tolist()
 
 
 def load_model(path: PathLike) -> Model:
+    """Read a model.json of any format, or raise `InputError`."""
     remedy = "Give the model.json of a `discover` run."
     try:
         saved = read_json(path)
         if saved["format"] != FORMAT:
             raise ValueError
-        if saved["format_version"] > FORMAT_VERSION:
-            raise InputError(f"{path}: this model was saved by a later kvote. Upgrade kvote.")
-        recipe = Recipe.from_json(saved["preparation"])
-        radii = np.array(saved["radii"], dtype=float)
-        centroids = np.array(saved["centroids"], dtype=float)
-        if centroids.shape != (len(radii), len(recipe.chosen)) or not np.isfinite(centroids).all():
-            raise ValueError
-        return Model(recipe, centroids, radii, float(saved["spread"]))
-    except InputError:
-        raise
+        if is_known := saved["format_version"] <= FORMAT_VERSION:
+            migrated = _from_format_1(saved) if saved["format_version"] == 1 else saved
+            model = _adapter().validate_python(migrated)
+            _check(model)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. {remedy}") from None
-    except (KeyError, TypeError, ValueError, IndexError, AttributeError, RecursionError):
+    except (LookupError, TypeError, ValueError, ArithmeticError, RecursionError):
         raise InputError(f"{path}: this is not a whole kvote model. {remedy}") from None
+    if not is_known:
+        raise InputError(f"{path}: this model was saved by a later kvote. Upgrade kvote.")
+    return model
+
+
+def _from_format_1(saved: dict[str, Any]) -> dict[str, Any]:
+    """It had one level of Euclidean centroids, and neither names, symbols nor markers."""
+    level = {key: saved[key] for key in ("centroids", "radii", "spread")}
+    level["names"] = [""] * len(saved["radii"])
+    level["prototypes"] = {"rule": "euclidean", "centres": saved["centroids"]}
+    recipe = saved["preparation"]
+    symbols = [""] * len(recipe["genes"])
+    return {"k": saved["k"], "levels": [level], "recipe": recipe, "symbols": symbols}
+
+
+@cache
+def _adapter() -> TypeAdapter[Model]:
+    return TypeAdapter(_as_saved(Model))
+
+
+def _as_saved(kind: Any) -> Any:
+    """The type that reads `kind` from JSON: arrays from lists, and dataclasses from mappings."""
+    number = Annotated[float, Field(gt=-1e30, lt=1e30)]  # so that no square overflows
+    arrays: dict[Any, tuple[Any, type]] = {
+        Floats: (list[number] | list[list[number]], float),
+        Ints: (list[Annotated[int, Field(ge=0)]], int),
+        Bools: (list[bool], bool),
+        Texts: (list[str], str),
+    }
+    if kind in arrays:
+        saved, dtype = arrays[kind]
+        return Annotated[saved, AfterValidator(lambda items: np.array(items, dtype))]
+    if isinstance(kind, type) and is_dataclass(kind):
+        # The dataclass itself supplies the defaults, and refuses to go without the rest.
+        parts: dict[str, Any] = {it.name: (_as_saved(it.type), None) for it in fields(kind)}
+        saved = create_model(kind.__name__, __config__=ConfigDict(strict=True), **parts)
+        build = AfterValidator(lambda it: kind(**{f: getattr(it, f) for f in it.model_fields_set}))
+        return Annotated[saved, build]
+    if (origin := get_origin(kind)) in (list, dict, Union, UnionType):
+        outer: Any = Union if origin is UnionType else origin
+        return outer[tuple(map(_as_saved, get_args(kind)))]
+    return number if kind is float else kind
+
+
+def _check(model: Model) -> None:
+    """Raise one of the usual errors unless the parts fit together."""
+    recipe, scaling = model.recipe, model.recipe.normalisation
+    (genes,), (chosen,) = recipe.genes.shape, recipe.genes[recipe.chosen].shape
+    each_gene = (model.symbols, recipe.means, recipe.variances, *recipe.batch_shifts.values())
+    shapes: list[Any] = [(it, (genes,)) for it in each_gene]
+    shapes += [(recipe.peaks, (2,)), (scaling.centre, (chosen,)), (scaling.spread, (chosen,))]
+    positive: list[Any] = [chosen, scaling.spread]
+    for level in model.levels:
+        k, prototypes = len(level.names), level.prototypes
+        shapes += [(level.radii, (k,)), (level.centroids, (k, chosen))]
+        shapes += [(prototypes.centres, (k, chosen))]
+        shapes += [] if prototypes.floor is None else [(prototypes.floor, (chosen,))]
+        positive += [k, level.radii]
+        if it := level.signature:
+            shapes += [(it.sizes, (k,)), (it.profiles, (k, len(recipe.genes[it.columns])))]
+            positive += [k - 1, len(it.columns), it.sizes, it.within, it.noise]
+    if any(it.shape != shape for it, shape in shapes) or min(map(np.min, positive)) < 1e-30:
+        raise ValueError
+    model.level()
+    with np.errstate(all="raise", under="ignore"):
+        recipe.apply(np.ones((1, genes)), recipe.genes)

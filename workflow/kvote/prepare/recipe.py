@@ -1,7 +1,6 @@
 """A fitted preparation, which can be saved and applied to new samples one at a time."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -57,33 +56,9 @@ class Recipe:
         found = match_genes(self.genes, genes)
         return np.where(found < 0, np.nan, values.take(found, axis=1))
 
-    def as_json(self) -> dict[str, Any]:
-        return _plain(self)
-
-    @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> "Recipe":
-        parts = _arrays(saved)
-        parts["transform"] = Transform(**parts["transform"])
-        parts["normalisation"] = Normalisation(**parts["normalisation"])
-        return cls(**parts)
-
 
 def match_genes(wanted: Texts, present: Texts) -> Ints:
     """Each wanted gene's place among those present, or -1. An id that repeats names no gene."""
     ids = pd.Index(present, dtype=object)
     unique = np.flatnonzero(~ids.duplicated(keep=False))
     return np.append(unique, -1)[ids[unique].get_indexer(wanted)]
-
-
-def _plain(thing: Any) -> Any:
-    if hasattr(thing, "__dataclass_fields__"):
-        return _plain(vars(thing))
-    if isinstance(thing, dict):
-        return {key: _plain(value) for key, value in thing.items()}
-    return thing.tolist() if isinstance(thing, np.ndarray) else thing
-
-
-def _arrays(thing: Any) -> Any:
-    if isinstance(thing, dict):
-        return {key: _arrays(value) for key, value in thing.items()}
-    return np.array(thing) if isinstance(thing, list) else thing

@@ -1,10 +1,11 @@
 """What a user knows about a dataset, beyond its values."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from kvote.settings.base import Settings, Text, Texts
+from kvote.errors import InputError
+from kvote.settings.base import Settings, Text, Texts, folder_name
 from kvote.settings.reading import Reading
 
 Scale = Literal["auto", "counts", "intensity", "ratio", "log"]
@@ -45,6 +46,20 @@ class Source(Reading):
     samples: Texts = Field([], description="The sample sheet, or a list of several.")
 
 
+class Annotations(Settings):
+    """The columns of a validation cohort's sheet that play a part."""
+
+    class_: Text | None = Field(
+        None, alias="class", description="The sheet's column of known classes."
+    )
+    batch: Text | None = Field(None, description="The sheet's column of batches to remove.")
+    survival: FollowUp | None = None
+
+
+class Cohort(Annotations, Source):
+    """One entry under `validate`."""
+
+
 class Design(Settings):
     """The keys that preparation reads."""
 
@@ -82,12 +97,25 @@ class Study(Design):
         default_factory=Heatmap,
         description="The heatmap's `genes`, and the sheet's columns to show as its `tracks`.",
     )
+    validate_: dict[Annotated[Text, folder_name("_.-")], Cohort] = Field(
+        {},
+        alias="validate",
+        description="Other cohorts in which to look for the clusters, by name. Each has "
+        "`expression`, and may have `samples`, the reading keys, `class`, `batch` and `survival`.",
+    )
     title: Text | None = Field(None, description="A name for reports.")
     stand_in: bool = Field(
         False,
         description="Label the dataset, wherever its results appear, as standing in for a paper's.",
     )
     caveat: Text | None = Field(None, description="A sentence to show with the dataset's results.")
+
+    @field_validator("validate_")
+    @classmethod
+    def _own_folders(cls, cohorts: dict[str, Cohort]) -> dict[str, Cohort]:
+        if len({name.casefold() for name in cohorts}) < len(cohorts):
+            raise InputError("two names differ only in case. Rename one.")
+        return cohorts
 
     @property
     def columns(self) -> dict[str, str]:

@@ -20,7 +20,7 @@ def study(request):
         values[:] = rng.poisson(2 ** (values - 3) * rng.uniform(1, 30, (len(values), 1)))
     training = (np.arange(len(values)) % 3 > 0) & (groups < 3)
     found = kvote.discover(values[training], null_replicates=0, genes={"most_variable": 250})
-    expected = (groups[~training] + 1).astype(str).replace("4", "unassigned")
+    expected = (groups[~training] + 1).astype(object).replace(4, "unassigned")
     return found, values[~training], expected.tolist()
 
 
@@ -58,17 +58,17 @@ def test_an_empty_sample_or_one_on_another_scale_is_unassigned(study):
 def test_a_known_batch_is_removed_from_new_samples():
     found = kvote.discover(case("batch_effect"), batch="batch", null_replicates=0)
     answer = kvote.classify(found.model, case("batch_effect"))
-    assert answer["cluster"].tolist() == found.labels.astype(str).tolist()
+    assert answer["cluster"].tolist() == found.labels.tolist()
 
 
 def test_a_model_of_format_1_still_opens():
     answer = kvote.classify(RELEASED / "model-1.json", case("clean"))
-    assert answer["cluster"].value_counts().to_dict() == {"1": 10, "2": 8, "3": 6}
+    assert answer["cluster"].value_counts().to_dict() == {1: 10, 2: 8, 3: 6}
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"format_version": 2}, "later kvote"), ({"centroids": [[1]]}, "not a whole")],
+    [({"format_version": 3}, "later kvote"), ({"centroids": [[1]]}, "not a whole")],
 )
 def test_a_model_that_cannot_be_used_says_why(tmp_path, change, message):
     saved = json.loads((RELEASED / "model-1.json").read_text())
@@ -82,7 +82,7 @@ def test_a_small_unlogged_panel_classifies_its_own_samples():
     found = kvote.discover(values, null_replicates=0)
     assert found.model.recipe.scale == "intensity"
     assert (values.max(axis=1) < 50).any()
-    assert kvote.classify(found.model, values)["cluster"].tolist() == list(map(str, found.labels))
+    assert kvote.classify(found.model, values)["cluster"].tolist() == list(found.labels)
 
 
 @pytest.mark.parametrize("corner", ["sample", ""])

@@ -1,0 +1,105 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import kvote
+from builders import planted, write_matrix
+from kvote.cli import main
+
+
+def elsewhere(values, seed=0):
+    """As another platform would measure the same samples."""
+    rng, genes = np.random.default_rng([1, seed]), values.shape[1]
+    return (
+        (values - values.mean()) * rng.lognormal(0, 0.3, genes)
+        + values.mean()
+        + rng.normal(0, 2, genes)
+    )
+
+
+@pytest.fixture(scope="module")
+def study():
+    values, groups = planted([50, 40, 30], genes=300, shift=2)
+    found = kvote.discover(values[::2], k=3, null_replicates=0)
+    return found, elsewhere(values[1::2]), groups[1::2] + 1
+
+
+def test_planted_groups_replicate_on_another_platform(study):
+    found, cohort, groups = study
+    result = kvote.validate(found.named({2: "Basal"}).model, cohort)
+    assert result.replicated is True
+    assert result.assignments["cluster"].tolist() == groups.tolist()
+    assert result.groups["name"].tolist() == ["", "Basal", ""]
+    assert result.groups["samples"].tolist() == [25, 20, 15]
+    assert (result.groups[["in_group_proportion", "marker_agreement"]] > 0.8).all(axis=None)
+
+
+def test_shuffled_genes_do_not_validate(study):
+    found, cohort, _ = study
+    shuffled = cohort.set_axis(np.random.default_rng(0).permutation(cohort.columns), axis=1)
+    result = kvote.validate(found.model, shuffled)
+    assert not result.replicated
+    assert (result.assignments["cluster"] == "unassigned").mean() >= 0.9
+
+
+def test_a_cohort_of_one_group_validates_nothing(study):
+    found, cohort, groups = study
+    assert not kvote.validate(found.model, cohort[groups == 2]).groups["replicated"].any()
+
+
+@pytest.mark.parametrize("shape", ["normal", "uniform"])
+def test_a_cut_gradient_does_not_validate_though_its_genes_agree(shape):
+    rng = np.random.default_rng(0)
+    loadings, baseline = rng.normal(size=200), rng.normal(8, 1.5, 200)
+
+    def cohort():
+        places = getattr(rng, shape)(size=(80, 1))
+        return pd.DataFrame(
+            baseline + places / places.std() * loadings + rng.normal(size=(80, 200))
+        )
+
+    model = kvote.discover(cohort(), k=2, null_replicates=0).model
+    results = [kvote.validate(model, elsewhere(cohort(), seed)) for seed in range(10)]
+    assert sum(it.replicated for it in results) <= 1
+    assert min(it.groups["marker_agreement"].min() for it in results) > 0.8
+
+
+def test_a_cohort_in_the_settings_gets_its_tables(study, tmp_path):
+    _, cohort, groups = study
+    time = np.random.default_rng(0).exponential(4.0**groups)
+    sheet = pd.DataFrame({"kind": groups.map("k{}".format), "months": time, "died": 1})
+    sheet.to_csv(tmp_path / "sheet.csv", index_label="sample")
+    other = {
+        "expression": write_matrix(tmp_path / "other.tsv", cohort),
+        "samples": tmp_path / "sheet.csv",
+        "class": "kind",
+        "survival": {"time": "months", "event": "died"},
+    }
+    training = planted([50, 40, 30], genes=300, shift=2)[0][::2]
+    found = kvote.discover(training, k=3, null_replicates=0, resamples=0, validate={"b": other})
+    found.save_tables(tmp_path / "run")
+    saved = kvote.Run.load(tmp_path / "run")
+    facts = saved.explanation["validation"]["b"]
+    assert (facts["replicated"], facts["assigned"]) == (True, 60)
+    assert facts["survival"]["p_value"] < 0.001
+    assert saved.details["validation/b/associations"]["column"].tolist() == ["kind"]
+    assert len(saved.details["validation/b/cox"]) >= 2
+    heatmap = saved.details["validation/b/marker_expression"]
+    assert set(heatmap["gene"]) == set(found.marker_expression["gene"])
+    assert heatmap.loc[heatmap["cluster"] == heatmap["sample"].map(groups), "z"].mean() > 0.5
+
+
+@pytest.mark.parametrize("names", [["../b"], ["b", "B"]])
+def test_cohort_names_must_make_folders(study, names):
+    with pytest.raises(kvote.InputError, match="validate"):
+        kvote.discover(study[1], validate={name: {"expression": "b.tsv"} for name in names})
+
+
+def test_the_command_prints_the_groups_and_the_answer(study, tmp_path, capsys):
+    found, cohort, _ = study
+    found.model.save(tmp_path / "model.json")
+    matrix = write_matrix(tmp_path / "other.tsv", cohort)
+    assert main(["validate", str(tmp_path / "model.json"), matrix]) == 0
+    printed = capsys.readouterr()
+    assert printed.out.count("\tTrue\t") == 3
+    assert printed.err.startswith("All 3 clusters replicate")

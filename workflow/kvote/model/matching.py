@@ -1,0 +1,84 @@
+"""Find a model's genes in another matrix: by id, without versions, or through symbols."""
+
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from kvote.arrays import Ints, Texts
+from kvote.errors import InputError
+from kvote.files import PathLike
+from kvote.model.fitted import Model
+from kvote.prepare.clean import is_name
+from kvote.read.dataset import Dataset
+from kvote.read.load import read_dataset
+from kvote.settings.reading import GENES_IN_ROWS, SAMPLES_IN_ROWS
+from kvote.words import listed
+
+LEAST_SHARE = 0.5  # of the model's genes
+VERSIONED = r"^(ENS[A-Z]+\d+|[NX][MRP]_\d+)\.\d+$"  # Ensembl and RefSeq
+MOST_PROBES = 30  # a symbol on more rows, such as Y_RNA, names no one gene
+
+
+def read_new_samples(model: Model, path: PathLike, **settings: Any) -> Dataset:
+    """The model's genes settle which way a matrix lies, where its own signs do not."""
+    known = np.r_[_unversioned(model.recipe.genes), model.symbols]
+    for orientation in () if settings.get("orientation") else (GENES_IN_ROWS, SAMPLES_IN_ROWS):
+        with suppress(InputError):
+            oriented: dict[str, Any] = settings | {"orientation": orientation}
+            dataset = read_dataset(path, **oriented)
+            as_samples, as_genes = (_unversioned(it).isin(known) for it in dataset.expression.axes)
+            if as_genes.sum() > as_samples.sum():
+                return dataset
+    return read_dataset(path, **settings)
+
+
+def in_models_genes(model: Model, dataset: Dataset, rows: Ints | None = None) -> Dataset:
+    """Some `rows` of a dataset, with only the model's genes, under the model's ids."""
+    recipe, theirs = model.recipe, dataset.expression.columns.to_numpy(dtype=str)
+    wanted = recipe.genes[recipe.chosen]
+
+    def shared(pairs: pd.DataFrame) -> int:
+        return int(pd.Index(wanted).isin(pairs["gene"]).sum())
+
+    ours = np.r_[recipe.genes, recipe.reference_genes]
+    pairs = _pairs(ours, ours, theirs)
+    ours = ours[~pd.Index(ours).isin(pairs["gene"])]
+    pairs = pd.concat([pairs, _pairs(ours, _unversioned(ours), _unversioned(theirs))])
+    # Symbols come last, since two probes of one gene need not measure the same thing.
+    if shared(pairs) < LEAST_SHARE * len(wanted):
+        symbols = _symbols(theirs, dataset.genes["symbol"].to_numpy(dtype=str))
+        by_symbol = _pairs(recipe.genes, _symbols(recipe.genes, model.symbols), symbols)
+        pairs = max(pairs, by_symbol, key=shared)
+    if shared(pairs) < LEAST_SHARE * len(wanted):
+        raise InputError(
+            f"{dataset.source['file']}: too few genes in common with the model: {shared(pairs):,} "
+            f"of its {len(wanted):,}, and half are needed. It has ids such as "
+            f"{listed(wanted[:3])}, and the matrix {listed(theirs[:3])}. Use the same ids, give "
+            "symbols with `annotation`, or check `orientation`."
+        )
+    samples = dataset.samples if rows is None else dataset.samples.iloc[rows]
+    rows = np.arange(len(samples)) if rows is None else rows
+    values = dataset.expression.to_numpy()[np.ix_(rows, pairs["column"])]
+    matched = Dataset.build(values, list(samples.index), list(pairs["gene"]))
+    matched.samples, matched.source = samples, dataset.source
+    return matched
+
+
+def _pairs(genes: Texts, keys: Any, their_keys: Any) -> pd.DataFrame:
+    """Each gene, with each column that has its key."""
+    ours = pd.DataFrame({"gene": genes, "key": keys}, dtype=object).drop_duplicates("gene")
+    theirs = pd.DataFrame({"key": their_keys}, dtype=object).reset_index(names="column")
+    return ours.dropna().merge(theirs, on="key")
+
+
+def _unversioned(genes: Texts | pd.Index) -> pd.Index:
+    return pd.Index(genes, dtype=object).str.replace(VERSIONED, r"\1", regex=True)
+
+
+def _symbols(genes: Texts, symbols: Texts) -> pd.Series:
+    """A gene without a symbol may have one as its id. What names no one gene is missing."""
+    names = np.strings.upper(np.where(symbols == "", genes, symbols))
+    _, codes, counts = np.unique(names, return_inverse=True, return_counts=True)
+    return pd.Series(names).where(is_name(names) & (counts[codes] <= MOST_PROBES))
