@@ -23,3 +23,27 @@ print(quantile(survfit(Surv(1:4, rep(1, 4)) ~ 1), 0.5)$quantile)
 
 breast <- read.delim("../../data/breast/samples.tsv")
 print(survdiff(Surv(time_years, event) ~ class, breast)$chisq)
+
+# The fixtures of test_meaning.py.
+save <- function(table, name) {
+  write.table(table, paste0("../fixtures/oracle/", name), sep = "\t", col.names = NA, quote = FALSE)
+}
+set.seed(2)
+scores <- setNames(round(rnorm(300) + rep(c(1.5, -1, 0), c(20, 20, 260)), 3), paste0("g", 1:300))
+sets <- lapply(c(up = 1, down = 21, mixed = 11, none = 100), function(first) paste0("g", first + 0:24))
+save(data.frame(t = scores), "r_camera.scores.tsv")
+writeLines(paste(names(sets), "na", sapply(sets, paste, collapse = "\t"), sep = "\t"), "../fixtures/oracle/r_camera.gmt")
+save(limma::cameraPR(scores, sets), "r_camera.tsv")
+
+patients <- data.frame(cluster = rep(1:3, c(60, 50, 40)), age = round(rnorm(150, 60, 9), 1))
+patients$stage <- ifelse(runif(150) < 0.15 * patients$cluster, "late", "early")
+risk <- exp(0.5 * (patients$cluster == 2) + 0.03 * (patients$age - 60) + (patients$stage == "late"))
+patients$time <- ceiling(rexp(150, risk / 30))
+patients$event <- rbinom(150, 1, 0.7)
+save(patients, "r_cox.patients.tsv")
+fit <- coxph(Surv(time, event) ~ factor(cluster) + age + stage, patients)
+terms <- setNames(data.frame(summary(fit)$conf.int[, -2]), c("hazard_ratio", "lower", "upper"))
+terms$p_value <- summary(fit)$coefficients[, 5]
+terms$zph <- cox.zph(fit, "rank", terms = FALSE)$table[1:4, "p"]
+terms$adjusted <- anova(update(fit, . ~ age + stage), fit)[2, 4]
+save(terms, "r_cox.tsv")

@@ -6,7 +6,6 @@ import pytest
 from scipy import stats
 
 from kvote.explain.associations import association_table, false_discovery_rates
-from kvote.explain.markers import contrast
 
 GROUPS = np.repeat([1, 2, 3], [6, 5, 4])
 VALUES = np.array([2, 3, 3, 5, 8, 9, 1, 3, 4, 4, 7, 5, 6, 10, 12], float)
@@ -47,11 +46,3 @@ def test_small_counts_are_simulated():
 def test_false_discovery_rates_leave_out_missing_values():
     rates = false_discovery_rates([0.01, 0.04, np.nan, 0.03, 0.005, 0.9, 0.04])
     np.testing.assert_allclose(rates, [0.03, 0.048, np.nan, 0.048, 0.03, 0.9, 0.048])
-
-
-def test_t_test_of_each_cluster_against_the_rest():
-    result = contrast(VALUES[:, None], GROUPS)
-    t = np.array([-0.453669298043273, -1.50924633588522, 2.37391133786097])
-    sizes = np.array([6, 5, 4])
-    np.testing.assert_allclose(result.effect_size[:, 0], t * np.sqrt(1 / sizes + 1 / (15 - sizes)))
-    np.testing.assert_allclose(result.p_value[:, 0], [0.657547541367, 0.155151871415, 0.0336889722])

@@ -1,5 +1,6 @@
 import pytest
 
+from builders import planted, summary, write_matrix
 from kvote.cli import main
 from places import CASES
 
@@ -46,3 +47,17 @@ def test_a_users_own_config_is_never_overwritten(tmp_path, capsys):
     assert main(["run", CLEAN, "--out", str(tmp_path)]) == 1
     assert "not written by kvote" in capsys.readouterr().err
     assert (tmp_path / "kvote.yaml").read_text() == "mine"
+
+
+@pytest.mark.slow
+def test_two_matrices_of_one_name_both_keep_their_results(tmp_path):
+    for organ, sizes in (("liver", [8, 7]), ("brain", [9, 8, 7]), ("liver", [10, 9])):
+        matrix = write_matrix(tmp_path / organ / "counts.tsv", planted(sizes)[0])
+        assert main(["run", matrix, "--out", str(tmp_path / "out"), "--k", "2-3"]) == 0
+    found = {
+        it.name: summary(tmp_path / "out", it.name)["sizes"]
+        for it in tmp_path.glob("out/*/datasets/*")
+    }
+    assert found == {"counts": [10, 9], "brain_counts": [9, 8, 7]}
+    index = (tmp_path / "out/results/index.html").read_text()
+    assert all(f"datasets/{name}/discover/report.html" in index for name in found)

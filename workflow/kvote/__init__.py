@@ -10,11 +10,13 @@ from kvote.errors import InputError
 
 if TYPE_CHECKING:
     from kvote.api import Dataset, Run, classify, consensus, discover, read_dataset, score, validate
+    from kvote.api import Dataset, KVote, Run, classify, consensus, discover, read_dataset, score
 
 __version__ = "0.1.0"
 __all__ = [
     "Dataset",
     "InputError",
+    "KVote",
     "Run",
     "classify",
     "consensus",

@@ -2,9 +2,11 @@
 
 import platform
 from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, partial
 from importlib import metadata
+from typing import Any
 
 import pandas as pd
 
@@ -14,6 +16,7 @@ from kvote.choose.consensus import consensus_tables
 from kvote.choose.decide import Decision, decide
 from kvote.choose.gap import gap_scores
 from kvote.cluster.grid import Cell, fit_grid, grid_table
+from kvote.errors import InputError
 from kvote.explain.explanation import check_study, explain
 from kvote.geometry.space import Geometry
 from kvote.indices.scores import score_cells, with_replicated
@@ -23,6 +26,7 @@ from kvote.prepare.pipeline import Preparation, prepare
 from kvote.read.dataset import Dataset
 from kvote.results import Facts
 from kvote.run import Run
+from kvote.settings.config import resolve
 from kvote.settings.protocol import Protocol
 from kvote.settings.study import Study
 from kvote.tables import sheet_table
@@ -41,6 +45,20 @@ class Stages:
     indices: pd.DataFrame
     details: Tables
     decision: Decision
+
+
+class _Keywords(Protocol, Study):
+    """What `kvote.discover` accepts."""
+
+
+def discovery(keywords: Mapping[str, Any]) -> tuple[Study, Protocol]:
+    """Part Python keywords into a dataset's keys and the `discover` protocol that they change."""
+    spelt = {"class" if key == "class_" else key: value for key, value in keywords.items()}
+    given = _Keywords.checked(spelt).model_dump(exclude_unset=True)
+    if "classify" in given:
+        raise InputError("`classify` is for the config. Call `kvote.classify(result.model, data)`.")
+    study = Study.checked({key: given.pop(key) for key in Study.keys() if key in given})
+    return study, resolve("discover", {}, {"discover": Protocol.checked(given)})
 
 
 def analyse(dataset: Dataset, study: Study, protocol: Protocol, seed: int) -> Run:

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from kvote.analyse import analyse
+from kvote.analyse import analyse, discovery
 from kvote.arrays import Floats, Ints
 from kvote.choose.consensus import Consensus, resample
 from kvote.errors import InputError
+from kvote.estimator import KVote
 from kvote.files import PathLike
 from kvote.geometry.sampling import require_memory_for_pairs
 from kvote.geometry.space import Geometry
@@ -25,12 +26,13 @@ from kvote.read.dataset import Dataset
 from kvote.read.limits import check_limit
 from kvote.read.load import read_dataset
 from kvote.run import Run
-from kvote.settings.config import Seeded, resolve
+from kvote.settings.config import Seeded
 from kvote.settings.protocol import ON_THE_GRAPH, Protocol, refuse_pairings, suits
-from kvote.settings.study import Annotations, Study
+from kvote.settings.study import Annotations
 
 __all__ = [
     "Dataset",
+    "KVote",
     "Run",
     "classify",
     "consensus",
@@ -39,17 +41,16 @@ __all__ = [
     "score",
     "validate",
 ]
+from kvote.settings.reading import Reading
 
 
-class _Keywords(Protocol, Study):
-    """What `discover` accepts."""
 
-
-def discover(data: Dataset | pd.DataFrame, seed: int = 0, **settings: Any) -> Run:
+def discover(data: Any, seed: int = 0, *, samples: Any = None, **settings: Any) -> Run:
     """Find the groups of samples in a matrix, and explain them.
 
     Args:
-        data: a `Dataset`, or a samples x genes DataFrame.
+        data: a samples x genes DataFrame, array or AnnData, a `Dataset`, or the path of a file.
+        samples: a DataFrame of annotations, indexed as the samples; or, with a path, a sheet's.
         seed: the seed of every random step.
         settings: a protocol's keys, such as `k` or `genes`, and a dataset's, such as `batch`.
 
@@ -60,13 +61,30 @@ def discover(data: Dataset | pd.DataFrame, seed: int = 0, **settings: Any) -> Ru
         >>> found = kvote.discover(kvote.read_dataset("counts.tsv", "sheet.csv"), batch="plate")
         >>> found.labels
     """
-    dataset = data if isinstance(data, Dataset) else Dataset.from_frame(data)
-    given = _Keywords.checked(settings).model_dump(exclude_unset=True)
-    if "classify" in given:
-        raise InputError("`classify` is for the config. Call `kvote.classify(result.model, data)`.")
-    study = Study.checked({key: given.pop(key) for key in Study.keys() if key in given})
-    protocol = resolve("discover", {}, {"discover": Protocol.checked(given)})
-    return analyse(dataset, study, protocol, _checked_seed(seed))
+    reading = {key: settings.pop(key) for key in Reading.keys() if key in settings}
+    study, protocol = discovery(settings)
+    return analyse(_dataset(data, samples, reading), study, protocol, _checked_seed(seed))
+
+
+def _dataset(data: Any, samples: Any, reading: dict[str, Any]) -> Dataset:
+    if isinstance(data, str | os.PathLike):
+        return read_dataset(data, samples, **reading)
+    if reading:
+        raise InputError(f"`{min(reading)}` is for reading a file, and the data is not a path.")
+    if isinstance(data, np.ndarray) and data.ndim == 2:
+        has_rows = isinstance(samples, pd.DataFrame) and len(samples) == len(data)
+        data = pd.DataFrame(data, samples.index if has_rows else None, copy=False)
+    if isinstance(data, pd.DataFrame):
+        return Dataset.from_frame(data, samples)
+    if samples is not None:
+        raise InputError("`samples` goes with a path, a DataFrame or an array.")
+    if hasattr(data, "obs"):
+        return Dataset.from_anndata(data)
+    if not isinstance(data, Dataset):
+        raise InputError(
+            f"expected a samples x genes DataFrame, array or AnnData, not {type(data).__name__}."
+        )
+    return data
 
 
 def classify(

@@ -6,7 +6,10 @@ import pickle
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
+
+from kvote.errors import InputError
 
 PathLike = str | os.PathLike[str]
 DRAFT = ".draft-"
@@ -27,6 +30,30 @@ def replacing(path: PathLike) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing_own(folder: Path) -> Iterator[Path]:
+    """Yield a draft folder, whose files then replace those that the last such draft left."""
+    folder.mkdir(parents=True, exist_ok=True)
+    record = folder / ".kvote-files.json"
+    own = (
+        {path for path in read_json(record) if ".." not in Path(path).parts}
+        if record.exists()
+        else set()
+    )
+    with TemporaryDirectory(prefix=DRAFT, dir=folder) as name:
+        yield (draft := Path(name))
+        new = {path.relative_to(draft).as_posix() for path in draft.rglob("*") if path.is_file()}
+        if others := sorted(path for path in new - own if (folder / path).exists()):
+            raise InputError(f"{folder / others[0]} would be overwritten. Choose another folder.")
+        write_json(record, sorted(own | new))
+        for path in own:
+            (folder / path.lstrip("/")).unlink(missing_ok=True)
+        for path in sorted(new):
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (draft / path).replace(folder / path)
+        write_json(record, sorted(new))
 
 
 def write_text(path: PathLike, text: str) -> None:

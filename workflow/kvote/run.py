@@ -9,8 +9,7 @@ import pandas as pd
 
 from kvote.errors import InputError
 from kvote.explain.names import rename
-from kvote.files import PathLike, read_json, write_json
-from kvote.flow.folders import withdraw
+from kvote.files import PathLike, read_json, replacing_own, write_json
 from kvote.indices.scores import with_replicated
 from kvote.model.fitted import Model, load_model
 from kvote.report.page import write_report
@@ -63,17 +62,19 @@ class Run(Results):
         return run
 
     def save(self, folder: PathLike) -> None:
-        """Write the tables, the model, the figures, the workbook and report.html into `folder`."""
-        folder = Path(folder).expanduser()
-        self.save_tables(folder)
-        if self.model and self.summary["settings"]["save_model"]:
-            self.model.save(folder / "model.json")
-        write_report(folder, self)
+        """Write the tables, the model, the figures, the workbook and report.html into `folder`.
+
+        An earlier `save` there is replaced whole. No other file is ever overwritten.
+        """
+        with replacing_own(Path(folder).expanduser()) as draft:
+            self.save_tables(draft)
+            if self.model and self.summary["settings"]["save_model"]:
+                self.model.save(draft / "model.json")
+            write_report(draft, self)
 
     def save_tables(self, folder: Path) -> None:
-        """Replace any earlier run in `folder`. summary.json comes last, to mark a whole one."""
+        """summary.json comes last, to mark a whole run."""
         self.details, self.postponed = self.details | self.postponed(), dict
-        withdraw(folder)
         for file, table in TABLES.items():
             if len(rows := getattr(self, table.name)) or not table.metadata["optional"]:
                 write_table(folder / f"{file}.tsv", rows)

@@ -42,6 +42,8 @@ INDEX = {
     name: entry.part(Study) | {"protocols": list(entry.protocols)}
     for name, entry in CONFIG.datasets.items()
 }
+if CONFIG.list_earlier:
+    INDEX = folders.with_earlier(INDEX)
 
 
 wildcard_constraints:
@@ -58,6 +60,9 @@ def execute(script, scope, outdates=False):
         for protocol in CONFIG.datasets[wildcards["dataset"]].protocols:
             if wildcards.get("protocol", protocol) == protocol:
                 folders.withdraw(Path(RUN.format_map(wildcards | {"protocol": protocol})))
+    if script == "read_dataset":  # which outdates the runs of earlier configs too
+        for folder in folders.finished_runs(scope["wildcards"].dataset):
+            folders.withdraw(folder)
     if not run_script(script, scope):
         raise WorkflowError(f"See {scope['log'][0]}.")
 

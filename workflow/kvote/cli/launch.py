@@ -38,7 +38,7 @@ def positive(text: str) -> int:
 
 def launch(config: dict[str, Any], arguments: Namespace) -> Path:
     """Return the folder of results, or raise `InputError` with what failed."""
-    config, out = config | {"seed": arguments.seed}, Path(arguments.out)
+    config, out = config | {"seed": arguments.seed, "list_earlier": True}, Path(arguments.out)
     Config.checked(config)  # refuse a bad setting before anything is written
     path, lock = out.resolve() / CONFIG, out / ".kvote.lock"
     descriptor = hold_lock(lock)

@@ -2,6 +2,8 @@
 
 import re
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -11,16 +13,36 @@ import yaml
 from kvote.cli import launch
 from kvote.cli.options import add_matrix, add_settings, given
 from kvote.errors import InputError
-from kvote.files import read_json
+from kvote.files import read_json, write_json
 from kvote.results import FACTS, Results
 from kvote.settings.config import Entry, anchored
+from kvote.settings.protocol import Protocol
+from kvote.settings.study import Study
+
+SOURCES = ".kvote-sources.json"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_matrix(parser)
-    add_settings(parser, Entry, "class", "batch", "scale", "title")
+    own = [
+        key
+        for key in Study.keys()
+        if key not in ("survival", "names", "heatmap", "validate", "stand_in")
+    ]
+    add_settings(parser, Study, *own)
     parser.add_argument(
-        "--survival", nargs=2, metavar=("TIME", "EVENT"), help="The sheet's columns of follow-up."
+        "--survival",
+        nargs="+",
+        metavar="COLUMN",
+        help="The sheet's columns of time and event, then any covariates to adjust for.",
+    )
+    parser.add_argument(
+        "--validate",
+        nargs="+",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="Another cohort's matrix, then any sample sheets; may repeat.",
     )
     parser.add_argument("--name", help="The dataset's name in the results (default: the file's).")
     parser.add_argument("--protocol", default="discover", help="A protocol (default: discover).")
@@ -32,20 +54,46 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="KEY=VALUE",
-        help="Any other setting of the protocol, in YAML, as in 'genes={most_variable: 500}'.",
+        help="Any other setting of the dataset or the protocol, in YAML, "
+        "as in 'genes={most_variable: 500}'.",
     )
     launch.add_arguments(parser)
 
 
 def main(arguments: Namespace) -> None:
     dataset = given(arguments, Entry)
-    if arguments.survival:
-        dataset["survival"] = dict(zip(("time", "event"), arguments.survival, strict=True))
+    if columns := arguments.survival:
+        dataset["survival"] = dict(
+            zip(("time", "event"), columns, strict=False), adjust=columns[2:]
+        )
+    if arguments.validate:
+        dataset["validate"] = {}
+        for matrix, *sheets in arguments.validate:
+            name = _name_for(matrix, dataset["validate"])
+            dataset["validate"][name] = {"expression": matrix, "samples": sheets}
     protocol = dict(map(_setting, arguments.set)) | ({"k": arguments.k} if arguments.k else {})
-    dataset["protocols"] = {arguments.protocol: protocol}
-    name = _name_for(arguments.expression) if arguments.name is None else arguments.name
-    config = {"datasets": {name: anchored(dataset, Path.cwd())}}
-    results = launch.launch(config, arguments)
+    dataset |= {
+        key: protocol.pop(key)
+        for key in Entry.keys()
+        if key in protocol and key not in Protocol.keys()
+    }
+    dataset = anchored(dataset | {"protocols": {arguments.protocol: protocol}}, Path.cwd())
+
+    # A name belongs to the matrix that first had it, so that no other overwrites its results.
+    record, source = Path(arguments.out, SOURCES), dataset["expression"]
+    source = source if "://" in source else str(Path(source).resolve())
+    sources = read_json(record) if record.exists() else {}
+    taken = [
+        it.name
+        for it in Path(arguments.out).glob("results/datasets/*")
+        if sources.get(it.name) != source
+    ]
+    name = _name_for(dataset["expression"], taken) if arguments.name is None else arguments.name
+    try:
+        results = launch.launch({"datasets": {name: dataset}}, arguments)
+    finally:
+        if Path(arguments.out, "results/datasets", name).is_dir():
+            write_json(record, sources | {name: source})
 
     folder = results / "datasets" / name / arguments.protocol
     found = Results(**{facts: read_json(folder / f"{facts}.json") for facts in FACTS})
@@ -73,10 +121,11 @@ def _setting(text: str) -> tuple[str, Any]:
     return key.strip(), parsed
 
 
-def _name_for(expression: str) -> str:
-    """The file's name without its suffixes, as a safe name for a folder."""
-    file = (
-        re.split("[/=]", unquote(expression))[-1] if "://" in expression else Path(expression).name
-    )
+def _name_for(expression: str, taken: Iterable[str]) -> str:
+    """A safe name for a folder: the file's, with that of its own folder if need be."""
+    *_, folder, file = ["", *re.split("[/=]", unquote(expression))]
     stem = re.sub(r"(\.[A-Za-z]\w{0,3}){1,2}$", "", file)
-    return re.sub(r"[^\w.-]+", "_", stem).strip("_.-")[:100] or "dataset"
+    wishes = chain([stem, f"{folder}_{stem}"], (f"{number}_{stem}" for number in count(2)))
+    names = (re.sub(r"[^\w.-]+", "_", it).strip("_.-")[:100] or "dataset" for it in wishes)
+    used = {name.casefold() for name in taken}
+    return next(name for name in names if name.casefold() not in used)

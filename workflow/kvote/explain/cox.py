@@ -157,9 +157,29 @@ def _term_table(fit: PHRegResults, terms: pd.DataFrame, follow_up: pd.DataFrame)
 
 
 def _proportional(fit: PHRegResults, follow_up: pd.DataFrame) -> Floats:
-    """Grambsch and Therneau's (1994) test that Schoenfeld residuals drift with time's rank."""
-    is_event = follow_up["event"].to_numpy(bool)
-    ranks = follow_up["time"].rank().to_numpy()[is_event]
-    ranks, covariance = ranks - ranks.mean(), fit.cov_params()
-    drift = ranks @ np.nan_to_num(fit.schoenfeld_residuals[is_event]) @ covariance
-    return chi2.sf(len(ranks) * drift**2 / (covariance.diagonal() * max(ranks @ ranks, 1e-12)), 1)
+    """For each term, the score test of an effect that drifts with time's rank: R's `cox.zph`.
+
+    statsmodels has no such test, and that of lifelines is an approximation which R has dropped.
+    """
+    x, is_event = fit.model.exog, follow_up["event"].to_numpy(bool)
+    risk, place = np.exp(x @ fit.params), np.unique(follow_up["time"], return_inverse=True)[1]
+    at, drift = place[is_event], follow_up["time"].rank().to_numpy()[is_event]
+    tied = pd.Series(at).groupby(at)
+    gone = (tied.cumcount() / tied.transform("size")).to_numpy()  # Efron's share of tied events
+
+    def over_those_at_risk(weights: Floats) -> Floats:
+        leaving, dying = (np.bincount(place, it) for it in (weights, weights * is_event))
+        return leaving[::-1].cumsum()[::-1][at] - gone * dying[at]
+
+    total = over_those_at_risk(risk)
+    means = np.column_stack([over_those_at_risk(risk * term) / total for term in x.T])
+
+    def information(weights: Floats) -> Floats:
+        whole, part = (np.bincount(at, it / total, len(x)) for it in (weights, weights * gone))
+        exposure = risk * (whole.cumsum()[place] - is_event * part[place])
+        return x.T @ (x * exposure[:, None]) - means.T @ (means * weights[:, None])
+
+    drift = drift - drift.mean()
+    crossed = information(drift)
+    variances = (information(drift**2) - crossed @ fit.cov_params() @ crossed).diagonal()
+    return chi2.sf((drift @ (x[is_event] - means)) ** 2 / variances.clip(1e-12), 1)

@@ -6,9 +6,10 @@ import shutil
 import sys
 from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 from kvote.errors import InputError
-from kvote.files import DRAFT
+from kvote.files import DRAFT, read_json
 from kvote.results import DETAILS, FACTS, TABLES
 
 RESULTS = Path("results")
@@ -56,6 +57,20 @@ def withdraw(folder: Path) -> None:
         (folder / f"{name}.tsv").unlink(missing_ok=True)
     for name in ("figures", *DETAILS):
         shutil.rmtree(folder / name, ignore_errors=True)
+
+
+def finished_runs(dataset: str = "*") -> list[Path]:
+    """The folders of the runs that have an answer, whichever config asked for them."""
+    return [file.parent for file in sorted(RESULTS.glob(f"datasets/{dataset}/*/summary.json"))]
+
+
+def with_earlier(index: dict[str, Any]) -> dict[str, Any]:
+    """The index page's datasets, with every other finished run added."""
+    for folder in finished_runs():
+        study = read_json(folder / "summary.json").get("study", {})
+        entry = index.setdefault(folder.parent.name, study | {"protocols": []})
+        entry["protocols"] = list(dict.fromkeys([*entry["protocols"], folder.name]))
+    return dict(sorted(index.items()))
 
 
 def keep_only(folder: Path, wanted: Collection[str]) -> None:

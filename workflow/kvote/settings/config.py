@@ -85,6 +85,9 @@ class Config(Seeded):
         description="Name to protocol. A built-in name without `extends` changes that protocol for "
         "every dataset.",
     )
+    list_earlier: bool = Field(
+        False, description="The index page also lists the finished runs of earlier configs."
+    )
     papers: Papers = Field(default_factory=Papers, description="What the `papers` target rebuilds.")
 
     @cached_property
