@@ -4,11 +4,15 @@ import bz2
 import gzip
 import lzma
 import zipfile
+from unittest import mock
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from kvote import InputError, read_dataset
+from kvote.read.text import read_lines
 
 CLEAN = "gene|A|Bü|C\ng1|1.5|2|-3\ng2|4|1234.25|6\n"
 VALUES = [[1.5, 4], [2, 1234.25], [-3, 6]]
@@ -80,16 +84,36 @@ def test_utf8_is_never_taken_for_windows_text(read, name):
     assert read(CLEAN.replace("Bü", name)).samples.index[1] == name
 
 
-def test_late_windows_text_names_the_setting(write):
-    path = write("gene|A\n" + f"{'g' * 1000}|1\n" * 1100 + "é|2\n", encoding="cp1252")
-    with pytest.raises(InputError, match="`encoding`"):
-        read_dataset(path)
-    assert read_dataset(path, encoding="cp1252").genes.index[-1] == "é"
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_accents_may_first_appear_late(write, encoding):
+    path = write("gene|A\r\n" + f"{'g' * 1000}|1\r\n" * 1100 + "é|2", encoding=encoding)
+    assert list(read_dataset(path).genes.index[-2:]) == ["g" * 1000, "é"]
+
+
+@given(st.text(st.characters(categories=["L", "Sm"]), min_size=1, max_size=5), st.integers(8, 40))
+def test_utf8_is_always_utf8_wherever_a_block_ends(tmp_path_factory, word, block):
+    path = tmp_path_factory.getbasetemp() / "words.txt"
+    path.write_bytes(f"first\r\n\r\nIFN-{word}\r\nlast".encode())
+    with mock.patch("kvote.read.text._BLOCK_BYTES", block):
+        assert list(read_lines(path)) == [(1, "first"), (3, f"IFN-{word}"), (4, "last")]
+
+
+def test_a_long_read_reports_progress(read, monkeypatch, caplog):
+    monkeypatch.setattr("kvote.read.text._PROGRESS_SECONDS", -1)
+    with caplog.at_level("INFO", "kvote.progress"):
+        read(CLEAN)
+    assert "Reading matrix.txt" in caplog.text
+
+
+def test_grouped_counts_show_their_mark(read):
+    rows = "".join(f"g{n}|{n + 1}|{n + 1},500\n" for n in range(30))
+    assert read("gene|A1|A2\n" + rows).expression["g1"].tolist() == [2, 2500]
 
 
 @pytest.mark.parametrize(("suffix", "module"), [("gz", gzip), ("BZ2", bz2), ("xz", lzma)])
 def test_compression(read, suffix, module):
     check(read(module.compress(CLEAN.replace("|", ",").encode()), name=f"m.csv.{suffix}"))
+    check(read(module.compress(CLEAN.encode())))
 
 
 def test_zip(tmp_path):
@@ -130,13 +154,6 @@ def test_names_among_the_values_are_not_annotations(read):
 def test_an_oddly_named_id_column_is_not_a_sample(read):
     rows = "".join(f"g{n}|{5000 + n}|1.5|2.5|3.5\n" for n in range(12))
     assert read("gene|EG|A|B|C\n" + rows).source["columns_set_aside"] == ["EG"]
-
-
-def test_several_measures_need_the_setting(read):
-    text = "gene|A_count|B_count|A_TPM|B_TPM\ng|1|2|3.5|4.5\n"
-    with pytest.raises(InputError, match="`annotation_columns`"):
-        read(text)
-    assert list(read(text, annotation_columns=["*tpm"]).expression["g"]) == [1, 2]
 
 
 def test_a_bare_list_of_counts_is_one_sample(read):

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from kvote import InputError, read_dataset
-from kvote.read.grid import text_frame
 from kvote.read.join import id_columns
 from kvote.read.load import read_sheet
+from kvote.read.sheet import sample_frame
 
 SHEETS = {"cls", "sample_sheet_csv", "cbioportal_clinical"}
 
@@ -26,7 +26,7 @@ def check_classes(samples, expected):
 def sheet_frame(sheet):
     key = next(iter(id_columns(sheet, None)), None)
     ids = sheet.columns[key] if key else [str(n + 1) for n in range(len(sheet.columns["class"]))]
-    return text_frame(sheet.columns.items(), ids, "sample")
+    return sample_frame(list(sheet.columns.items()), ids)[0]
 
 
 def check_file(path, row):

@@ -1,10 +1,12 @@
 """Sample sheets, gene annotation tables and gene lists."""
 
+import pandas as pd
 import pytest
 
-from kvote import InputError
+from kvote import InputError, read_dataset
 from kvote.read.load import read_gene_list
 from kvote.read.names import match_ids
+from kvote.read.sheet import sample_frame, typed
 from places import DATA
 
 MATRIX = "gene|a|b|c\ng1|1|2|3\nENSG01.5|4|5|6\n"
@@ -106,3 +108,101 @@ def test_gene_list(write, text):
 def test_bundled_gene_list():
     genes = read_gene_list(DATA / "leukaemia" / "informative_genes.tsv")
     assert (len(genes), genes[0]) == (50, "U22376")
+
+
+def joined(read, ids, sheet):
+    matrix = "gene|" + "|".join(ids) + "\ng" + "|1" * len(ids)
+    return read(matrix, sheet).samples.fillna("")
+
+
+@pytest.mark.parametrize(
+    ("ids", "sheet", "classes"),
+    [
+        ("1 2 3", ",mouse,class\n1,3,z\n2,1,x\n3,2,y\n", "xyz"),
+        ("1 2 3", ",class\n1,x\n2,y\n3,z\n", "xyz"),
+        ("1 2 3", "cage,sample,class\n1,3,z\n2,1,x\n3,2,y\n", "xyz"),
+        ("TCGA.AA.0001.01A TCGA.AA.0002.01B", "id,class\nTCGA-AA-0002,y\nTCGA-AA-0001,x\n", "xy"),
+        ("TCGA-AA-0001 TCGA-AA-0002", "id,class\nTCGA-AA-0002-01,y\nTCGA-AA-0001-01,x\n", "xy"),
+        ("TCGA-AA-0001-01A-11R", "id,class\nTCGA-AA-0001-01A-21D,x\nTCGA-AA-0001-11A,y\n", "x"),
+        # A normal sample is not its patient's tumour.
+        (
+            "TCGA-AA-0001-01A TCGA-AA-0001-11A TCGA-AA-0002-01A",
+            "patient,sample,class\nTCGA-AA-0001,TCGA-AA-0001-01,x\nTCGA-AA-0002,TCGA-AA-0002-01,y\n",
+            ["x", "", "y"],
+        ),
+        ("P1_T P1_N P10_T", "patient,class\nP1,x\nP10,y\n", "xxy"),
+        ("GSM1_a GSM12_b", "run,class\nSRR5_GSM12,y\nSRR6_GSM1,x\n", "xy"),
+        ("s/T1/quant.sf s/T2/quant.sf", "file,class\nr/T2.fq.gz,y\nr/T1.fq.gz,x\n", "xy"),
+        ("S1 S1_b S2", "id,class\nS1,x\nS2,y\n", ["x", "", "y"]),
+        ("mouse_1 mouse_2", "mouse,class\n2,y\n1,x\n", "xy"),
+        ("P1 P2 P3", "patient,class,drug\nP1,x,a\nP1,,b\nP2,y,a\nP2,z,b\nP3,z,a\n", ["x", "", "z"]),
+    ],
+)
+def test_join(read, ids, sheet, classes):
+    assert list(joined(read, ids.split(), sheet)["class"]) == list(classes)
+
+
+@pytest.mark.parametrize(
+    ("ids", "sheet", "message"),
+    [
+        ("1 2 3", "cage,mouse,class\n1,3,z\n2,1,x\n3,2,y\n", "`sample_column`"),
+        ("T_1 T_2 N_1 N_2", "id,class\n1,x\n2,x\n3,y\n4,y\n", "do not match"),
+        ("T_1 T_2", ",class\n1,x\n2,y\n", "do not match"),
+        ("T_1 T_2", "id,class\nN_1,x\nN_2,y\n", "do not match"),
+        ("a b c", "id,class,sex\na,x,F\na,y,F\nb,y,M\nc,y,M\n", "'a' is repeated"),
+    ],
+)
+def test_doubtful_join_is_refused(read, ids, sheet, message):
+    with pytest.raises(InputError, match=message):
+        joined(read, ids.split(), sheet)
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_patients_sheet_joins_through_a_samples_sheet(write, step):
+    sheets = [
+        write("PATIENT_ID|OS\nq|2\np|1\n", "patients.txt"),
+        write("PATIENT_ID|SAMPLE_ID|SITE\np|a|x\np|b|y\nq|c|x\n", "samples.txt"),
+    ]
+    assert read_dataset(write(MATRIX), sheets[::step]).samples.to_dict("list") == {
+        "PATIENT_ID": list("ppq"),
+        "SITE": list("xyx"),
+        "OS": list("112"),
+    }
+
+
+def test_sheets_of_different_samples_share_their_columns(write):
+    sheets = [write("id,class\na,x\n", "1.csv"), write("id,class\nb,X\nc,y\n", "2.csv")]
+    dataset = read_dataset(write(MATRIX), sheets)
+    assert list(dataset.column("class")) == list("XXy")
+    assert dataset.source["samples_not_in_sheet"] == []
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        ("+|-|NA|null|None", "+|-||null|None"),
+        ("1.5|-|null|[Not Available]|'--", "1.5||||"),
+        ("1|1.0|2|unknown", "1|1|2|unknown"),
+        ("9,000|517|1 200", "9000|517|1200"),
+        ("9,000|1,200", "9,000|1,200"),
+        ("0,5|1,200", "0.5|1.200"),
+        ("01|02|1E5", "01|02|1E5"),
+        ("1 years|2 years|3 years|4 years|5 years|6 years|unknown", "1|2|3|4|5|6|"),
+        ("Tumor|tumor|Tumor|Stage I|stageI|Stage  I", "Tumor|Tumor|Tumor|Stage I|Stage I|Stage I"),
+        ("AA|Aa|aa", "AA|Aa|aa"),
+        ("M|m|M|F", "M|M|M|F"),
+    ],
+)
+def test_a_column_has_one_form(cells, expected):
+    for step in (1, -1):
+        column = cells.split("|")[::step]
+        frame, _ = sample_frame([("x", column)], list(map(str, range(len(column)))))
+        assert list(frame["x"].fillna("")) == expected.split("|")[::step]
+
+
+def test_typed():
+    ages = [*"123456", ">89", None]
+    samples = pd.DataFrame({"age": ages, "plate": ages, "grade": list("11223311")})
+    table = typed(samples, ["plate"])
+    assert table.dtypes.tolist() == [float, object, object]
+    assert (table["age"].count(), table["age"].sum()) == (6, 21)

@@ -52,6 +52,7 @@ def read_body(
             (names[at], cells[at]) for at in cells if at in aside and (names[at] or any(cells[at]))
         ],
         corner="" if id_column is None else names[id_column],
+        separator=separator,
     )
 
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,15 @@ import pandas as pd
 
 from kvote.errors import InputError, blaming, listing, quoted
 from kvote.files import PathLike, replacing
+from kvote.read.formats.h5ad import anndata_grid
 from kvote.read.genes import gene_frame
-from kvote.read.grid import Column, text_frame
+from kvote.read.grid import Grid, Sheet, frame_columns
+from kvote.read.join import join_sheets
 from kvote.read.limits import check_shape
 from kvote.read.names import find_name, repeated
-from kvote.settings.reading import SAMPLES_IN_ROWS
+from kvote.read.orientation import orientation_signs
+from kvote.read.sheet import sample_frame
+from kvote.settings.reading import GENES_IN_ROWS, SAMPLES_IN_ROWS
 
 _EXAMPLES = 5
 
@@ -26,11 +31,13 @@ class Dataset:
     Attributes:
         expression: float64, samples x genes. Infinities and repeated or blank gene ids are
             as in the file; missing values are NaN.
-        samples: text about each sample, in the same order; missing cells are NaN.
+        samples: text about each sample, in the same order. Missing cells are NaN, numbers
+            are in plain form, and a class has one spelling.
         genes: text about each column of `expression`, always with `symbol` and
             `description`; unknown cells are "".
         notes: sentences for the user about how the file was read.
         source: the file, its format and orientation, what was set aside, and unmatched ids.
+            `assay` is "proteomics" or "ct" if the headers show it, and otherwise None.
     """
 
     expression: pd.DataFrame
@@ -40,23 +47,21 @@ class Dataset:
     source: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def build(
-        cls,
-        values: np.ndarray,
-        sample_ids: Sequence[str],
-        gene_ids: Sequence[str],
-        about_samples: Sequence[Column] = (),
-        about_genes: Sequence[Column] = (),
-    ) -> "Dataset":
-        """Check the ids and wrap `values`, samples x genes, without copying it."""
+    def from_grid(cls, grid: Grid, orientation: str = SAMPLES_IN_ROWS) -> "Dataset":
+        """Check the ids and wrap the values, without copying them."""
+        sides = [(grid.row_ids, grid.about_rows), (grid.column_ids, grid.about_columns)]
+        turned = orientation != SAMPLES_IN_ROWS
+        (sample_ids, about_samples), (gene_ids, about_genes) = sides[::-1] if turned else sides
         _check_ids(sample_ids, gene_ids)
-        samples = text_frame(about_samples, sample_ids, "sample")
+        samples, notes = sample_frame(about_samples, sample_ids, grid.separator)
         genes = gene_frame(about_genes, gene_ids)
+        values = grid.values.T if turned else grid.values
         expression = pd.DataFrame(values, index=samples.index, columns=genes.index, copy=False)
         source: dict[str, Any] = {
             "file": "DataFrame",
             "format": "DataFrame",
-            "orientation": SAMPLES_IN_ROWS,
+            "assay": grid.assay,
+            "orientation": orientation,
             "orientation_reason": "the format",
             "columns_set_aside": [],
             "rows_set_aside": [],
@@ -64,15 +69,64 @@ class Dataset:
             "samples_not_in_sheet": [],
             "sheet_ids_not_in_matrix": [],
         }
-        return cls(expression, samples, genes, [], source)
+        return cls(expression, samples, genes, grid.notes + notes, source)
 
     @classmethod
-    def from_frame(cls, frame: pd.DataFrame) -> "Dataset":
-        """Build a dataset from a samples x genes frame of numbers. Ids become text."""
+    def from_frame(cls, frame: pd.DataFrame, annotations: pd.DataFrame | None = None) -> "Dataset":
+        """Build a dataset from a frame of numbers. Ids become text.
+
+        Args:
+            frame: samples x genes. One whose rows are plainly genes is refused.
+            annotations: a row for each sample, joined as a sample sheet is: by its index or
+                by a column of ids.
+        """
         if not isinstance(frame, pd.DataFrame):
             raise InputError(f"expected a samples x genes DataFrame, not {type(frame).__name__}.")
         with blaming("DataFrame"):
-            return cls.build(_numbers(frame), _as_text(frame.index), _as_text(frame.columns))
+            grid = Grid(_numbers(frame), _as_ids(frame.index), _as_ids(frame.columns))
+            grid.corner = str(frame.index.name or "")
+            if list(signs := orientation_signs(grid)) == [GENES_IN_ROWS]:
+                raise InputError(
+                    f"rows must be samples, but these are genes ({signs[GENES_IN_ROWS]}). "
+                    "Transpose the frame with `.T`."
+                )
+            dataset = cls.from_grid(grid)
+        if annotations is not None:
+            if not isinstance(annotations, pd.DataFrame | pd.Series):
+                kind = type(annotations).__name__
+                raise InputError(f"expected a DataFrame of annotations, not {kind}.")
+            index = (str(annotations.index.name or ""), _as_ids(annotations.index))
+            sheet = Sheet.of([index, *frame_columns(pd.DataFrame(annotations))])
+            # A default index says nothing, unless the frame has one too.
+            numbered = [isinstance(each.index, pd.RangeIndex) for each in (frame, annotations)]
+            aligned = set(index[1]) == set(grid.row_ids) and numbered != [False, True]
+            dataset.join({"annotations": sheet}, next(iter(sheet.columns)) if aligned else None)
+        return dataset
+
+    @classmethod
+    def from_anndata(cls, adata: Any) -> "Dataset":
+        """Build a dataset from an AnnData's `X`, with `obs` and `var` as annotations."""
+        if not all(hasattr(adata, part) for part in ("X", "obs", "var", "layers", "raw")):
+            raise InputError(f"expected an AnnData, not {type(adata).__name__}.")
+        with blaming("AnnData"):
+            check_shape(*adata.shape)
+            grid = anndata_grid(
+                adata.X, adata.obs, adata.var, list(adata.layers), adata.raw is not None
+            )
+            dataset = cls.from_grid(grid)
+        dataset.source |= {"file": "AnnData", "format": "AnnData"}
+        return dataset
+
+    def join(self, sheets: dict[str, Sheet], sample_column: str | None = None) -> None:
+        """Add the columns of sample sheets, given by file name, and record the unmatched ids."""
+        joined = join_sheets(self.samples, sheets, sample_column)
+        self.samples = joined.samples
+        self.notes += joined.notes
+        self.source |= {
+            "sheet": ", ".join(Path(place).name for place in sheets),
+            "samples_not_in_sheet": joined.unlisted,
+            "sheet_ids_not_in_matrix": joined.extra,
+        }
 
     def column(self, name: str) -> pd.Series:
         """A column of the sample sheet, ignoring case and stray spaces unless one is exact."""
@@ -134,9 +188,9 @@ def _check_ids(sample_ids: Sequence[str], gene_ids: Sequence[str]) -> None:
         )
 
 
-def _as_text(ids: pd.Index) -> list[str]:
+def _as_ids(ids: pd.Index) -> list[str]:
     flat = ids.to_flat_index()
-    return ["" if gap else str(each) for each, gap in zip(flat, flat.isna(), strict=True)]
+    return ["" if gap else str(each) for each, gap in zip(flat.tolist(), flat.isna(), strict=True)]
 
 
 def _numbers(frame: pd.DataFrame) -> np.ndarray:

@@ -4,78 +4,177 @@ import re
 
 import pandas as pd
 
-from kvote.errors import InputError
+from kvote.errors import InputError, listing
 from kvote.read.names import find_name
-from kvote.read.sheet import as_numbers, known_values
+from kvote.read.sheet import as_numbers
+from kvote.read.vocabulary import BLANK, NO_NUMBER, words
 
-FLAGS = dict.fromkeys(["1", "true", "t", "yes", "y"], True)
-FLAGS |= dict.fromkeys(["0", "false", "f", "no", "n"], False)
-EVENTS = "dead|deceased|died|death|event|relapsed?|recurred|recurrence|progressed|progression"
-NON_EVENTS = (
-    rf"alive|living|censored|(no|non|not)[ _-]?({EVENTS})"
-    r"|(disease|event|progression|relapse|recurrence)[ _-]?free"
+_FLAGS = dict.fromkeys(["1", "true", "t", "yes", "y"], True)
+_FLAGS |= dict.fromkeys(["0", "false", "f", "no", "n"], False)
+# These apply to `words`, so without spaces or punctuation.
+_EVENT = (
+    "dead|deceased|died|death|expired|dod|event|relapsed?|recurred|recurrence|recurrent"
+    "|progressed|progression|metastasis"
 )
-UNKNOWN = {"unknown", "not reported"}
+_EVENTS = re.compile(rf"({_EVENT})((of|from|with)(disease|cancer|tumou?r))?")
+_NON_EVENTS = re.compile(
+    rf"(alive|living)((with|without|no)(evidenceof)?(disease|tumou?r))?|censor(ed|ing)?|ned|awd"
+    rf"|(no|non|not|without)({_EVENT})|(disease|{_EVENT})free|noevidenceofdisease|losttofollowup"
+)
 # In a column with such a name, 1 may well mean that there was no event.
-DOUBTFUL_NAME = re.compile(r"cens|alive|living|survived", re.IGNORECASE)
+_DOUBTFUL_NAME = re.compile(r"cens|alive|living|survived", re.IGNORECASE)
+_LAST_SEEN = re.compile(r"follow|contact|last.*(alive|seen|visit)|censor", re.IGNORECASE)
+_EVENT_TIME = re.compile(rf"{_EVENT}", re.IGNORECASE)
+_NOT_A_SPAN = re.compile(r"date|year.?of|birth|\bage|age\b|age_", re.IGNORECASE)
+_NEARLY_ALL = 0.8  # losing this share of one status, and not of the other, is no accident
 
 
 def read_follow_up(samples: pd.DataFrame, time: str, event: str) -> tuple[pd.DataFrame, list[str]]:
-    """A (time, event) table of the samples that have both, and notes on how it was read."""
+    """Read two columns of `Dataset.samples` as follow-up.
+
+    Where `time` is given only for those with an event, or only for the others, its partner
+    column fills the gaps, as GDC's `days_to_last_follow_up` does for `days_to_death`.
+
+    Returns:
+        A table of `time` and `event` (1, or 0 if censored) for the samples that have both, and
+        notes on how it was read. The table's `attrs["columns"]` lists the columns used.
+
+    Raises:
+        InputError: if a cell could be misread, or nearly all times of one status are missing.
+    """
     time, event = (find_name(name, list(samples), "sample column") for name in (time, event))
     spellings = _recorded(samples[event])
     meaning = {spelling: _is_event(spelling, event) for spelling in sorted(set(spellings))}
-    table = pd.DataFrame(
-        {"time": _read_times(samples[time]), "event": spellings.map(meaning)}
-    ).dropna()
-    if table.empty:
-        raise InputError(f"No sample has a value in both {time!r} and {event!r}.")
     readings = [f"{s} as {'an event' if yes else 'censored'}" for s, yes in meaning.items()]
     notes = [f"The column {event!r} was read with {', '.join(readings)}."]
-    if lacking := len(samples) - len(table):
+    events = spellings.map(meaning).astype(bool)
+    times = _read_times(samples[time]).reindex(events.index)
+    if times.isna().all():
+        raise InputError(f"No sample has a value in both {time!r} and {event!r}.")
+    columns = [time, event]
+    for status, who in ((True, "with an event"), (False, "without an event")):
+        among = events == status
+        if partner := _partner(
+            samples.loc[events.index].drop(columns=columns), time, times, among, status
+        ):
+            filling = _read_times(samples[partner]).reindex(events.index).where(among)
+            times = filling.fillna(times) if status else times.fillna(filling)
+            columns.append(partner)
+            notes.append(f"Times of samples {who} were taken from {partner!r}.")
+        if _is_lost(times, among):
+            raise InputError(
+                f"The time column {time!r} is empty for {times[among].isna().sum()} of the "
+                f"{among.sum()} samples {who}, and no other column clearly completes it. "
+                "Give one column with the time to the event or else to the last follow-up."
+            )
+    if len(negative := times.index[times < 0]):
+        notes.append(f"Samples left out for a negative time: {listing(negative)}.")
+    table = pd.DataFrame({"time": times, "event": events.astype(int)})[times >= 0]
+    if table.empty:
+        raise InputError(f"The time column {time!r} is negative throughout. Give times from 0.")
+    if lacking := len(samples) - len(table) - len(negative):
         notes.append(f"Samples left out for lack of a time or an event: {lacking}.")
-    return table.astype({"event": int}), notes
+    table.attrs["columns"] = columns
+    return table, notes
+
+
+def _is_lost(times: pd.Series, among: pd.Series) -> bool:
+    """Whether times are missing for nearly all of one status, but not for the other."""
+    lacking = times.isna()
+    return (
+        lacking[among].sum() >= 3 and lacking[among].mean() >= _NEARLY_ALL > lacking[~among].mean()
+    )
+
+
+def _partner(
+    others: pd.DataFrame, time: str, times: pd.Series, among: pd.Series, status: bool
+) -> str | None:
+    """The column that has the times of the samples of one status, where `time` does not."""
+    gaps = among & times.isna()
+    # A patient's last follow-up can be long before their death.
+    split = _LAST_SEEN.search(time) if status else _EVENT_TIME.search(time) and gaps.any()
+    if not split and not _is_lost(times, among):
+        return None
+    scores = {}
+    for name in others:
+        numbers = as_numbers(others[name])
+        if _NOT_A_SPAN.search(name) or len({_unit(name), _unit(time)} - {""}) > 1:
+            continue
+        named = bool((_EVENT_TIME if status else _LAST_SEEN).search(name))
+        mirrors = numbers[~among].count() <= (1 - _NEARLY_ALL) * numbers[among].count()
+        spans = numbers.max() > 1 and numbers[among].count() * 2 > among.sum()
+        fits = (named and (mirrors or not status)) or (mirrors and _is_lost(times, among))
+        if spans and fits:
+            scores[name] = (
+                named,
+                bool(re.search("(?i)death|follow", name)),
+                numbers[among].count(),
+            )
+    best = [name for name in scores if scores[name] == max(scores.values())]
+    return best[0] if len(best) == 1 else None
+
+
+def _unit(name: str) -> str:
+    return "".join(re.findall("day|week|month|year", name.lower())[:1])
 
 
 def _recorded(column: pd.Series) -> pd.Series:
-    text = known_values(column)
-    return text[~text.str.lower().isin(UNKNOWN)]
+    text = column.dropna().astype(str).str.strip()
+    gaps = text.str.lower().isin(BLANK | NO_NUMBER)
+    return text[~gaps]
 
 
 def _read_times(column: pd.Series) -> pd.Series:
     text = _recorded(column)
     times = as_numbers(text)
-    if not (bad := text[~(times >= 0)]).empty:
+    if not (bad := text[times.isna()]).empty:
         raise InputError(
             f"The time column {column.name!r} has {bad.iloc[0]!r} for sample {bad.index[0]!r}. "
-            "Give each time as a plain number, zero or more, or leave the cell empty."
-        )
-    commas = text[text.str.contains(",")]
-    thousands = commas.str.fullmatch(r"[1-9]\d{0,2},\d{3}")
-    if len(commas) and thousands.all():
-        raise InputError(
-            f"In the time column {column.name!r}, the comma of {commas.iloc[0]!r} could mark "
-            "thousands or decimals. Write the times without commas."
+            "Give each time as a plain number without commas, or leave the cell empty."
         )
     return times
 
 
-def _is_event(spelling: str, column: object) -> bool:
+def _by_words(text: str) -> bool | None:
+    """What "dead" or "Recurred/Progressed" says; None if it is unknown or says both."""
+    said = {
+        False if _NON_EVENTS.fullmatch(part) else True if _EVENTS.fullmatch(part) else None
+        for part in map(words, re.split(r"/| or ", text))
+    }
+    return said.pop() if len(said) == 1 else None
+
+
+def _legend(name: str) -> dict[str, bool]:
+    """The codes that a name explains, as in "event (0: censored, 1: relapse)" or "dead=1"."""
+    for pattern in (
+        r"(?P<code>\d)\s*[:=-]\s*(?P<word>[a-z][a-z /-]*)",
+        r"(?P<word>[a-z][a-z -]*)[:=]\s*(?P<code>\d)",
+    ):
+        said = {
+            found["code"]: _by_words(found["word"]) for found in re.finditer(pattern, name.lower())
+        }
+        if legend := {code: yes for code, yes in said.items() if yes is not None}:
+            other = {"0": "1", "1": "0"}
+            return {other[code]: not yes for code, yes in legend.items() if code in other} | legend
+    return {}
+
+
+def _is_event(spelling: str, column: str) -> bool:
     # "1:DECEASED" is read by its word if that is known, or else by its number.
-    word = re.sub(r"^[01]\s*:\s*|[.,]0+$", "", spelling.lower())
-    if re.fullmatch(NON_EVENTS, word):
-        return False
-    if re.fullmatch(EVENTS, word):
-        return True
-    flag = FLAGS.get(word if ":" not in spelling else spelling.split(":")[0].strip())
-    if flag is None:
+    coded = re.fullmatch(r"(\d)(?:[.,]0+)?(?:\s*[:=(]\s*(.*))?", spelling)
+    code, word = (coded[1], coded[2] or "") if coded else (spelling.lower(), spelling)
+    if (said := _by_words(word)) is not None:
+        return said
+    if code in (legend := _legend(column)):
+        return legend[code]
+    if code not in _FLAGS:
         raise InputError(
             f"The event column {column!r} holds {spelling!r}, which could mean an event or none. "
             "Write 1 or dead for an event, and 0 or alive for a censored time."
         )
-    if DOUBTFUL_NAME.search(str(column)):
+    if _DOUBTFUL_NAME.search(column):
         raise InputError(
             f"The name of the event column {column!r} leaves it unclear whether {spelling!r} marks "
             "an event. Write dead and alive, or name the column 'event' with 1 for an event."
         )
-    return flag
+    return _FLAGS[code]

@@ -7,7 +7,8 @@ import pandas as pd
 
 from kvote.errors import InputError, listing
 from kvote.read import vocabulary
-from kvote.read.grid import Column, Sheet, known
+from kvote.read.grid import Column, Sheet
+from kvote.read.numbers import MISSING
 
 
 def gene_frame(columns: Sequence[Column], ids: Sequence[str]) -> pd.DataFrame:
@@ -79,5 +80,5 @@ def _take_labels(columns: dict[str, Sequence[str]]) -> dict[str, list[str]]:
     labels = {}
     for label, kinds in (("symbol", vocabulary.SYMBOL), ("description", vocabulary.DESCRIPTION)):
         if name := vocabulary.first_of(kinds, columns):
-            labels[label] = [c if known(c) and c != "---" else "" for c in columns.pop(name)]
+            labels[label] = ["" if c in MISSING else c for c in columns.pop(name)]
     return labels

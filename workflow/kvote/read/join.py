@@ -1,14 +1,58 @@
-"""Join a sample sheet to a matrix by id."""
+"""Join sample sheets to a matrix by id."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
 
-from kvote.errors import InputError, listing, quoted
+import pandas as pd
+
+from kvote.errors import InputError, blaming, listing, quoted
 from kvote.read import vocabulary
-from kvote.read.dataset import Dataset
-from kvote.read.grid import Column, Sheet, frame_columns, known, text_frame
-from kvote.read.names import find_name, folded, match_ids, rough_keys, tidied
+from kvote.read.grid import Column, Sheet, frame_columns
+from kvote.read.names import Matches, counts_rows, find_name, folded, match_ids, match_parts
+from kvote.read.sheet import sample_frame
+from kvote.read.vocabulary import COUNTER, SAMPLE_ID, is_a
 
-_ID_HEADERS = (vocabulary.SAMPLE_ID, vocabulary.PLAIN_ID, vocabulary.SUBJECT_ID)
+_ID_HEADERS = (SAMPLE_ID, vocabulary.PLAIN_ID, vocabulary.SUBJECT_ID)
+_ANY_ID = vocabulary.either(*_ID_HEADERS, re.compile(r"\w*(id|identifier|barcode)|title"))
+_PATIENT = re.compile(r"\w*(patient|subject|case|donor|submitter|participant)\w*")
+_OWN, _THROUGH_COLUMN, _PART = 3, 2, 1  # ways to match, the surest highest
+
+
+@dataclass
+class _Key:
+    """A way to join a sheet: by its column `name`."""
+
+    sheet: Sheet
+    name: str
+    matches: Matches
+    way: int
+
+    @property
+    def cells(self) -> Sequence[str]:
+        return self.sheet.columns[self.name]
+
+    @property
+    def rows(self) -> dict[str, int]:
+        row_of = {cell: row for row, cell in enumerate(self.cells)}
+        return {ours: row_of[theirs] for ours, theirs in self.pairs.items()}
+
+    @property
+    def pairs(self) -> dict[str, str]:
+        return {ours: theirs for ours, (theirs, _) in self.matches.items()}
+
+
+@dataclass
+class Joined:
+    """The samples' annotations, with what is to be said about the join."""
+
+    samples: pd.DataFrame
+    notes: list[str] = field(default_factory=list)
+    unlisted: list[str] = field(default_factory=list)
+    """Samples that are in no sheet."""
+    extra: list[str] = field(default_factory=list)
+    """The sheets' ids that are not in the matrix."""
 
 
 def id_columns(sheet: Sheet, sample_column: str | None) -> list[str]:
@@ -18,110 +62,221 @@ def id_columns(sheet: Sheet, sample_column: str | None) -> list[str]:
         return []
     if sample_column is not None:
         return [find_name(sample_column, names, "column for `sample_column`")]
-    likeliest = vocabulary.first_of(_ID_HEADERS, names) or names[0]
+    real = [name for name in names if not counts_rows(name, sheet.columns[name])] or names
+    likeliest = vocabulary.first_of(_ID_HEADERS, real) or names[0]
     return sorted(names, key=lambda name: name != likeliest)
 
 
-def join_sheet(dataset: Dataset, sheet: Sheet, sample_column: str | None) -> None:
-    """Add the sheet's columns to `dataset.samples`, and record the ids left on either side."""
-    ids = list(dataset.samples.index)
-    dataset.notes += sheet.notes
+def named_in(sheets: Sequence[Sheet], sample_column: str | None) -> list[str | None]:
+    """`sample_column` for each sheet that has it, or for all if none has, so that they refuse."""
+    has = [folded(sample_column or "") in map(folded, sheet.columns) for sheet in sheets]
+    return [sample_column if found or not any(has) else None for found in has]
+
+
+def join_sheets(
+    samples: pd.DataFrame, sheets: dict[str, Sheet], sample_column: str | None = None
+) -> Joined:
+    """Put the columns of `sheets`, which are keyed by file name, before those of `samples`.
+
+    The surest match goes first, so that a patients' sheet can join through a samples' sheet.
+    """
+    ids, own = list(samples.index), dict(frame_columns(samples))
+    pending = dict(zip(sheets, named_in(list(sheets.values()), sample_column), strict=True))
+    joined = Joined(samples, unlisted=ids)
+    added: dict[str, Sequence[str]] = {}
+    while pending:
+        keys = {}
+        for place, column in pending.items():
+            with blaming(place):
+                keys[place] = _choose_key(ids, own | added, sheets[place], column)
+        place = max(keys, key=lambda place: keys[place].way if keys[place].matches else 0)
+        del pending[place]
+        with blaming(place):
+            columns = _columns(ids, keys[place], joined)
+        frame, notes = sample_frame(columns, ids, keys[place].sheet.separator)
+        joined.notes += notes
+        for name, cells in frame_columns(frame):
+            merged = _merged(added.get(name, cells), cells)
+            added[name if merged else f"{name} ({Path(place).name})"] = merged or cells
+    kept = [(f"{name} (matrix)" if name in added else name, cells) for name, cells in own.items()]
+    joined.samples, notes = sample_frame([*added.items(), *kept], ids)
+    joined.notes = list(dict.fromkeys(joined.notes + notes))
+    if joined.unlisted:
+        lacking = listing(joined.unlisted)
+        joined.notes.append(f"Not in the sample sheet, so kept without its columns: {lacking}.")
+    if joined.extra:
+        joined.notes.append(f"In the sample sheet but not in the matrix: {listing(joined.extra)}.")
+    return joined
+
+
+def _merged(first: Sequence[str], second: Sequence[str]) -> list[str] | None:
+    """Two sheets' columns of one name as one, unless they contradict each other."""
+    pairs = list(zip(first, second, strict=True))
+    return None if any(a and b and a != b for a, b in pairs) else [a or b for a, b in pairs]
+
+
+def _choose_key(
+    ids: list[str], known: dict[str, Sequence[str]], sheet: Sheet, sample_column: str | None
+) -> _Key:
+    """The column that matches best. It has no matches if nothing fits."""
     if sheet.by_position:
-        columns = _by_position(dataset, sheet)
-    else:
-        columns = _by_id(dataset, sheet, id_columns(sheet, sample_column))
-    own = frame_columns(dataset.samples)
-    own = [(f"{name} (matrix)" if name in sheet.columns else name, cells) for name, cells in own]
-    dataset.samples = text_frame(columns + own, ids, "sample")
-    dataset.notes += [note for column in columns for note in _spelling_notes(column)]
+        return _Key(sheet, "", {each: (each, "") for each in ids}, _OWN)
+    names = id_columns(sheet, sample_column)
+    first = _Key(sheet, names[0], match_ids(ids, sheet.columns[names[0]]), _OWN)
+    keys = [first] + [_Key(sheet, n, match_ids(ids, sheet.columns[n]), _OWN) for n in names[1:]]
+    keys = [key for key in keys if _is_enough(key, ids)]
+    if all(counts_rows(key.name, key.cells) for key in keys):
+        keys += [key for key in _other_keys(ids, known, sheet, names) if _is_enough(key, ids)]
+    if not keys and sample_column is None and len(names) > 1:
+        turned = sheet.transposed()
+        across = [
+            _Key(turned, "sample", match(ids, turned.columns["sample"]), _OWN)
+            for match in (match_ids, match_parts)
+        ]
+        keys = [key for key in across if _is_enough(key, ids)][:1]
+    if not keys:
+        return first
+    best = max(keys, key=_rank)
+    for other in keys:
+        if _rank(other) == _rank(best) and other.rows != best.rows:
+            raise InputError(
+                f"columns {quoted(best.name)} and {quoted(other.name)} both hold the matrix's "
+                "sample ids, in different orders. Set `sample_column` to the right one."
+            )
+    return best
 
 
-def _by_position(dataset: Dataset, sheet: Sheet) -> list[Column]:
-    n_labels, n_samples = len(next(iter(sheet.columns.values()))), len(dataset.samples)
-    if n_labels != n_samples:
+def _other_keys(
+    ids: list[str], known: dict[str, Sequence[str]], sheet: Sheet, names: list[str]
+) -> Iterator[_Key]:
+    """Matches through ids that the samples already have as a column, and by part of an id."""
+    for name in names:
+        cells = sheet.columns[name]
+        listed = set(cells) - {""}
+        unique = len(listed) == len(cells) and any(cell[:1].isalpha() for cell in listed)
+        if counts_rows(name, sheet.columns[name]) or not (
+            unique or _names_ids(name) or name == names[0]
+        ):
+            continue
+        yield _Key(sheet, name, match_parts(ids, listed), _PART)
+        for link, values in known.items():
+            if folded(link) == folded(name) or (_names_ids(link) and unique):
+                pairs = zip(ids, values, strict=True)
+                how = f"their {quoted(link)}"
+                matches = {each: (value, how) for each, value in pairs if value in listed}
+                yield _Key(sheet, name, matches, _THROUGH_COLUMN)
+
+
+def _names_ids(name: str) -> bool:
+    return is_a(_ANY_ID, name) or is_a(_PATIENT, name)
+
+
+def _is_enough(key: _Key, ids: list[str]) -> bool:
+    """Whether most ids match: a column of ages or grades can match a few numeric ids by chance."""
+    cells = key.cells
+    if _names_ids(key.name) or key.way != _OWN:
+        return len(key.matches) * 2 > min(len(ids), len(set(cells)))
+    return len(key.matches) * 2 > min(len(ids), len(cells))
+
+
+def _rank(key: _Key) -> tuple[float, ...]:
+    """A row counter comes last. A sample's id beats its patient's, which is shorter or shared."""
+    cells, used = key.cells, set(key.pairs.values())
+    counter = counts_rows(key.name, cells)
+    chance = (
+        not _names_ids(key.name) and all(map(str.isdigit, used)) and len(used) < 0.8 * len(cells)
+    )
+    length = sum(map(len, used)) if key.way == _PART else 0
+    named = is_a(SAMPLE_ID, key.name) * 2 or (
+        (_names_ids(key.name) or is_a(COUNTER, key.name)) and not all(map(str.isdigit, cells))
+    )
+    return not (counter or chance), key.way, len(used), length, named
+
+
+def _columns(ids: list[str], key: _Key, joined: Joined) -> list[Column]:
+    """The sheet's columns in the order of `ids`."""
+    sheet, pairs = key.sheet, key.pairs
+    joined.notes += sheet.notes
+    joined.unlisted = [each for each in joined.unlisted if each not in pairs]
+    if sheet.by_position:
+        if (count := len(sheet.columns["class"])) != len(ids):
+            raise InputError(
+                f"{count} labels for the matrix's {len(ids)} samples. Give one label a sample, "
+                "in the matrix's order."
+            )
+        joined.notes.append("The class file has no ids, so its labels were attached by position.")
+        return list(sheet.columns.items())
+    cells, used = sheet.columns[key.name], set(pairs.values())
+    if not pairs:
         raise InputError(
-            f"{n_labels} labels for the matrix's {n_samples} samples. Give one label a sample, "
-            "in the matrix's order."
-        )
-    dataset.notes.append("The class file has no ids, so its labels were attached by position.")
-    return list(sheet.columns.items())
-
-
-def _by_id(dataset: Dataset, sheet: Sheet, candidates: list[str]) -> list[Column]:
-    ids = list(dataset.samples.index)
-    keys = rough_keys(ids)
-    overlap = {name: len(keys & rough_keys(sheet.columns[name])) for name in candidates}
-    key = max(candidates, key=overlap.__getitem__)
-    sheet_ids = sheet.columns[key]
-    matches = match_ids(ids, sheet_ids)
-    # A column of ages or grades can match numeric sample ids by chance.
-    by_chance = key != candidates[0] and len(matches) * 2 <= min(len(ids), len(sheet_ids))
-    if not matches or by_chance:
-        key = candidates[0]
-        raise InputError(
-            f"the ids in column {quoted(key)} ({listing(sheet.columns[key], 3)}) do not match "
+            f"the ids in column {quoted(key.name)} ({listing(cells, 3)}) do not match "
             f"the matrix's samples ({listing(ids, 3)}). Use the same ids in both, "
             "or set `sample_column` or `orientation`."
         )
-    used = {theirs for theirs, _ in matches.values()}
-    row_of = _rows(sheet, key, used)
-    rows = [row_of[matches[each][0]] if each in matches else None for each in ids]
-    unlisted = [each for each in ids if each not in matches]
-    if key in unlisted:
+    if key.name in joined.unlisted:
         raise InputError(
-            f"the first row is that of sample {quoted(key)}, not a header. Add column names."
+            f"the first row is that of sample {quoted(key.name)}, not a header. Add column names."
         )
-    extra = [each for each in dict.fromkeys(sheet_ids) if each and each not in used]
-    dataset.source |= {"samples_not_in_sheet": unlisted, "sheet_ids_not_in_matrix": extra}
-    if key != candidates[0]:
-        dataset.notes.append(f"The sample sheet was joined by its column {quoted(key)}.")
-    dataset.notes += _match_notes(ids, matches, unlisted, extra)
+    joined.extra += [each for each in dict.fromkeys(cells) if each and each not in used]
+    joined.notes += _match_notes(ids, key)
+    values = _one_row_each(key, joined.notes)
+    if key.way != _OWN:
+        values["patient" if is_a(COUNTER, key.name) else key.name] = {each: each for each in used}
     return [
-        (name, ["" if row is None else cells[row] for row in rows])
-        for name, cells in sheet.columns.items()
-        if name != key
+        (name, [of.get(pairs.get(each, ""), "") for each in ids]) for name, of in values.items()
     ]
 
 
-def _rows(sheet: Sheet, key: str, used: set[str]) -> dict[str, int]:
-    """The row of each matched id. An id may repeat only if its rows agree."""
-    row_of: dict[str, int] = {}
-    for row, each in enumerate(sheet.columns[key]):
-        first = row_of.setdefault(each, row)
-        if each in used and any(cells[row] != cells[first] for cells in sheet.columns.values()):
-            raise InputError(
-                f"sample {quoted(each)} is repeated in column {quoted(key)}, in rows {first + 1} "
-                f"and {row + 1} below the header. Keep one row a sample."
-            )
-    return row_of
+def _one_row_each(key: _Key, notes: list[str]) -> dict[str, dict[str, str]]:
+    """Each column's value by id. Where an id's rows disagree, there is none."""
+    rows: dict[str, list[int]] = {each: [] for each in key.pairs.values()}
+    for row, each in enumerate(key.cells):
+        rows.get(each, []).append(row)
+    several = {each: found for each, found in sorted(rows.items()) if len(found) > 1}
+    values, aside, thinned, doubtful = {}, [], [], []
+    for name, cells in key.sheet.columns.items():
+        if name == key.name or counts_rows(name, cells):
+            continue
+        column, clashes = {each: cells[found[0]] for each, found in rows.items()}, []
+        for each, found in several.items():
+            said = {
+                folded(cells[r]): cells[r]
+                for r in found
+                if folded(cells[r]) not in vocabulary.BLANK
+            }
+            column[each] = next(iter(said.values())) if len(said) == 1 else ""
+            clashes += [each] if len(said) > 1 else []
+        doubtful += clashes
+        if len(clashes) * 2 > len(rows):
+            aside.append(name)
+        else:
+            values[name] = column
+            thinned += [name] if clashes else []
+    by_design = is_a(_PATIENT, key.name) or key.way != _OWN or len(several) * 2 > len(rows)
+    if doubtful and not (by_design and values):
+        first, second, *_ = several[doubtful[0]]
+        raise InputError(
+            f"sample {quoted(doubtful[0])} is repeated in column {quoted(key.name)}, in rows "
+            f"{first + 1} and {second + 1} below the header. Keep one row a sample."
+        )
+    lead = f"The sheet has several rows for one {quoted(key.name)}. Columns"
+    notes += [f"{lead} that differ between them were set aside: {listing(aside)}."] if aside else []
+    notes += [f"{lead} left empty where they differ: {listing(thinned)}."] if thinned else []
+    return values
 
 
-def _match_notes(
-    ids: Sequence[str], matches: dict[str, tuple[str, str]], unlisted: list[str], extra: list[str]
-) -> list[str]:
+def _match_notes(ids: list[str], key: _Key) -> list[str]:
     respelled: dict[str, list[str]] = {}
     for each in ids:
-        if each in matches and matches[each][1]:
-            respelled.setdefault(matches[each][1], []).append(each)
+        if each in key.matches and key.matches[each][1]:
+            respelled.setdefault(key.matches[each][1], []).append(each)
     notes = [
         f"{len(names)} of the sample ids matched the sheet after allowing for {allowance}, "
-        f"such as {quoted(names[0])} for {quoted(matches[names[0]][0])}."
+        f"such as {quoted(names[0])} for {quoted(key.matches[names[0]][0])}."
         for allowance, names in respelled.items()
     ]
-    if unlisted:
-        notes.append(f"Not in the sample sheet, so kept without its columns: {listing(unlisted)}.")
-    if extra:
-        notes.append(f"In the sample sheet but not in the matrix: {listing(extra)}.")
+    if key.way != _OWN and is_a(_PATIENT, key.name):
+        notes.insert(0, f"The sample sheet was joined by patient, in column {quoted(key.name)}.")
+    elif key.name != next(iter(key.sheet.columns)) and not is_a(SAMPLE_ID, key.name):
+        notes.insert(0, f"The sample sheet was joined by its column {quoted(key.name)}.")
     return notes
-
-
-def _spelling_notes(column: Column) -> list[str]:
-    name, cells = column
-    spellings: dict[str, str] = {}
-    for cell in map(tidied, filter(known, cells)):
-        if (first := spellings.setdefault(folded(cell), cell)) != cell:
-            return [
-                f"Column {quoted(name)} has both {quoted(first)} and {quoted(cell)}, "
-                "which count as different values."
-            ]
-    return []

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice, takewhile
-from statistics import median
 
 from kvote.errors import InputError, listing, quoted
 from kvote.read import vocabulary
-from kvote.read.body import read_body
+from kvote.read.body import named_columns, read_body
 from kvote.read.cells import NO_ROWS, Header, find_header, fitted, peek, split
+from kvote.read.columns import assay_shown, one_measure
 from kvote.read.grid import Grid
 from kvote.read.limits import check_limit
-from kvote.read.numbers import MISSING, is_number, plain_numbers
+from kvote.read.long import long_roles, read_long
+from kvote.read.names import counts_rows
+from kvote.read.numbers import MISSING, is_number
 from kvote.read.text import Line
 from kvote.read.vocabulary import ANY_ID, is_a
 from kvote.settings.reading import Reading
@@ -24,35 +26,59 @@ _ABOUT_GENES = vocabulary.either(
     *vocabulary.DESCRIPTION,
 )
 _ANNOTATION = vocabulary.either(_ABOUT_GENES, ANY_ID, vocabulary.SAMPLE_PROPERTY)
-_NEVER_VALUES = vocabulary.either(vocabulary.STATISTIC, re.compile(r"entrez\D*|\D*length"))
+_NEVER_VALUES = vocabulary.either(
+    vocabulary.STATISTIC,
+    vocabulary.DECOY_FLAG,
+    vocabulary.FOLLOW_UP,
+    re.compile(r"entrez\D*|\D*length"),
+)
+_ROW_ID = re.compile(rf"(?!.*(symbol|name))(?:{ANY_ID.pattern})")
 _MOST_TEXT_ROWS = 10
 
 
 def read_grid(lines: Iterator[Line], separator: str, settings: Reading, stem: str) -> Grid:
-    """Read a matrix with a header row. `stem` names the sample of a bare list of counts."""
+    """Read a matrix with a header row. `stem` names the sample of a file that has only one."""
     header = find_header(lines, separator)
     check_limit("genes", len(header.names) - 1)
+    text_rows, columns = _first_rows(header, separator)
+    _require_names(header, columns, stem)
+    names = header.names
+    textual = _annotation_columns(names, columns)
+    excluded = named_columns(names, settings.annotation_columns)
+    numeric = [at for at in range(len(names)) if at not in textual and at not in excluded]
+    if roles := long_roles(names, columns, numeric):
+        return read_long(header, separator, settings, roles)
+    id_column = _id_column(header, columns, textual)
+    candidates = {at: names[at] for at in numeric if at != id_column}
+    kept, unread = one_measure(candidates, columns), []
+    if kept and len(kept) < len(candidates):
+        unread = [at for at in candidates if at not in kept]
+        shown = listing((names[at] for at in sorted(kept)), 2)
+        header.notes.append(f"Of several measures, one was read for each sample: {shown}.")
+    undetermined = any("Undetermined" in cells for cells in columns[:200])
+    del columns  # in a wide table, they are large
+    grid = read_body(header.body, separator, names, textual, settings, id_column, unread)
+    grid.label_columns(names, [row for row in text_rows if row[0]])
+    grid.header, grid.unread = names, [names[at] for at in unread]
+    grid.assay = "ct" if undetermined else assay_shown(names)
+    grid.notes += header.notes
+    if unread and len(grid.column_ids) == 1:
+        grid.column_ids = [stem]
+    if text_rows:
+        labels = listing(next(filter(None, row), "") for row in text_rows)
+        grid.notes.append(f"Rows of text below the header were set aside: {labels}.")
+    return grid
+
+
+def _first_rows(header: Header, separator: str) -> tuple[list[list[str]], list[Sequence[str]]]:
+    """Take any rows of text from under the header, and look at the columns' first cells."""
     head, header.body = peek(header.body)
     width = len(header.names)
     rows = [(split(line, separator) + [""] * width)[:width] for line in head]
     if not rows:
         raise InputError(NO_ROWS)
     text_rows = [fitted(line, separator, width) for line in islice(header.body, _text_rows(rows))]
-    columns = list(zip(*rows[len(text_rows) :], strict=True))
-    _require_names(header, columns, stem)
-    names = header.names
-    textual = _annotation_columns(names, columns)
-    id_column = _id_column(header, columns, textual)
-    numeric = [at for at in range(width) if at not in textual and at != id_column]
-    textual |= _stray_id_column(columns, numeric)
-    matrix = read_body(header.body, separator, names, textual, settings, id_column)
-    matrix.label_columns(names, [row for row in text_rows if row[0]])
-    matrix.about_rows = [(name, plain_numbers(c, separator)) for name, c in matrix.about_rows]
-    matrix.notes += header.notes
-    if text_rows:
-        labels = listing(next(filter(None, row), "") for row in text_rows)
-        matrix.notes.append(f"Rows of text below the header were set aside: {labels}.")
-    return matrix
+    return text_rows, list(zip(*rows[len(text_rows) :], strict=True))
 
 
 def _text_rows(rows: list[list[str]]) -> int:
@@ -73,8 +99,11 @@ def _require_names(header: Header, columns: Sequence[Sequence[str]], stem: str) 
     """Never take a row of values for the header, though sample ids may be numbers."""
     corner, *names = header.names
     numbers = [name for name in names if is_number(name)]
-    named = [n for n, c in zip(names, columns[1:], strict=True) if n not in MISSING and _any(c)]
-    if not numbers or not all(map(is_number, named)) or not corner or is_a(ANY_ID, corner):
+    named = (n for n, c in zip(names, columns[1:], strict=True) if n not in MISSING and _any(c))
+    if not numbers or not all(map(is_number, named)) or not corner:
+        return
+    counting = len(numbers) > 3 and numbers == [str(n + 1) for n in range(len(numbers))]
+    if counting or any(is_a(ANY_ID, name) for name in header.names[:3]):
         return
     if len(names) == 1:
         header.names, header.body = ["gene", stem], chain([header.line], header.body)
@@ -121,7 +150,11 @@ def _holds_text(name: str, cells: Sequence[str]) -> bool:
 def _id_column(header: Header, columns: Sequence[Sequence[str]], textual: set[int]) -> int | None:
     """The first column, unless it is empty, numbers the rows, holds values or describes the ids."""
     names, first = header.names, columns[0]
-    if len(names) == 1 or (is_a(ANY_ID, names[0]) and not _counts_rows(names[0], first)):
+    # With gaps, the numbers could as well be Entrez ids that stand before their symbols.
+    counter = counts_rows(names[0], first) and (
+        int(first[-1]) <= len(first) or is_a(_ROW_ID, "".join(names[1:2]))
+    )
+    if len(names) == 1 or (is_a(ANY_ID, names[0]) and not counter):
         return 0
     if not names[0] and is_a(ANY_ID, names[1]) and any(map(_is_fraction, columns[1])):
         raise InputError(
@@ -136,7 +169,7 @@ def _id_column(header: Header, columns: Sequence[Sequence[str]], textual: set[in
         if len(set(columns[at])) == len(first) > 1 and not is_a(_ANNOTATION, names[at])
     )
     other = next(chain(named, unique), None)
-    if not any(first) or _counts_rows(names[0], first) or is_a(_ANNOTATION, names[0]):
+    if not any(first) or counter or is_a(_ANNOTATION, names[0]):
         if other is not None:
             textual.add(0)
         return other or 0
@@ -149,23 +182,3 @@ def _id_column(header: Header, columns: Sequence[Sequence[str]], textual: set[in
     if other is None:
         header.notes.append("The first column holds values, not ids, so the rows were numbered.")
     return other
-
-
-def _counts_rows(name: str, cells: Sequence[str]) -> bool:
-    """Whether this is the row index that R or pandas writes."""
-    unnamed = vocabulary.words(name) in ("", "x", "unnamed0", "index", "no", "nr", "row")
-    return unnamed and all(cell == str(n + (cells[0] != "0")) for n, cell in enumerate(cells))
-
-
-def _stray_id_column(columns: Sequence[Sequence[str]], numeric: list[int]) -> set[int]:
-    """A leading column of whole numbers far above the fractions in all the others."""
-    if len(numeric) < 4 or len(columns[0]) < 10:
-        return set()
-    first = [cell for cell in columns[numeric[0]] if cell not in MISSING]
-    if not first or not all(cell.isascii() and cell.isdigit() for cell in first):
-        return set()
-    others = [c for at in numeric[1:50] for c in columns[at] if c not in MISSING]
-    if sum(map(_is_fraction, others)) * 2 <= len(others):
-        return set()
-    digits = max(len(re.split("[.,]", cell.lstrip("-"))[0]) for cell in others)
-    return {numeric[0]} if median(map(len, first)) > digits else set()

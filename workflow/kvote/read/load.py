@@ -1,6 +1,7 @@
 """Read a matrix with its sample sheets and gene annotations, or a list of genes."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from kvote.read.formats.registry import FORMATS, detect_format
 from kvote.read.formats.workbook import choose_worksheet, worksheet_lines
 from kvote.read.genes import annotate
 from kvote.read.grid import Sheet
-from kvote.read.join import id_columns, join_sheet
+from kvote.read.join import id_columns, named_in
 from kvote.read.text import read_lines
 from kvote.read.vocabulary import ANY_ID, is_a
 from kvote.settings.base import as_list
@@ -43,37 +44,45 @@ def read_dataset(
     """
     with blaming(path):
         chosen = Reading.checked(settings)
-    places = [] if samples is None else as_list(samples)
-    sheets = [read_sheet(place, chosen.sample_worksheet, cache) for place in places]
-    sheet_ids = []
-    for place, sheet in zip(places, sheets, strict=True):
-        with blaming(place):
-            sheet_ids += [sheet.columns[name] for name in id_columns(sheet, chosen.sample_column)]
-    with local_file(path, cache, chosen.checksum) as file, blaming(path):
-        name = detect_format(file, chosen)
-        if (read_matrix := FORMATS[name].read_matrix) is None:
-            raise InputError(f"a {name} file holds no expression values. Give it as `samples`.")
-        dataset = assemble(read_matrix(file, chosen), chosen, sheet_ids)
-    dataset.source |= {"file": file.name, "format": name}
-    dataset.source["sheet"] = ", ".join(Path(place).name for place in places) or None
-    for place, sheet in zip(places, sheets, strict=True):
-        with blaming(place):
-            join_sheet(dataset, sheet, chosen.sample_column)
+    with ExitStack() as downloads:  # a sheet is kept only once it has been joined
+        sheets: dict[str, Sheet] = {}
+        sheet_ids: list[Sequence[str]] = []
+        for place in [] if samples is None else as_list(samples):
+            file = downloads.enter_context(local_file(place, cache))
+            with blaming(place):
+                sheets[str(place)] = read_sheet(file, chosen.sample_worksheet)
+        columns = named_in(list(sheets.values()), chosen.sample_column)
+        for (place, sheet), column in zip(sheets.items(), columns, strict=True):
+            with blaming(place):
+                sheet_ids += [sheet.columns[name] for name in id_columns(sheet, column)]
+        dataset = _read_matrix(path, chosen, cache, sheet_ids)
+        if sheets:
+            dataset.join(sheets, chosen.sample_column)
     if chosen.annotation is not None:
-        table = read_sheet(chosen.annotation, cache=cache)
-        with blaming(chosen.annotation):
-            dataset.notes.append(annotate(dataset.genes, table))
+        with local_file(chosen.annotation, cache) as file, blaming(chosen.annotation):
+            dataset.notes.append(annotate(dataset.genes, read_sheet(file)))
     return dataset
 
 
-def read_sheet(path: PathLike, worksheet: str | None = None, cache: Path | None = None) -> Sheet:
+def _read_matrix(
+    path: PathLike, settings: Reading, cache: Path | None, sheet_ids: list[Sequence[str]]
+) -> Dataset:
+    with local_file(path, cache, settings.checksum) as file, blaming(path):
+        name = detect_format(file, settings)
+        if (reader := FORMATS[name].read_matrix) is None:
+            raise InputError(f"a {name} file holds no expression values. Give it as `samples`.")
+        dataset = assemble(reader(file, settings), settings, sheet_ids)
+    dataset.source |= {"file": file.name, "format": name}
+    return dataset
+
+
+def read_sheet(file: Path, worksheet: str | None = None) -> Sheet:
     """Read a table of text from any format that can hold one."""
     settings = Reading.checked({"worksheet": worksheet})
-    with local_file(path, cache) as file, blaming(path):
-        name = detect_format(file, settings)
-        if (reader := FORMATS[name].read_sheet) is None:
-            raise InputError(f"a {name} file cannot serve as a table here. Give a CSV or TSV.")
-        return reader(file, settings)
+    name = detect_format(file, settings)
+    if (reader := FORMATS[name].read_sheet) is None:
+        raise InputError(f"a {name} file cannot serve as a table here. Give a CSV or TSV.")
+    return reader(file, settings)
 
 
 def read_gene_list(path: PathLike) -> list[str]:

@@ -4,9 +4,19 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from difflib import get_close_matches
+from functools import partial
+from itertools import pairwise
 
 from kvote.errors import InputError, listing, quoted
+from kvote.read.vocabulary import COUNTER, is_a
 
+_FILE = re.compile(
+    r"(?:.*[/\\])?(.+?)(?:[._]?Aligned.*|[._]sorted)?"
+    r"\.(?:bam|sam|cram|cel|idat|f(?:ast)?q|raw|mzml|wiff|d|txt|tsv|counts?)(?:\.gz)?",
+    re.IGNORECASE,
+)
+_ACCESSIONS = (r"GSM\d+", r"[SED]RR\d+", r"[SED]RX\d+", r"TCGA[-._]\w\w[-._]\w{4}[-._]\d\d")
 _R_RESERVED = {"NA", "NaN", "Inf", "NULL", "TRUE", "FALSE", "if", "else", "for", "in", "next"}
 
 
@@ -26,7 +36,12 @@ def find_name(name: str, names: Sequence[str], what: str) -> str:
         return name
     alike = [each for each in names if folded(each) == folded(name)]
     if len(alike) != 1:
-        raise InputError(f"no {what} is named {quoted(name)}. Use one of {listing(names, 30)}.")
+        by_fold = {folded(each): each for each in names}
+        close = get_close_matches(folded(name), by_fold, 1)
+        hint = f"Did you mean {quoted(by_fold[close[0]])}? " if close else ""
+        raise InputError(
+            f"no {what} is named {quoted(name)}. {hint}Use one of {listing(names, 30)}."
+        )
     return alike[0]
 
 
@@ -48,6 +63,13 @@ def distinct(names: Iterable[str]) -> list[str]:
     return list(result)
 
 
+def counts_rows(name: str, cells: Sequence[str]) -> bool:
+    """Whether a column is the row index that R or pandas writes, from which rows may be gone."""
+    if not is_a(COUNTER, name) or not all(re.fullmatch(r"\d{1,9}", cell) for cell in cells):
+        return False
+    return all(int(a) < int(b) for a, b in pairwise(cells))
+
+
 def r_name(name: str) -> str:
     """What R's `make.names` makes of a name."""
     if not re.match(r"[^\W\d_]|\.(?!\d)", name):
@@ -56,14 +78,17 @@ def r_name(name: str) -> str:
 
 
 def _file_stem(name: str) -> str:
-    found = re.fullmatch(
-        r"(?:.*[/\\])?(.+?)(?:[._]?Aligned.*|[._]sorted)?\.(?:bam|sam|cram|cel)(?:\.gz)?",
-        name,
-        re.I,
-    )
+    found = _FILE.fullmatch(name) if "." in name else None
     return found[1] if found else name
 
 
+def _accession(pattern: str, name: str) -> str:
+    found = re.search(pattern, name)
+    return re.sub("[._]", "-", found[0]) if found else name
+
+
+Matches = dict[str, tuple[str, str]]
+"""For each matched id, the sheet's id and what was allowed for ("" if nothing)."""
 Spelling = Callable[[str], str]
 _RESPELLINGS: tuple[tuple[str, Spelling, Spelling], ...] = (
     ("", str, str),
@@ -71,16 +96,17 @@ _RESPELLINGS: tuple[tuple[str, Spelling, Spelling], ...] = (
     ("R's renaming", r_name, str),
     ("letter case and spacing", folded, folded),
     ("file paths and suffixes", _file_stem, _file_stem),
+    *(
+        ("text around an accession", partial(_accession, a), partial(_accession, a))
+        for a in _ACCESSIONS
+    ),
 )
 
 
-def match_ids(ids: Sequence[str], sheet_ids: Iterable[str]) -> dict[str, tuple[str, str]]:
-    """Map each matched id to the sheet's id and what was allowed for ("" if nothing).
-
-    Exact matches come first. A respelling counts only where it pairs ids one to one.
-    """
+def match_ids(ids: Sequence[str], sheet_ids: Iterable[str]) -> Matches:
+    """Exact matches come first. A respelling counts only where it pairs ids one to one."""
     ours, theirs = set(ids) - {""}, set(sheet_ids) - {""}
-    matches: dict[str, tuple[str, str]] = {}
+    matches: Matches = {}
     for allowance, spell_ours, spell_theirs in _RESPELLINGS:
         if not ours or not theirs:
             break
@@ -91,6 +117,54 @@ def match_ids(ids: Sequence[str], sheet_ids: Iterable[str]) -> dict[str, tuple[s
                 ours.remove(left[key][0])
                 theirs.remove(right[key][0])
     return matches
+
+
+def match_parts(ids: Sequence[str], sheet_ids: Iterable[str]) -> Matches:
+    """Pair ids of which one is part of the other, as a patient's is of a sample's or a path.
+
+    Several samples may share one of the sheet's ids, but no sample has several.
+    """
+    ours, theirs = set(ids) - {""}, set(sheet_ids) - {""}
+    inward, outward = _parts(ours, theirs), _parts(theirs, ours)
+    doubtful = set(repeated(outward.values()))
+    outward = {part: whole for whole, part in outward.items() if part not in doubtful}
+    return {each: (other, "longer ids") for each, other in max(inward, outward, key=len).items()}
+
+
+def tokens(name: str) -> tuple[str, ...]:
+    """The words and numbers of an id. In a TCGA barcode, 01A is vial A of sample 01."""
+    name = re.sub(r"(tcga\W\w\w\W\w{4}\W\d\d)", r"\1-", name.casefold().replace("_", "-"))
+    return tuple(re.findall(r"\w+|\+|-(?=$|\s)(?<!\d-)", name))
+
+
+def runs(words: tuple[str, ...], length: int) -> set[tuple[str, ...]]:
+    """All stretches of this many words."""
+    return {words[at : at + length] for at in range(len(words) - length + 1)}
+
+
+def _parts(wholes: set[str], parts: set[str]) -> dict[str, str]:
+    """For each whole, the longest part that it holds, if there is just one."""
+    by_tokens: dict[tuple[str, ...], list[str]] = {}
+    for part, core in _cores(parts).items():
+        by_tokens.setdefault(tokens(_file_stem(core)), []).append(part)
+    lengths = sorted(set(map(len, by_tokens)) - {0}, reverse=True)
+    found = {}
+    for whole, core in _cores(wholes).items():
+        words = tokens(core)
+        held = ([p for run in runs(words, n) for p in by_tokens.get(run, ())] for n in lengths)
+        if len(longest := next(filter(None, held), [])) == 1:
+            found[whole] = longest[0]
+    # The 1 of tumour_1 and normal_1 is more likely a replicate than the sheet's id.
+    if any(re.fullmatch(r"\d{1,3}", part) for part in found.values()):
+        return found if len(set(found.values())) == len(wholes) else {}
+    return found
+
+
+def _cores(ids: set[str]) -> dict[str, str]:
+    """Paths without the folders and the file name that they all share."""
+    steps = {each: re.split(r"[/\\]", each) for each in ids}
+    shared = set.intersection(*map(set, steps.values())) if len(ids) > 1 else set()
+    return {each: "/".join(s for s in path if s not in shared) for each, path in steps.items()}
 
 
 def _by_spelling(ids: Iterable[str], spell: Spelling) -> dict[str, list[str]]:

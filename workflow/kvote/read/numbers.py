@@ -3,21 +3,20 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from itertools import islice
 
 import numpy as np
 import pandas as pd
 
 from kvote.errors import InputError, quoted
+from kvote.read.vocabulary import BLANK, NO_NUMBER
 
-_MISSING_WORDS = (
-    *("", "NA", "N/A", "NaN", "-NaN", "null", "None", "<NA>", "n.a.", "missing", "?", ".", "-"),
-    *("--", "#N/A", "#NV", "#DIV/0!", "#NUM!", "#VALUE!", "#ZAHL!", "#WERT!"),
-)
 MISSING = frozenset(
-    spell(word) for word in _MISSING_WORDS for spell in (str, str.lower, str.upper, str.title)
-)
+    spell(word)
+    for word in BLANK | NO_NUMBER
+    for spell in (str, str.upper, str.title, str.capitalize)
+) | {"NaN", "-NaN"}
 _GROUPING = " '\u2019\u00a0\u202f\u2009"
 _OTHER = {".": ",", ",": "."}
 _EVIDENCE_CELLS = 5_000
@@ -25,7 +24,7 @@ _MANY = 20
 _MOST_DIGITS = 19  # what 64 bits hold
 _WIDEST = 23
 _POWERS = np.array([float(10**power) for power in range(_WIDEST + 1)])
-_MISSING = (b"", b"NA", b"NaN", b"nan", b"null")
+_COMMON_GAPS = (b"", b"NA", b"NaN", b"nan", b"null")
 
 
 def _grammar(decimal: str) -> re.Pattern[str]:
@@ -48,35 +47,36 @@ def is_number(cell: str, decimal: str | None = None) -> bool:
     return bool(_NUMBER["."](cell) or _NUMBER[","](cell))
 
 
-def _with_point(cell: str, decimal: str) -> str:
+def with_point(cell: str, decimal: str) -> str:
     """A number as Python writes it: a decimal point and no grouping."""
     return cell.translate(_TO_PYTHON[decimal])
 
 
-def decimal_mark(cells: list[str], separator: str) -> str | None:
-    """The decimal mark that these cells show, or None if it could as well group thousands."""
+def shown_mark(cells: Iterable[str]) -> str | None:
+    """The decimal mark of the numbers that can be read in only one way, if there are any."""
     marked = [cell for cell in cells if ("." in cell or "," in cell) and is_number(cell)]
     points, commas = (sum(not is_number(cell, mark) for cell in marked) for mark in ",.")
-    if points or commas:
-        return "." if points >= commas else ","
-    # Every marked cell is like 1.234 or 1,234. Grouped counts have small whole numbers too.
-    whole = any(re.fullmatch(r"-?[1-9]\d{0,2}", cell) for cell in cells)
-    if not any("," in cell for cell in marked):
-        return None if marked and whole and (separator == ";" or len(marked) >= _MANY) else "."
-    if any("." in cell for cell in marked) or whole:
-        return None
-    return "," if separator == ";" else None
+    return None if not points + commas else "." if points >= commas else ","
 
 
-def plain_numbers(cells: Sequence[str], separator: str) -> Sequence[str]:
-    """An annotation column with decimal points, if it is clearly numbers written with commas."""
-    filled = [cell for cell in cells if cell not in MISSING]
-    if not any("," in cell for cell in filled) or not all(map(is_number, filled)):
-        return cells
-    decimal = decimal_mark(filled, separator)
-    if not decimal or not all(is_number(cell, decimal) for cell in filled):
-        return cells
-    return [cell if cell in MISSING else _with_point(cell, decimal) for cell in cells]
+def decimal_mark(cells: list[str], separator: str, enough: int = _MANY) -> str | None:
+    """The decimal mark of these distinct cells, or None if it could as well group thousands.
+
+    Where every marked cell is like 1.234 or 1,234, `enough` whole numbers below a thousand show
+    that the sign groups thousands: numbers with three decimals are hardly ever whole.
+    """
+    if shown := shown_mark(cells):
+        return shown
+    marked = [cell for cell in cells if ("." in cell or "," in cell) and is_number(cell)]
+    signs = {sign for sign in _OTHER for cell in marked if sign in cell}
+    whole = sum(re.fullmatch(r"-?[1-9]\d{0,2}", cell) is not None for cell in cells)
+    if signs == {","} and separator != ";":
+        return "." if whole >= enough else None
+    if signs == {"."} and whole and (separator == ";" or len(marked) >= _MANY):
+        return "," if whole >= _MANY and separator == ";" else None
+    if "," in signs:
+        return None if whole or "." in signs else ","
+    return "."
 
 
 class NumberParser:
@@ -147,7 +147,7 @@ def _parse_cell(cell: str, decimal: str, place: Callable[[int], str], at: int) -
     if cell in MISSING:
         return np.nan
     if _NUMBER[decimal](cell):
-        return float(_with_point(cell, decimal))
+        return float(with_point(cell, decimal))
     if is_number(cell):
         raise InputError(
             f"{place(at)}: {quoted(cell)} does not fit the decimal mark {decimal!r}. "
@@ -202,7 +202,7 @@ def parse_decimals(
         values *= 1 - 2 * negative.view(np.int8)
     left = np.flatnonzero(~parsed)
     values[left] = np.nan
-    for word in _MISSING:
+    for word in _COMMON_GAPS:
         same = sizes[left] == len(word)
         for back, letter in enumerate(reversed(word), 1):
             same &= data[_WIDEST - back :].take(ends[left]) == letter

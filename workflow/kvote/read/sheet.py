@@ -1,21 +1,26 @@
 """Read a table of text, such as a sample sheet, and type its columns."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
-from kvote.errors import InputError
+from kvote.errors import InputError, quoted
 from kvote.read.cells import NO_ROWS, extent, find_header, is_comment, split, wrong_width
-from kvote.read.grid import Sheet
+from kvote.read.grid import Column, Sheet
 from kvote.read.limits import check_limit
-from kvote.read.numbers import plain_numbers
+from kvote.read.names import tidied
+from kvote.read.numbers import decimal_mark, is_number, shown_mark, with_point
 from kvote.read.text import Line
+from kvote.read.vocabulary import BLANK, NO_NUMBER, OPEN_ANSWER
 
 _MOST_LINES_IN_A_CELL = 50
-BLANKS = {"", "na", "n/a", "#n/a", "nan", "null", "-", "--", "'--", "?"}
-BLANKS |= {"[not available]", "[not applicable]", "[not evaluated]", "[unknown]"}
+_LEAST_NUMBERS = 0.8  # of a column's cells: a few words such as ">89" do not make a category
+_FEWEST_QUANTITIES = 6  # fewer different numbers are codes, such as grades
+_WITH_UNIT = re.compile(r"([-\d.,]+) ?(%|y(?:ea)?r|y|month|mo|week|day)s?", re.IGNORECASE)
+_GENOTYPE = re.compile(r"(?:([a-z])/?\1 ?)+", re.IGNORECASE)  # AA, Aa and aa differ
 
 
 def read_text_table(lines: Iterator[Line], separator: str) -> Sheet:
@@ -34,8 +39,8 @@ def read_text_table(lines: Iterator[Line], separator: str) -> Sheet:
     if not rows:
         raise InputError(NO_ROWS)
     columns = zip(header.names, zip(*rows, strict=True), strict=True)
-    sheet = Sheet.of([(name, plain_numbers(c, separator)) for name, c in columns if name or any(c)])
-    sheet.notes += header.notes
+    sheet = Sheet.of([(name, c) for name, c in columns if name or any(c)])
+    sheet.notes, sheet.separator = header.notes, separator
     return sheet
 
 
@@ -53,28 +58,85 @@ def _whole_rows(lines: Iterator[Line], separator: str) -> Iterator[Line]:
         yield number, text
 
 
-def known_values(column: pd.Series) -> pd.Series:
-    """The cells that say something: not empty, and not a spelling of "missing"."""
-    text = column.dropna().astype(str).str.strip()
-    return text[~text.str.lower().isin(BLANKS)]
+def sample_frame(
+    columns: Sequence[Column], ids: Sequence[str], separator: str = "\t"
+) -> tuple[pd.DataFrame, list[str]]:
+    """Annotations as text in one form, and notes on what was respelled.
+
+    Missing cells are NaN, numbers are written as Python reads them, and a class has one spelling.
+    """
+    named = Sheet.of(columns).columns
+    shown = shown_mark({cell for cells in named.values() for cell in cells[:1000]})
+    frame, notes = {}, []
+    for name, cells in named.items():
+        tidy = {cell: tidied(cell) for cell in set(cells)}
+        counts = Counter(text for cell in cells if (text := tidy[cell]).lower() not in BLANK)
+        spelling, note = _numbers(counts, shown, separator) or _classes(counts)
+        frame[name] = [spelling.get(tidy[cell], np.nan) for cell in cells]
+        notes += [f"In column {quoted(name)}, {note}"] if note else []
+    return pd.DataFrame(frame, index=pd.Index(ids, name="sample"), dtype=object), notes
 
 
-def as_numbers(text: pd.Series) -> pd.Series:
-    """Read numbers with a decimal point or comma. Anything else becomes NaN."""
-    numbers = pd.to_numeric(text.str.replace(",", "."), errors="coerce").astype(float)
+def _numbers(
+    counts: Counter[str], shown: str | None, separator: str
+) -> tuple[dict[str, str], str] | None:
+    """The plain form of each cell, if the column holds numbers. `shown` is the sheet's mark."""
+    plain, note = {cell: cell for cell in counts if cell.lower() not in NO_NUMBER}, ""
+    united = {cell: found for cell in plain if (found := _WITH_UNIT.fullmatch(cell))}
+    units = {found[2].lower() for found in united.values()}
+    if len(united) >= _FEWEST_QUANTITIES and len(units) == 1:
+        plain |= {cell: found[1] for cell, found in united.items()}
+        note = f"the unit {quoted(*units)} was dropped from the numbers."
+    numbers = {cell: text for cell, text in plain.items() if is_number(text)}
+    share = sum(counts[cell] for cell in numbers) / max(1, sum(counts[cell] for cell in plain))
+    if share < _LEAST_NUMBERS:
+        return None
+    texts = list(numbers.values())
+    if mark := shown_mark(texts) or shown or decimal_mark(texts, separator, enough=1):
+        for cell, text in numbers.items():  # a few may be typed with the other mark
+            plain[cell] = with_point(
+                text, mark if is_number(text, mark) else shown_mark([text]) or mark
+            )
+    elif separator == ";" or any("," in text for text in texts):
+        example = next(text for text in texts if "," in text or "." in text)
+        note = f"{quoted(example)} is ambiguous: its sign could mark decimals or thousands."
+    if len(numbers) < _FEWEST_QUANTITIES:
+        plain |= {cell: cell for cell in counts if cell.lower() in OPEN_ANSWER}
+    written = set(plain.values())
+    for cell, text in plain.items():  # 1.0 beside 1 is one code
+        plain[cell] = short if (short := re.sub(r"\.0+$", "", text)) in written else text
+    return plain, note
+
+
+def _classes(counts: Counter[str]) -> tuple[dict[str, str], str]:
+    """Classes that differ only in letter case or spacing take their commonest spelling."""
+    letters = {cell.casefold() for cell in counts}
+    case_matters = all(map(_GENOTYPE.fullmatch, counts)) or list(map(len, letters)) == [1]
+    commonest: dict[str, str] = {}
+    spelling = {}
+    for cell in sorted(counts, key=lambda cell: (-counts[cell], cell)):
+        key = cell if case_matters else cell.casefold().replace(" ", "")
+        spelling[cell] = commonest.setdefault(key, cell)
+    changed = [f"{quoted(old)} as {quoted(new)}" for old, new in spelling.items() if old != new]
+    return spelling, f"spellings were merged, such as {', '.join(changed[:3])}." if changed else ""
+
+
+def as_numbers(column: pd.Series) -> pd.Series:
+    """A column of `Dataset.samples` as floats, with NaN for anything else."""
+    numbers = pd.to_numeric(column, errors="coerce").astype(float)
     return numbers.where(np.isfinite(numbers))
 
 
 def typed(samples: pd.DataFrame, categories: Collection[str] = ()) -> pd.DataFrame:
-    """Each column as floats or as text, with NaN for missing cells.
+    """Each column of `Dataset.samples` as floats or as text, with NaN for missing cells.
 
-    A column of numbers has at least 80% numbers, so that a few words such as ">89" do not make
-    a category, and six different values. Columns named in `categories` stay text.
+    A column of numbers has at least 80% numbers and six different ones; its other cells become
+    NaN. Columns named in `categories` stay text.
     """
-    columns = {}
-    for name in samples:
-        text = known_values(samples[name])
-        numbers = as_numbers(text)
-        is_number = numbers.nunique() >= 6 and numbers.notna().mean() >= 0.8
-        columns[name] = numbers if is_number and name not in categories else text.astype(object)
-    return pd.DataFrame(columns, index=samples.index)
+    table = samples.copy()
+    for name in set(samples).difference(categories):
+        numbers = as_numbers(samples[name])
+        mostly = numbers.count() >= _LEAST_NUMBERS * samples[name].count()
+        if mostly and numbers.nunique() >= _FEWEST_QUANTITIES:
+            table[name] = numbers
+    return table

@@ -1,30 +1,38 @@
 """Turn a file, compressed or not, into bytes or numbered lines."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
 import re
+import time
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
-from charset_normalizer import from_bytes
+from bs4.dammit import UnicodeDammit
 
-from kvote.errors import InputError, quoted, reason
-from kvote.read.limits import LIMITS, check_limit
+from kvote.errors import InputError, listing, reason
+from kvote.files import PathLike
+from kvote.progress import logger
+from kvote.read.limits import check_limit
 
 Line = tuple[int, str]
 """A line's number in the file, from 1, and its text."""
 
-_PROBE_BYTES = 2**20
+WEB_PAGE = rb"(?i)\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|body)"
+_ENCODINGS = ["utf-8", "windows-1252"]  # tried strictly in turn, unless there is a byte-order mark
+_NOT_ASCII = bytes(range(128, 256))
+_BLOCK_BYTES = 2**20
+_PROGRESS_SECONDS = 10
 _FORECAST_BYTES = 2**26
 _FORECAST_MARGIN = 1.2
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
-_NOT_TEXT = "Save it as UTF-8 text, give it its real suffix (.xlsx), or set `format`."
+_NOT_TEXT = "Save it as UTF-8 text, or set `format`."
 _PACKERS: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
@@ -55,8 +63,10 @@ def _opened(path: Path) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
                 archive = stack.enter_context(zipfile.ZipFile(raw))
                 members = [n for n in archive.namelist() if not re.search("^__MACOSX|/$", n)]
                 raw.seek(0)
-                if len(members) == 1:  # a workbook has several
+                if len(members) == 1:
                     file = stack.enter_context(archive.open(members[0]))
+                elif not {"[Content_Types].xml", "mimetype"} & set(members):  # as in a workbook
+                    raise InputError(f"this archive holds {listing(members)}. Unpack the table.")
             yield file, raw
     except InputError:
         raise
@@ -73,55 +83,74 @@ def first_bytes(path: Path) -> bytes:
 def unpack(path: Path, destination: IO[bytes], limit: str) -> None:
     """Copy a file's unpacked bytes, up to the named limit."""
     with _opened(path) as (file, _):
-        while block := file.read(_PROBE_BYTES):
+        for block in reported(file, f"Unpacking {path.name}"):
             destination.write(block)
             check_limit(limit, destination.tell())
     destination.seek(0)
 
 
-def read_lines(path: Path, encoding: str | None = None) -> Iterator[Line]:
-    """Yield the lines that are not blank, without their line ends."""
-    encoding = encoding or _encoding(path)
+def read_lines(path: PathLike, encoding: str | None = None) -> Iterator[Line]:
+    """Yield the lines that are not blank, with their numbers and without their line ends.
+
+    The file may be compressed, and in UTF-8, UTF-16 or Windows-1252 unless `encoding` is given.
+    """
+    path = Path(path)
     with _opened(path) as (file, raw):
         try:
-            with io.TextIOWrapper(file, encoding) as text:
-                yield from _lines(text, lambda: raw.tell() / path.stat().st_size)
-        except (UnicodeError, LookupError):
+            texts = _decoded(reported(file, f"Reading {path.name}"), encoding)
+            yield from _lines(texts, lambda: raw.tell() / path.stat().st_size)
+        except (UnicodeError, LookupError, TypeError):
             raise InputError(
-                f"cannot be read as {quoted(encoding)} text. Save it as UTF-8 or, for a matrix, "
+                f"cannot be read as {encoding or 'UTF-8'} text. Save it as UTF-8 or, for a matrix, "
                 "set `encoding` (cp1252 for Western European Windows)."
             ) from None
 
 
-def _lines(text: IO[str], share_read: Callable[[], float]) -> Iterator[Line]:
-    longest, size, number, forecast_at = LIMITS["characters in a line"], 0, 0, _FORECAST_BYTES
-    while line := text.readline(longest + 1):
-        number, size = number + 1, size + len(line)
-        check_limit("characters in a line", len(line))
-        check_limit("lines", number)
+def reported(file: IO[bytes], label: str) -> Iterator[bytes]:
+    """Yield a file's blocks, and say now and then how far it has been read."""
+    last, size = time.monotonic(), 0
+    while block := file.read(_BLOCK_BYTES):
+        size += len(block)
+        if time.monotonic() - last > _PROGRESS_SECONDS:
+            logger.info("%s: %d MB so far", label, size // 10**6)
+            last = time.monotonic()
+        yield block
+
+
+def _decoded(blocks: Iterator[bytes], encoding: str | None) -> Iterator[str]:
+    """ASCII shows no encoding, so the first block with anything else decides."""
+    for block in blocks:
+        if not encoding and block.isascii():
+            yield block.decode()
+            continue
+        whole = block.rstrip(_NOT_ASCII) if len(block) == _BLOCK_BYTES else block  # characters
+        encoding = encoding or UnicodeDammit(whole, user_encodings=_ENCODINGS).original_encoding
+        yield from codecs.iterdecode(chain([block], blocks), encoding or "utf-8")
+
+
+def _lines(texts: Iterator[str], share_read: Callable[[], float]) -> Iterator[Line]:
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    rest, size, count, forecast_at = "", 0, 0, _FORECAST_BYTES
+    for text in chain(texts, [""]):
+        *lines, rest = (rest + newlines.decode(text, final=not text)).split("\n")
+        lines += [rest] if rest and not text else []
+        size += len(text)
+        check_limit("characters in a line", max(map(len, [rest, *lines])))
+        check_limit("lines", count + len(lines))
         check_limit("bytes", size)
-        if size > forecast_at:  # refuse early what is on course to be far too large
+        if size > forecast_at and lines:  # refuse early what is on course to be far too large
             forecast_at += _FORECAST_BYTES
             growth = 1 / (share_read() * _FORECAST_MARGIN)
+            width = max(map(lines[-1].count, "\t,;"))
             check_limit("bytes", int(size * growth))
-            check_limit("cells", int(number * growth * max(map(line.count, "\t,;"))))
-        if "\0" in line:
-            raise InputError(f"line {number}: this is not text. {_NOT_TEXT}")
-        line = line.rstrip("\n\x1a").lstrip("\ufeff")
-        if line and not line.isspace():
-            yield number, line
-
-
-def _encoding(path: Path) -> str:
-    with _opened(path) as (file, _):
-        probe = file.read(_PROBE_BYTES)
-    if len(probe) == _PROBE_BYTES:
-        probe = probe.rstrip(bytes(range(128, 256)))  # the cut may fall inside a character
-    match = from_bytes(probe, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
-    best = match.best()
-    if best is None:
-        raise InputError(f"this is not text in a usual encoding. {_NOT_TEXT}")
-    return "utf_8" if best.encoding == "ascii" else best.encoding
+            check_limit("cells", int((count + len(lines)) * growth * width))
+        for number, line in enumerate(lines, count + 1):
+            if "\0" in line:
+                raise InputError(f"line {number}: this is not text. {_NOT_TEXT}")
+            line = line.rstrip("\x1a").lstrip("\ufeff")
+            if line and not line.isspace():
+                yield number, line
+        count += len(lines)
 
 
 @contextmanager

@@ -28,15 +28,29 @@ def first_of(kinds: Iterable[re.Pattern[str]], names: Iterable[str]) -> str | No
     return next((name for kind in kinds for name in names if is_a(kind, name)), None)
 
 
+BLANK = frozenset(
+    {"", "na", "n/a", "n.a.", "<na>", "nan", "-nan", "?", ".", "--", "'--", "---", "missing"}
+    | {"#n/a", "#nv", "#div/0!", "#num!", "#value!", "#zahl!", "#wert!", "[unknown]"}
+    | {f"[not {word}]" for word in ("available", "applicable", "evaluated", "reported")}
+    | {"not available", "not reported", "[discrepancy]"}
+)
+"""What means "missing" in any column, in lower case."""
+OPEN_ANSWER = frozenset({"none", "unknown"})
+"""What is missing among quantities, but a class among words or a few codes."""
+NO_NUMBER = OPEN_ANSWER | {"-", "\u2013", "null", "nd", "n.d.", "undetermined", "no ct", "filtered"}
+"""What is missing among numbers, but can be a class among words."""
+
 GENE_ID = re.compile(
     r"(gene|probe|probeset|feature|transcript|tx|protein|mirna|target|tracking|locus|orf|clone)"
-    r"s?(stable)?(ids?|names?|symbols?)?|(hugo|hgnc|mgi)?(gene)?symbols?|idref"
+    r"s?(stable)?(ids?|names?|symbols?|groups?|accessions?(number)?)?|(pg|majority)protein\D*"
+    r"|(hugo|hgnc|mgi)?(gene)?symbols?|idref"
     r"|(entrez|ensembl|refseq|uniprot|ncbi|unigene|genbank|locuslink|hgnc)\D*"
 )
 SAMPLE_ID = re.compile(r"sample(s|ids?|names?|identifier|barcode)?|geoaccession")
 SUBJECT_ID = re.compile(
     r"(patient|subject|cell|cellline|case|donor|specimen|run|array|barcode)s?(ids?|names?)?"
 )
+COUNTER = re.compile(r"(x1?)?|unnamed\d+|column\d+|index|no|nr|row(number|names?)?")
 PLAIN_ID = re.compile(r"r?ids?|identifier|names?|accession|rownames?|index|unnamed0")
 ANY_ID = either(GENE_ID, SAMPLE_ID, SUBJECT_ID, PLAIN_ID)
 
@@ -46,7 +60,7 @@ SYMBOL = (
     re.compile(r"featurename|genes?|ilmngene"),
 )
 DESCRIPTION = (
-    re.compile(r"(pr)?(gene)?(description|desc|title)|definition"),
+    re.compile(r"(pr|firstprotein)?(gene|protein)?(description|desc|title)|definition"),
     re.compile(r"genenames?|product|proteinnames?|name"),
 )
 
@@ -60,11 +74,18 @@ STATISTIC = re.compile(
     r"|qval|fdr|adjp|basemean[ab]?|lfcse|stat|tstat(istic)?|aveexpr|logcpm|\w*detection"
     r"|(row|grand)?(total|sum|mean|average|avg|median)s?|stdev|stddev|variance"
     r"|\w*(beadstderr|beadstdev|nbeads|narrays)|(unique)?peptides|molweightkda|sequencecoverage"
+    r"|n(proteotypic)?sequences"
+)
+DECOY_FLAG = re.compile(r"reverse|decoy|(potential)?contaminant|onlyidentifiedbysite")
+DECOY_ID = re.compile(r"REV__|CON__|contam_|rev_(sp|tr)\||Cont_[A-Z]\d")
+FOLLOW_UP = re.compile(
+    r"(os|dfs|pfs|rfs|dss|dfi|pfi|efs|dmfs|fu|followup|(overall)?surv(ival)?|vital)"
+    r"(time|stat|status|event|months|days|years)|overallsurvival|daysto\D+"
 )
 SAMPLE_PROPERTY = re.compile(
     r"(class|label|group|type|subtype|condition|batch|cluster|target|outcome|status|diagnosis"
     r"|phenotype|treatment|tissue|celltype|response|sex|gender|age|stage|grade|time|event)"
-    r"(labels?|id|years|months|days)?|(os|dfs|pfs|rfs|survival)(time|status|event|months|days)"
+    r"(labels?|id|years|months|days)?|" + FOLLOW_UP.pattern
 )
 SUMMARY_ROW = re.compile(
     r"_*(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
@@ -72,7 +93,6 @@ SUMMARY_ROW = re.compile(
     r"|(grand )?totals?|sum|mean|average",
     re.IGNORECASE,
 )
-MEASURE = re.compile(r"(?<![a-z])(count|numreads|tpm|fpkm|rpkm|cpm)s?(?![a-z])", re.IGNORECASE)
 
 GENE_LIKE = re.compile(
     r"ENS[A-Z]*[GTP]\d{6}|.*_at$|AFFX|ILMN_\d|A_\d+_P\d|[NX][MR]_\d|cg\d{8}|FBgn\d|WBGene\d"

@@ -16,6 +16,8 @@ from kvote.settings.reading import SAMPLES_IN_ROWS, Reading
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\S.*)", re.IGNORECASE)
 _CELL = re.compile(rf"(?:^|,)\s*+((?:\d+\s+)?(?:{_QUOTED})|[^,]*)")
+_COMMENT = re.compile(rf"({_QUOTED})|%.*")
+_WEIGHT = re.compile(r"[,\s]\s*\{\s*[\d.]+\s*\}$")
 _NUMERIC = re.compile("numeric|real|integer", re.IGNORECASE)
 
 
@@ -57,8 +59,14 @@ def _read_attributes(lines: Iterator[Line]) -> tuple[list[str], list[str]]:
 
 def _tabbed(line: Line, absent: list[str]) -> str:
     number, text = line
+    if "%" in text:
+        text = _COMMENT.sub(lambda found: found[1] or "", text).rstrip()
+    if text.endswith("}"):
+        text = _WEIGHT.sub("", text)
     if not text.startswith("{"):
         if "'" in text or '"' in text:
+            if "," not in re.sub(_QUOTED, "", text):
+                return joined(map(_unquoted, re.findall(rf"{_QUOTED}|\S+", text)))
             return joined(map(_unquoted, _cells(text)))
         return text.replace("\t", "").replace(",", "\t") if "," in text else "\t".join(text.split())
     cells = absent.copy()

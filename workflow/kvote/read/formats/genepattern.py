@@ -9,6 +9,7 @@ from kvote.read.body import check_declared, read_body
 from kvote.read.cells import delimit, extent, fitted, split
 from kvote.read.grid import Grid, Sheet
 from kvote.read.limits import check_limit, check_shape
+from kvote.read.names import folded
 from kvote.read.text import read_lines
 from kvote.settings.reading import GENES_IN_ROWS, Reading
 
@@ -97,6 +98,9 @@ def _names(labels: list[str], names: list[str]) -> tuple[dict[str, str], list[st
     """Labels are the names, or index them from 0, or stand for them in order of appearance."""
     if set(labels) <= set(names):
         return dict(zip(names, names, strict=True)), []
+    by_fold = {folded(name): name for name in names}
+    if len(by_fold) == len(names) and set(map(folded, labels)) <= set(by_fold):
+        return {label: by_fold[folded(label)] for label in labels}, []
     name_of = {str(at): name for at, name in enumerate(names)}
     if not set(labels) <= set(name_of):
         if len(labels) != len(names):

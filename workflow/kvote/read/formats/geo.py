@@ -1,17 +1,20 @@
 """GEO series matrix files."""
 
+import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, pairwise
 from pathlib import Path
 
 from kvote.errors import InputError
 from kvote.read.body import read_body
 from kvote.read.cells import delimit, extent, split, wrong_width
 from kvote.read.grid import Column, Grid, Sheet
+from kvote.read.names import distinct
 from kvote.read.text import Line, read_lines
 from kvote.settings.reading import GENES_IN_ROWS, Reading
 
 _BEGIN, _END = "!series_matrix_table_begin", "!series_matrix_table_end"
+_NEXT_PAIR = re.compile(r"[;,](?=\s*[^\W\d][^;,:=]{0,60}: )|;(?=\s*[^\W\d][^;,:=]{0,60}(=|:(?!:)))")
 _FIELDS = ("title", "source_name_ch1", "source_name_ch2", "description")
 _FIELDS_IF_VARYING = ("platform_id", "organism_ch1", "submission_date", "instrument_model")
 
@@ -48,16 +51,20 @@ def read_geo_sheet(path: Path, settings: Reading) -> Sheet:
 
 def _read_samples(lines: Iterator[Line], separator: str) -> tuple[list[str], list[Column]]:
     """Read the `!Sample_` lines, up to the table."""
-    rows = []
+    entries: list[list[Line]] = []
     for line in lines:
-        key = _marker(line)
-        if key.startswith(_BEGIN):
+        if _marker(line).startswith(_BEGIN):
             break
-        if key.startswith("!sample_"):
-            name, *cells = split(line, separator)
-            rows.append((line[0], name.lower().removeprefix("!sample_"), cells))
+        if _marker(line).startswith("!") or not entries:
+            entries.append([])
+        entries[-1].append(line)  # a line break inside a cell parts an entry
     else:
         raise InputError(f"there is no {_BEGIN} line. Download the whole file again.")
+    rows = []
+    for entry in entries:
+        if _marker(entry[0]).startswith("!sample_"):
+            name, *cells = split((entry[0][0], " ".join(text for _, text in entry)), separator)
+            rows.append((entry[0][0], name.lower().removeprefix("!sample_"), cells))
     accessions = next((c[: extent(c)] for _, name, c in rows if name == "geo_accession"), [])
     if not accessions:
         raise InputError("there is no !Sample_geo_accession line. Download the file again.")
@@ -79,18 +86,25 @@ def _read_samples(lines: Iterator[Line], separator: str) -> tuple[list[str], lis
 
 
 def _add_characteristics(columns: dict[str, list[str]], field: str, cells: list[str]) -> None:
-    """File each `key: value` cell under its own key, since a missing one shifts the rest."""
+    """File each `key: value` under its own key, since a missing one shifts the rest."""
+    keyless = distinct([*columns, field])[-1]
     for sample, cell in enumerate(cells):
-        if not cell:
-            continue
-        key, colon, value = (part.strip() for part in cell.partition(":"))
-        if not colon:
-            key, value = field, cell
-        elif field.endswith("ch2"):
-            key += " (ch2)"
-        if key not in columns:
-            columns[key] = [""] * len(cells)
-        columns[key][sample] = "; ".join(filter(None, (columns[key][sample], value)))
+        for key, value in _pairs(cell):
+            key = key + " (ch2)" * field.endswith("ch2") if key else keyless
+            if key not in columns:
+                columns[key] = [""] * len(cells)
+            columns[key][sample] = "; ".join(filter(None, (columns[key][sample], value)))
+
+
+def _pairs(cell: str) -> Iterator[tuple[str, str]]:
+    """The keys and values in a cell. Signs inside brackets belong to the text."""
+    masked = re.sub(r"\([^()]*\)|\[[^][]*\]", lambda found: "_" * len(found[0]), cell)
+    cuts = [found.start() for found in _NEXT_PAIR.finditer(masked)]
+    for start, end in pairwise([-1, *cuts, len(cell)]):
+        text, bare = cell[start + 1 : end], masked[start + 1 : end]
+        at = next((bare.find(sign) for sign in (": ", ":", "=") if sign in bare), -1)
+        if text.strip():
+            yield text[: max(at, 0)].strip(), text[at + 1 :].strip()
 
 
 def _table_lines(lines: Iterator[Line]) -> Iterator[Line]:

@@ -6,8 +6,10 @@ import tempfile
 import warnings
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from kvote.errors import InputError, listing
 from kvote.read.grid import Grid, frame_columns
@@ -24,7 +26,7 @@ def touch(name, item):
     if isinstance(item, h5py.Dataset) and item.dtype.hasobject:
         item[()]
 with h5py.File(sys.argv[1], "r") as file:
-    for key in ("X", "obs", "var"):
+    for key in file.keys() & {"X", "obs", "var"}:
         touch(key, file[key])
         if isinstance(file[key], h5py.Group):
             file[key].visititems(touch)
@@ -46,28 +48,43 @@ def read_h5ad(path: Path, settings: Reading) -> Grid:
             path = Path(copy.name)
         _try_apart(path)
         file = stack.enter_context(h5py.File(path, "r"))
-        layers = list(file.get("layers", ()))
-        if "X" not in file:
-            hint = f", such as the layer {listing(layers, 1)}" if layers else ""
-            raise InputError(f"there is no matrix X. Save it again with the values in X{hint}.")
-        shape = file["X"].attrs["shape"] if isinstance(file["X"], h5py.Group) else file["X"].shape
-        check_shape(*map(int, shape))
-        values, samples, genes = (anndata.io.read_elem(file[key]) for key in ("X", "obs", "var"))
-        values = values.astype(np.float64, copy=False)
-        if not isinstance(values, np.ndarray):
-            values.check_format(full_check=True)
-            values = values.toarray()
-        if values.shape != (len(samples), len(genes)):
-            raise ValueError("X does not fit obs and var")
-        return Grid(
-            values,
-            row_ids=[str(each) for each in samples.index],
-            column_ids=[str(each) for each in genes.index],
-            about_rows=frame_columns(samples),
-            about_columns=frame_columns(genes),
-            orientation=SAMPLES_IN_ROWS,
-            notes=[f"X was read, not the layers {listing(layers)}."] if layers else [],
-        )
+        values = None
+        if "X" in file:
+            stored = file["X"]
+            check_shape(
+                *map(int, stored.attrs["shape"] if isinstance(stored, h5py.Group) else stored.shape)
+            )
+            values = anndata.io.read_elem(stored)
+        samples, genes = (anndata.io.read_elem(file[key]) for key in ("obs", "var"))
+        has_raw = isinstance(file.get("raw"), h5py.Group) or "raw.X" in file
+        return anndata_grid(values, samples, genes, list(file.get("layers", ())), has_raw)
+
+
+def anndata_grid(
+    values: Any, samples: pd.DataFrame, genes: pd.DataFrame, layers: list[str], has_raw: bool
+) -> Grid:
+    """The parts of an AnnData as a grid, with a note of the other matrices that it holds."""
+    if values is None:
+        hint = f", such as the layer {listing(layers, 1)}" if layers else ""
+        raise InputError(f"there is no matrix X. Save it again with the values in X{hint}.")
+    values = values.to_memory() if hasattr(values, "to_memory") else values
+    if hasattr(values, "check_format"):  # sparse; a bad index would write outside the array
+        values.check_format(full_check=True)
+        values = values.astype(np.float64, copy=False).toarray()
+    if np.shape(values) != (len(samples), len(genes)):
+        raise InputError("X does not fit obs and var. Check that the file is whole.")
+    notes = [f"X was read, not the layers {listing(layers)}."] if layers else []
+    if has_raw:
+        notes.append("X was read, not `raw`, which may hold more genes or unscaled values.")
+    return Grid(
+        np.asarray(values, np.float64),
+        row_ids=list(map(str, samples.index)),
+        column_ids=list(map(str, genes.index)),
+        about_rows=frame_columns(samples),
+        about_columns=frame_columns(genes),
+        orientation=SAMPLES_IN_ROWS,
+        notes=notes,
+    )
 
 
 def _try_apart(path: Path) -> None:

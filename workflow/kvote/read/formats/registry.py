@@ -13,14 +13,14 @@ from kvote.read.grid import Grid, Sheet
 from kvote.read.layout import read_grid
 from kvote.read.limits import check_limit
 from kvote.read.sheet import read_text_table
-from kvote.read.text import first_bytes, read_lines
+from kvote.read.text import WEB_PAGE, first_bytes, read_lines
 from kvote.settings.reading import FormatName, Reading
 
 _OPENING_LINES = 200
 _IMPOSTORS = {
     rb"version https://git-lfs": "is a Git LFS pointer, not the data. Run `git lfs pull`.",
     rb"/annex/objects/": "is a git-annex pointer, not the data. Run `git annex get`.",
-    rb"\s*<(!doctype html|html)": "is a web page, not the data. Download the raw file.",
+    WEB_PAGE: "is a web page, not the data. Download the raw file.",
     rb"%%MatrixMarket": "is a Matrix Market file, which has no ids. Save it as h5ad or a table.",
 }
 _EMPTY = "the file is empty. Check that it was saved or downloaded whole."
