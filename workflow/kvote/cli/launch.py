@@ -41,24 +41,24 @@ def launch(config: dict[str, Any], arguments: Namespace) -> Path:
     config, out = config | {"seed": arguments.seed, "list_earlier": True}, Path(arguments.out)
     Config.checked(config)  # refuse a bad setting before anything is written
     path, lock = out.resolve() / CONFIG, out / ".kvote.lock"
-    descriptor = hold_lock(lock)
-    if path.exists() and not path.read_bytes().startswith(HEADER.encode()):
-        raise InputError(f"{path} was not written by kvote. Move it, or choose another --out.")
-    write_text(path, HEADER + yaml.safe_dump(config, sort_keys=False))
-    command = [
-        *(sys.executable, "-m", "snakemake", "--nocolor", "--cores", str(arguments.cores)),
-        *("--snakefile", WORKFLOW / "Snakefile", "--directory", out.resolve()),
-        *("--workflow-profile", PROJECT / "profiles" / "default", "--configfile", path),
-    ]
-    with subprocess.Popen(
-        list(map(str, command)),
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        errors="replace",
-        pass_fds=[descriptor],
-    ) as process:
-        last_lines = _show_progress(process)
+    with os.fdopen(hold_lock(lock)) as held:
+        if path.exists() and not path.read_bytes().startswith(HEADER.encode()):
+            raise InputError(f"{path} was not written by kvote. Move it, or choose another --out.")
+        write_text(path, HEADER + yaml.safe_dump(config, sort_keys=False))
+        command = [
+            *(sys.executable, "-m", "snakemake", "--nocolor", "--cores", str(arguments.cores)),
+            *("--snakefile", WORKFLOW / "Snakefile", "--directory", out.resolve()),
+            *("--workflow-profile", PROJECT / "profiles" / "default", "--configfile", path),
+        ]
+        with subprocess.Popen(
+            list(map(str, command)),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+            pass_fds=[held.fileno()],
+        ) as process:
+            last_lines = _show_progress(process)
     if process.returncode:
         failures = recent_failures(out / "results", since=path.stat().st_mtime)
         raise InputError(summarise(failures) or f"the workflow stopped:\n{last_lines}")
