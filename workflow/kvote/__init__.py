@@ -9,8 +9,17 @@ from typing import TYPE_CHECKING, Any
 from kvote.errors import InputError
 
 if TYPE_CHECKING:
-    from kvote.api import Dataset, Run, classify, consensus, discover, read_dataset, score, validate
-    from kvote.api import Dataset, KVote, Run, classify, consensus, discover, read_dataset, score
+    from kvote.api import (
+        Dataset,
+        KVote,
+        Run,
+        classify,
+        consensus,
+        discover,
+        read_dataset,
+        score,
+        validate,
+    )
 
 __version__ = "0.1.0"
 __all__ = [

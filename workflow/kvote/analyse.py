@@ -1,8 +1,7 @@
 """One whole analysis. The workflow's rules call the same stages, a job for each."""
 
 import platform
-from collections.abc import Callable
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache, partial
 from importlib import metadata

@@ -44,7 +44,6 @@ __all__ = [
 from kvote.settings.reading import Reading
 
 
-
 def discover(data: Any, seed: int = 0, *, samples: Any = None, **settings: Any) -> Run:
     """Find the groups of samples in a matrix, and explain them.
 
