@@ -88,7 +88,7 @@ def _dataset(data: Any, samples: Any, reading: dict[str, Any]) -> Dataset:
 
 def classify(
     model: Model | PathLike,
-    data: Dataset | pd.DataFrame | PathLike,
+    data: Any,
     level: int | None = None,
     **settings: Any,
 ) -> pd.DataFrame:
@@ -99,7 +99,7 @@ def classify(
 
     Args:
         model: a result's `.model`, or a saved model.json.
-        data: a `Dataset`, a samples x genes DataFrame, or a file.
+        data: anything that `discover` takes.
         level: the number of clusters of the level to use; by default the headline's.
         settings: for a file, the keywords of `read_dataset`.
 
@@ -111,7 +111,7 @@ def classify(
 
 def validate(
     model: Model | PathLike,
-    data: Dataset | pd.DataFrame | PathLike,
+    data: Any,
     level: int | None = None,
     **settings: Any,
 ) -> Validation:
@@ -126,21 +126,21 @@ def validate(
     Example:
         >>> kvote.validate(found.model, "arrays.txt.gz", samples="arrays.csv").groups
     """
+    settings = {"class" if key == "class_" else key: it for key, it in settings.items()}
     about = Annotations.checked({key: settings.pop(key, None) for key in Annotations.keys()})
     return validate_cohort(*_model_and_data(model, data, settings), about, level)
 
 
 def _model_and_data(
-    model: Model | PathLike, data: Dataset | pd.DataFrame | PathLike, reading: dict[str, Any]
+    model: Model | PathLike, data: Any, reading: dict[str, Any]
 ) -> tuple[Model, Dataset]:
     if not isinstance(model, Model | str | os.PathLike):
         raise InputError("`model` must be a result's `.model`, or the path of a model.json.")
     fitted = model if isinstance(model, Model) else load_model(model)
     if isinstance(data, str | os.PathLike):
         return fitted, read_new_samples(fitted, data, **reading)
-    if reading:
-        raise InputError(f"`{next(iter(reading))}` is not a setting for data that is already read.")
-    return fitted, data if isinstance(data, Dataset) else Dataset.from_frame(data)
+    samples = reading.pop("samples", None)
+    return fitted, _dataset(data, samples, reading)
 
 
 def score(

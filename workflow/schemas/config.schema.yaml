@@ -698,7 +698,7 @@ $defs:
         title: Pairwise Samples
       kmeans_starts:
         default: 10
-        description: Starts of k-means; the best is kept.
+        description: Starts of k-means, `skmeans` and `nmf`; the best is kept.
         maximum: 1000
         minimum: 1
         title: Kmeans Starts
@@ -937,6 +937,11 @@ properties:
     description: Name to protocol. A built-in name without `extends` changes that protocol for every dataset.
     title: Protocols
     type: object
+  list_earlier:
+    default: false
+    description: The index page also lists the finished runs of earlier configs.
+    title: List Earlier
+    type: boolean
   papers:
     $ref: '#/$defs/Papers'
     description: What the `papers` target rebuilds.

@@ -21,9 +21,13 @@ def nmf(geometry: Geometry, k: int, rng: np.random.Generator, settings: Clusteri
     Each gene is counted from its lowest value, since prepared values are centred.
     """
     amounts = geometry.once("amounts", lambda: _amounts(geometry.values))
-    start = "nndsvda" if k <= min(amounts.shape) else "random"
-    model = NMF(k, init=start, tol=TOLERANCE, random_state=int(rng.integers(2**32)))
-    return (_fit(model, amounts) * model.components_.sum(axis=1)).argmax(axis=1)
+    fits = []
+    # Starts from the SVD would spend one metagene on the level that all samples share.
+    for seed in rng.integers(2**32, size=settings.kmeans_starts).tolist():
+        model = NMF(k, init="random", tol=TOLERANCE, random_state=seed)
+        labels = (_fit(model, amounts) * model.components_.sum(axis=1)).argmax(axis=1)
+        fits.append((-len(np.unique(labels)), model.reconstruction_err_, labels))
+    return min(fits, key=lambda fit: fit[:2])[2]
 
 
 def metagenes(values: Floats, labels: Ints, metric: MetricName) -> Prototypes:

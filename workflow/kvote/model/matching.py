@@ -12,6 +12,7 @@ from kvote.files import PathLike
 from kvote.model.fitted import Model
 from kvote.prepare.clean import is_name
 from kvote.read.dataset import Dataset
+from kvote.read.grid import Grid
 from kvote.read.load import read_dataset
 from kvote.settings.reading import GENES_IN_ROWS, SAMPLES_IN_ROWS
 from kvote.words import listed
@@ -61,7 +62,7 @@ def in_models_genes(model: Model, dataset: Dataset, rows: Ints | None = None) ->
     samples = dataset.samples if rows is None else dataset.samples.iloc[rows]
     rows = np.arange(len(samples)) if rows is None else rows
     values = dataset.expression.to_numpy()[np.ix_(rows, pairs["column"])]
-    matched = Dataset.build(values, list(samples.index), list(pairs["gene"]))
+    matched = Dataset.from_grid(Grid(values, list(samples.index), list(pairs["gene"])))
     matched.samples, matched.source = samples, dataset.source
     return matched
 

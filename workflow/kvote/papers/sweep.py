@@ -25,7 +25,7 @@ def sweep(geometry: Geometry, seeds: range, settings: Protocol) -> dict[str, pd.
     def cell(algorithm: AlgorithmName, k: int, seed: int, starts: int) -> Cell:
         """What an algorithm ignores is held still, so that it is fitted once."""
         entry = ALGORITHMS[algorithm]
-        starts = starts if algorithm in ("kmeans", "density") else 1
+        starts = starts if algorithm in ("kmeans", "density", "skmeans", "nmf") else 1
         return fit(algorithm, k, seed if entry.random else 0, starts)
 
     grid = [

@@ -158,7 +158,9 @@ class Preparing(Settings):
 
 
 class Clustering(Settings):
-    kmeans_starts: Count = Field(10, le=1000, description="Starts of k-means; the best is kept.")
+    kmeans_starts: Count = Field(
+        10, le=1000, description="Starts of k-means, `skmeans` and `nmf`; the best is kept."
+    )
     kmeans_seeding: Literal["spread", "random"] = Field(
         "spread",
         description="Start from `random` samples, or from samples `spread` out by k-means++.",
