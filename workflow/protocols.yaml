@@ -18,7 +18,11 @@ bolshakova2006:
   <<: &as_published
     transform: none
     repeated_genes: keep
+    missing_codes: []
+    missing: mean
     max_missing: 0.3
+    exclude: []
+    sex_genes: keep
     constant_genes: keep
     sample_scaling: none
     remove_batch: false

@@ -80,7 +80,7 @@ class Results:
     silhouettes: DataFrame = table("sample")
     components: DataFrame = table("sample pc1 pc2")
     dendrogram: DataFrame = table("node sample left right height size", file="tree")
-    quality: DataFrame = table("sample depth outlier nearest")
+    quality: DataFrame = table("sample depth outlier nearest sex")
     samples: DataFrame = table("sample")
 
     # Tables of which there may be several, by their path, such as "resampling/kmeans/pac".

@@ -261,13 +261,17 @@ $defs:
         type: array
       scale:
         default: auto
-        description: What the values are. `intensity` includes TPM and FPKM; `log` is never logged again.
+        description: What the values are. `intensity` includes TPM and FPKM; `log` is never logged again;
+          `beta` is methylation and `ct` is qPCR.
         enum:
         - auto
         - counts
         - intensity
         - ratio
         - log
+        - beta
+        - ct
+        - zscore
         title: Scale
         type: string
       batch:
@@ -278,6 +282,14 @@ $defs:
         default: null
         description: The sheet's column of batches to remove.
         title: Batch
+      adjust:
+        default: []
+        description: 'More columns of the sheet to remove from the values: numbers or categories.'
+        items:
+          minLength: 1
+          type: string
+        title: Adjust
+        type: array
       subject:
         anyOf:
         - minLength: 1
@@ -390,6 +402,17 @@ $defs:
     - event
     title: FollowUp
     type: object
+  GeneFile:
+    additionalProperties: false
+    properties:
+      file:
+        minLength: 1
+        title: File
+        type: string
+    required:
+    - file
+    title: GeneFile
+    type: object
   GeneRule:
     additionalProperties: false
     description: One way of choosing genes.
@@ -401,6 +424,20 @@ $defs:
         - type: 'null'
         default: null
         title: Most Variable
+      mad:
+        anyOf:
+        - minimum: 1
+          type: integer
+        - type: 'null'
+        default: null
+        title: Mad
+      atc:
+        anyOf:
+        - minimum: 1
+          type: integer
+        - type: 'null'
+        default: null
+        title: Atc
       file:
         anyOf:
         - minLength: 1
@@ -612,13 +649,37 @@ $defs:
         - keep
         title: Repeated Genes
         type: string
+      missing_codes:
+        default: auto
+        description: Numbers that stand for missing. `auto` finds those far outside the data, such as
+          -999.
+        oneOf:
+        - const: auto
+          type: string
+        - items:
+            type: number
+          type: array
+        title: Missing Codes
+      missing:
+        default: auto
+        description: Fill a gap with its gene's `mean`, or take it as too `low` to measure. `auto` judges
+          by the assay and by where the gaps lie.
+        enum:
+        - auto
+        - mean
+        - low
+        title: Missing
+        type: string
       max_missing:
-        default: 0.3
-        description: Drop a gene that is missing in more than this share of samples.
-        maximum: 1
-        minimum: 0
+        anyOf:
+        - maximum: 1
+          minimum: 0
+          type: number
+        - type: 'null'
+        default: null
+        description: Drop a gene that is missing in more than this share of samples. Unless set, 0.3;
+          but where missing means low, three values are enough.
         title: Max Missing
-        type: number
       constant_genes:
         default: drop
         description: What to do with genes that never vary.
@@ -630,7 +691,7 @@ $defs:
       sample_scaling:
         default: standardise
         description: Give every sample the same mean (`centre`), and the same deviation too (`standardise`).
-          Skipped below 20 genes.
+          Betas are left alone, and Ct values and small panels at most centred.
         enum:
         - standardise
         - centre
@@ -639,7 +700,7 @@ $defs:
         type: string
       remove_batch:
         default: true
-        description: Remove the dataset's `batch`, if it names one.
+        description: Remove the dataset's `batch` and `adjust` columns.
         title: Remove Batch
         type: boolean
       outliers:
@@ -650,16 +711,42 @@ $defs:
       genes:
         default:
           most_variable: 2000
+          mad: null
+          atc: null
           file: null
           signal_to_noise: null
           t_test: null
-        description: '`all`, or one of `{most_variable: N}`, `{file: PATH}`, `{signal_to_noise: N}` (for
-          each class) and `{t_test: LEVEL}`. The last two use `class`.'
+        description: '`all`, a list of ids or symbols, or one of `{most_variable: N}`, `{mad: N}`, `{atc:
+          N}`, `{file: PATH}`, `{signal_to_noise: N}` (for each class) and `{t_test: LEVEL}`. The last
+          two use `class`.'
         oneOf:
         - const: all
           type: string
         - $ref: '#/$defs/GeneRule'
+        - items:
+            minLength: 1
+            type: string
+          minItems: 1
+          type: array
         title: Genes
+      exclude:
+        default: []
+        description: 'Genes to keep out of the clustering: a list, or `{file: PATH}`.'
+        oneOf:
+        - $ref: '#/$defs/GeneFile'
+        - items:
+            minLength: 1
+            type: string
+          type: array
+        title: Exclude
+      sex_genes:
+        default: exclude
+        description: Whether XIST and the Y genes may be clustered on.
+        enum:
+        - exclude
+        - keep
+        title: Sex Genes
+        type: string
       normalise:
         default: centre
         description: How each chosen gene is centred and scaled.

@@ -21,10 +21,7 @@ from kvote.choose.evidence import (
 from kvote.choose.search import MOST_LINKED, best_split, many_groups, small_group
 from kvote.choose.separation import clarity, is_arbitrary, is_clear, mergers
 from kvote.geometry.space import Geometry
-from kvote.prepare.account import Account
-from kvote.prepare.genes import fit_normalisation
 from kvote.prepare.pipeline import Preparation
-from kvote.prepare.transform import gene_variances, standardise_samples
 from kvote.settings.protocol import Protocol
 
 VOTE_WEIGHT = 1.2  # how much clearer a merger must be than the vote's partition; docs/accuracy.md
@@ -63,7 +60,11 @@ class Cohort:
         """Some samples, on the genes that vary most among them."""
         if rows.tobytes() not in self._groups:
             is_all = len(rows) == len(self.everyone)
-            geometry = self.geometry if is_all else Geometry(self._values(rows), most=MOST_LINKED)
+            geometry = (
+                self.geometry
+                if is_all
+                else Geometry(self.preparation.among(rows, self.settings), most=MOST_LINKED)
+            )
             recipe = self.preparation.recipe
             is_scaled = recipe.sample_scaling == "standardise"
             self._groups[rows.tobytes()] = Group(
@@ -107,17 +108,6 @@ class Cohort:
                     inside = (self.search(rows[it], depth - 1) for it in _members(labels))
                     return _divide(labels, inside)
         return np.zeros(len(rows), dtype=int)
-
-    def _values(self, rows: Ints) -> Floats:
-        rule, recipe = self.settings.genes, self.preparation.recipe
-        if rule == "all" or not rule.most_variable:
-            return self.geometry.values[rows]
-        values = self.preparation.cleaned.values[rows].astype(float)
-        if recipe.sample_scaling == "standardise":
-            no_gaps = np.broadcast_to(False, values.shape)
-            standardise_samples(values, no_gaps, recipe.means, recipe.variances)
-        values = values[:, np.argsort(-gene_variances(values), kind="stable")[: rule.most_variable]]
-        return fit_normalisation(values, self.settings, Account()).apply(values)
 
 
 def find_levels(cohort: Cohort, voted: Ints) -> Levels:

@@ -27,6 +27,7 @@ def main(arguments: Namespace) -> None:
         "Set aside": listed(facts["columns_set_aside"], 30) or "no columns",
         "About samples": listed(facts["sample_columns"], 30) or "no columns",
         "Scale": facts["scale"],
+        "Assay": facts["assay"],
         "Usable genes": facts["n_usable_genes"],
     }
     for label, text in lines.items():

@@ -28,6 +28,7 @@ MANY_GENES = 200
 def check_study(sheet: pd.DataFrame, study: Study) -> dict[str, str]:
     """The study's columns by role, as the sheet spells them; `InputError` if any is unusable."""
     named = {role: _spelt(sheet, role, [name])[0] for role, name in study.columns.items()}
+    _spelt(sheet, "adjust", study.adjust)
     _spelt(sheet, "heatmap.tracks", study.heatmap.tracks)
     if study.survival:
         _spelt(sheet, "survival.adjust", study.survival.adjust)

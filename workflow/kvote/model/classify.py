@@ -11,10 +11,10 @@ from kvote.model.align import align
 from kvote.model.fitted import Level, Model
 from kvote.model.matching import LEAST_SHARE, in_models_genes
 from kvote.model.signature import MARKERS, Signature, correlations, p_values, rms
-from kvote.prepare.clean import batch_names
+from kvote.prepare.nuisance import batch_names
 from kvote.prepare.pipeline import Preparation, prepare
 from kvote.prepare.recipe import Recipe, match_genes
-from kvote.prepare.scale import guess_scale
+from kvote.prepare.scale import UNLOGGED, guess_scale
 from kvote.read.dataset import Dataset
 from kvote.settings.protocol import Preparing
 from kvote.settings.study import Study
@@ -107,8 +107,10 @@ def _one_at_a_time(model: Model, level: Level, dataset: Dataset) -> tuple[pd.Dat
         batches = batch_names(dataset.column(recipe.batch_column))
 
     def applied(recipe: Recipe) -> Floats:
-        blocks = row_blocks(len(raw), len(genes), cells=1 << 24)
-        return np.vstack([recipe.apply(raw[rows], genes, batches[rows]) for rows in blocks])
+        blocks, sheet = row_blocks(len(raw), len(genes), cells=1 << 24), dataset.samples
+        return np.vstack(
+            [recipe.apply(raw[it], genes, batches[it], sheet.iloc[it]) for it in blocks]
+        )
 
     prepared = applied(recipe)
     markers = applied(_as_cleaned(recipe, signature.columns)) if signature else prepared
@@ -157,7 +159,7 @@ def _on_another_scale(raw: Floats, recipe: Recipe) -> bool:
     """Logged where the training data was not, or the reverse. One sample says little: be sure."""
     peak = raw.max(where=np.isfinite(raw), initial=0)
     is_out_of_range = not recipe.peaks[0] / 5 <= peak <= recipe.peaks[1] * 5
-    return is_out_of_range and (guess_scale(raw[None]) == "log") != (recipe.scale == "log")
+    return is_out_of_range and (guess_scale(raw[None]) in UNLOGGED) != (recipe.scale in UNLOGGED)
 
 
 def _assign(level: Level, sample: Floats, markers: Floats) -> dict[str, object]:

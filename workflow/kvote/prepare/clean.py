@@ -1,4 +1,7 @@
-"""From the values in a file to a complete matrix on a log scale, with each usable gene once."""
+"""From the values in a file to a complete matrix on a log scale, with each usable gene once.
+
+Everything happens in place, on one working copy.
+"""
 
 import re
 from dataclasses import dataclass
@@ -6,16 +9,31 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from kvote.arrays import Bools, Floats, Ints, Texts
+from kvote.arrays import Bools, Floats, Ints, Texts, row_blocks
 from kvote.errors import InputError
 from kvote.prepare.account import Account
-from kvote.prepare.transform import FEWEST_GENES, Transform, level_samples, transform_values
+from kvote.prepare.assay import FEWEST_GENES, Assay
+from kvote.prepare.nuisance import Terms, find_terms, remove_effects
+from kvote.prepare.scale import PLATE
+from kvote.prepare.transform import (
+    Transform,
+    falls_in_groups,
+    gene_variances,
+    is_loading,
+    sample_levels,
+    sample_spreads,
+    transform_values,
+)
+from kvote.progress import tracked
 from kvote.read.vocabulary import DATE_LIKE
 from kvote.settings.protocol import Preparing
-from kvote.words import counted, listed
+from kvote.words import counted, joined
 
 PLACEHOLDER = re.compile(r"\W*|na|n/a|#n/a|nan|null|none", re.IGNORECASE)
 CONSTANT_TOLERANCE = 1e-10  # of the gene's size: rounding makes a constant gene vary a little
+DOUBLE_CELLS = 1 << 25  # 256 MB. A larger working copy is in single precision.
+USUAL_MISSING = 0.3  # a gene filled with its mean in more samples than this says little
+FEWEST_SEEN = 3  # samples, where missing means low: the smallest group that a protein could mark
 
 
 def is_name(genes: Texts) -> Bools:
@@ -32,109 +50,214 @@ def average_repeats(values: Floats, genes: Texts) -> Bools:
     spare = np.zeros(len(genes), dtype=bool)
     if len(columns):
         spare[columns] = ids[columns].duplicated()
-        means = pd.DataFrame(values[:, columns].T).groupby(genes[columns], sort=False).mean()
-        values[:, columns[~spare[columns]]] = means.to_numpy().T
+        codes = pd.factorize(genes[columns])[0]
+        for rows in row_blocks(len(values), len(columns), cells=1 << 22):
+            means = pd.DataFrame(values[rows, columns].T).groupby(codes).mean()
+            values[rows, columns[~spare[columns]]] = means.to_numpy().T
     return spare
 
 
-def batch_names(column: pd.Series) -> Texts:
-    """Batches match in any letter case; an empty name is an unknown batch."""
-    return column.fillna("").astype(str).str.strip().str.casefold().to_numpy(dtype=str)
-
-
-def fit_batch_shifts(values: Floats, batches: Texts, account: Account) -> dict[str, Floats]:
-    names, sizes = np.unique(batches[batches != ""], return_counts=True)
-    overall = values.mean(axis=0)
-    shifts = {
-        str(name): values[batches == name].mean(axis=0) - overall for name in names[sizes > 1]
-    }
-    account.steps.append(f"The batch was removed by centring each gene in {len(shifts)} batch(es).")
-    if left := len(batches) - int(sizes[sizes > 1].sum()):
-        account.warnings.append(
-            f"{counted(left, 'sample')} with no batch, or alone in one, could not be adjusted."
-        )
-    return shifts
-
-
-def remove_batch(values: Floats, batches: Texts, shifts: dict[str, Floats]) -> None:
-    """In place. Samples of other batches stay as they are."""
-    for name, shift in shifts.items():
-        values[batches == name] -= shift
+def working_copy(raw: Floats, rows: Ints, columns: Ints, settings: Preparing) -> Floats:
+    """The given rows and columns of `raw`, read in the order in which it lies in memory."""
+    is_double = len(rows) * len(columns) <= DOUBLE_CELLS or settings.transform == "none"
+    values = target = np.empty((len(rows), len(columns)), float if is_double else np.float32)
+    if raw.flags.f_contiguous:
+        raw, target, rows, columns = raw.T, values.T, columns, rows
+    for block in tracked(list(row_blocks(len(rows), raw.shape[1], cells=1 << 20)), "Ordering"):
+        target[block] = raw[rows[block]].take(columns, axis=1)
+    return values
 
 
 @dataclass(frozen=True)
 class Cleaned:
     values: Floats
     columns: Ints  # the genes that remain
-    gaps: Bools  # where a value was filled in
     transform: Transform
-    means: Floats  # of each remaining gene; they fill the gaps
+    means: Floats  # of each remaining gene's measured values; they fill the gaps
+    variances: Floats
+    is_low: Bools  # for each gene, whether its gaps are filled from `lows` instead
+    lows: Floats
     sample_scaling: str
-    shifts: dict[str, Floats]  # for each batch
     levels: Floats  # what levelling took from each sample
+    spreads: Floats | None  # what standardising would divide each sample by
+    terms: Terms | None
+    effects: Floats | None  # terms x genes
 
 
 def clean(
     values: Floats,
     genes: Texts,
-    batches: Texts | None,
-    scale: str,
+    nuisance: pd.DataFrame,
+    assay: Assay,
     settings: Preparing,
     account: Account,
 ) -> Cleaned:
-    """`values` is overwritten."""
-    is_missing = ~np.isfinite(values)
-    values[is_missing] = np.nan
-    n_missing = int(np.count_nonzero(is_missing))
-    del is_missing
-    transform = transform_values(values, scale, settings, account)
+    """`values` is overwritten. The effects of the columns of `nuisance` are removed."""
+    account.facts |= assay.facts(settings)
+    _blank_codes(values, assay.codes, account)
+    transform = transform_values(values, assay, settings, account)
+    spare = np.zeros(len(genes), dtype=bool)
+    if settings.repeated_genes == "mean":
+        spare = average_repeats(values, genes)
+    seen, means = _seen_and_means(values)
+    missing = (len(values) - seen) / len(values)
+    is_low = _missing_means_low(missing, means, assay, settings)
+    columns = _usable(values, genes, spare, missing, is_low, settings, account)
+    values, means, is_low = _keep_columns(values, columns), means[columns], is_low[columns]
 
+    sample_scaling, levels = _level(values, means, assay, settings, account)
+    # Half the lowest amount, as is usual in proteomics and metabolomics.
+    lows, n_gaps = np.fmin.reduce(values).astype(float) - 1, len(values) - seen[columns]
+    if is_low.any():
+        _fill(values, np.where(is_low, lows, np.nan))
+    _describe_filling(int(n_gaps[is_low].sum()), int(n_gaps[~is_low].sum()), account)
+    gaps = [np.flatnonzero(np.isnan(row)).astype(np.int32) for row in values]
+    _fill(values, means)
+    terms = find_terms(nuisance, account)
+    effects = remove_effects(values, terms, nuisance, account) if terms else None
+    for row, places in zip(values, gaps, strict=True):
+        row[places] = means[places]  # a filled value never had its batch's shift
+    variances, spreads = gene_variances(values), None
+    if sample_scaling == "standardise":
+        for row, places in zip(values, gaps, strict=True):
+            row[places] = np.nan
+        spreads = sample_spreads(values, means, variances)
+        _fill(values, means)
+    about_genes, about_samples = (means, variances, is_low, lows), (sample_scaling, levels, spreads)
+    return Cleaned(values, columns, transform, *about_genes, *about_samples, terms, effects)
+
+
+def _blank_codes(values: Floats, codes: tuple[float, ...], account: Account) -> None:
+    coded = 0
+    for rows in row_blocks(*values.shape):
+        block = values[rows]
+        block[np.isinf(block)] = np.nan
+        for code in codes:
+            coded += int(np.count_nonzero(is_code := block == code))
+            block[is_code] = np.nan
+    account.facts |= {"missing_codes": list(codes), "n_coded": coded}
+    if coded:
+        written = joined([f"{code:g}" for code in codes])
+        account.steps.append(f"{_were(coded, 'value')} written as {written} and taken as missing.")
+
+
+def _seen_and_means(values: Floats) -> tuple[Ints, Floats]:
+    seen, sums = np.full(values.shape[1], len(values)), np.zeros(values.shape[1])
+    for rows in row_blocks(*values.shape):
+        block = values[rows]
+        if (gaps := np.isnan(block)).any():
+            block, seen = np.where(gaps, 0, block), seen - gaps.sum(axis=0)
+        sums += block.sum(axis=0, dtype=float)
+    return seen, sums / seen.clip(1)
+
+
+def _missing_means_low(missing: Floats, means: Floats, assay: Assay, settings: Preparing) -> Bools:
+    """For each gene, whether a gap stands for a value too low to measure.
+
+    It does if faint genes have more gaps, beyond doubt (3 standard errors). Otherwise it still does
+    for a protein that is absent from many samples, as a marker is.
+    """
+    if settings.missing != "auto":
+        return np.full(len(means), settings.missing == "low")
+    shares, levels = missing[missing < 1], means[missing < 1]
+    can_be_low = settings.transform == "auto" and assay.scale != "beta" and not assay.is_centred
+    if not can_be_low or not len(shares) or not np.ptp(shares) or not np.ptp(levels):
+        return np.zeros(len(means), dtype=bool)
+    if np.corrcoef(shares, levels)[0, 1] < -max(0.1, 3 / np.sqrt(len(shares))):
+        return np.ones(len(means), dtype=bool)
+    return (missing > USUAL_MISSING) & (assay.is_proteomics or assay.scale == "ct")
+
+
+def _usable(
+    values: Floats,
+    genes: Texts,
+    spare: Bools,
+    missing: Floats,
+    is_low: Bools,
+    settings: Preparing,
+    account: Account,
+) -> Ints:
     keep = np.ones(len(genes), dtype=bool)
 
     def drop(mask: Bools, key: str, reason: str) -> None:
-        dropped = sorted(genes[mask & keep].tolist())
+        account.facts[key] = dropped = sorted(genes[mask & keep].tolist())
         keep[mask] = False
-        account.facts[key] = dropped
         if dropped:
-            names = listed(dict.fromkeys(dropped))
-            account.steps.append(f"{counted(len(dropped), 'gene')} {reason}: {names}.")
+            account.steps.append(f"{_were(len(dropped), 'gene')} {reason}.")
 
     if settings.repeated_genes == "mean":
-        spare = average_repeats(values, genes)
-        drop(spare, "merged_genes", "with a repeated id merged by averaging")
-    missing_share = np.isnan(values).mean(axis=0)
-    too_few = (missing_share > settings.max_missing) | (missing_share == 1)
-    drop(too_few, "dropped_missing", f"dropped as missing in over {settings.max_missing:.0%}")
+        drop(spare, "merged_genes", "averaged with another of the same id")
+    most = USUAL_MISSING if settings.max_missing is None else settings.max_missing
+    too_few, reason = missing > most, f"missing in over {most:.0%} of samples"
+    if settings.max_missing is None and is_low.any():
+        fewest = min(FEWEST_SEEN, len(values) // 2)
+        too_few = np.rint((1 - missing) * len(values)) < fewest
+        reason = f"measured in fewer than {fewest} samples"
+    drop(too_few | (missing == 1), "dropped_missing", f"dropped as {reason}")
     if settings.constant_genes == "drop":
         high, low = np.fmax.reduce(values), np.fmin.reduce(values)
         constant = high - low <= CONSTANT_TOLERANCE * np.maximum(np.abs(high), 1)
-        drop(constant, "dropped_constant", "dropped as constant")
+        drop(constant & ~(is_low & (missing > 0)), "dropped_constant", "dropped as constant")
     if not keep.any():
         raise InputError(
             "no gene is usable: each is constant or mostly missing. Check the values, or the "
             "settings `max_missing`, `floor` and `scale`."
         )
+    return np.flatnonzero(keep)
 
-    columns = np.flatnonzero(keep)
-    values = values if keep.all() else values.take(columns, axis=1)
-    gaps = np.isnan(values)
-    means = values.mean(axis=0, where=~gaps)
-    sample_scaling = settings.sample_scaling if len(columns) >= FEWEST_GENES else "none"
-    levels: Floats = np.zeros(len(values))
-    if sample_scaling != "none":
-        levels = level_samples(values, means)
-        account.steps.append("Each sample was shifted to the same mean.")
-    np.copyto(values, means, where=gaps)
-    account.facts["n_imputed"] = n_imputed = int(np.count_nonzero(gaps))
-    if n_missing:
+
+def _keep_columns(values: Floats, columns: Ints) -> Floats:
+    """Close up the rows within the same memory. No row is written over before it is read."""
+    if len(columns) == values.shape[1]:
+        return values
+    kept = values.reshape(-1)[: len(values) * len(columns)].reshape(len(values), -1)
+    for rows in row_blocks(*values.shape):
+        kept[rows] = values[rows].take(columns, axis=1)
+    return kept
+
+
+def _level(
+    values: Floats, means: Floats, assay: Assay, settings: Preparing, account: Account
+) -> tuple[str, Floats]:
+    """Shift the samples to one mean if that suits the assay. Returns the scaling and the shifts."""
+    unlevelled = "none", np.zeros(len(values))
+    # A global shift of methylation is biology. Betas that came centred are treated as log ratios.
+    if settings.sample_scaling == "none" or (assay.scale == "beta" and not assay.is_centred):
+        return unlevelled
+    levels = sample_levels(values, means)
+    is_panel = len(means) < FEWEST_GENES or (assay.scale == "ct" and len(means) <= PLATE)
+    if is_panel and assay.scale != "ct" and not is_loading(values, means, levels):
+        return unlevelled
+    if is_panel and falls_in_groups(levels):
         account.steps.append(
-            f"{counted(n_missing, 'value')} missing or infinite; the {n_imputed:,} in the genes "
-            "that remain were filled with the gene's mean."
+            "The panel's overall level falls into clear groups of samples, so it was assumed to be "
+            "biological and was kept."
         )
+        return unlevelled
+    values -= levels[:, None].astype(values.dtype)
+    account.steps.append(
+        "Each sample was shifted to the same mean"
+        + ", on the assumption that a shift of the whole panel reflects loading" * is_panel
+        + "."
+    )
+    return "centre" if is_panel or assay.scale == "ct" else settings.sample_scaling, levels
 
-    shifts = {}
-    if batches is not None:
-        shifts = fit_batch_shifts(values, batches, account)
-        remove_batch(values, batches, shifts)
-        np.copyto(values, means, where=gaps)  # a filled value never had its batch's shift
-    return Cleaned(values, columns, gaps, transform, means, sample_scaling, shifts, levels)
+
+def _fill(values: Floats, fills: Floats) -> None:
+    for rows in row_blocks(*values.shape):
+        np.copyto(values[rows], fills, where=np.isnan(values[rows]))
+
+
+def _describe_filling(low: int, average: int, account: Account) -> None:
+    account.facts |= {"n_imputed": low + average, "n_imputed_low": low}
+    if low:
+        account.steps.append(
+            f"{_were(low, 'missing value')} taken as too low to measure, and set to half the "
+            "gene's lowest amount."
+        )
+    if average:
+        account.steps.append(f"{_were(average, 'missing value')} filled with the gene's mean.")
+
+
+def _were(number: int, noun: str) -> str:
+    return f"{counted(number, noun)} {'was' if number == 1 else 'were'}"

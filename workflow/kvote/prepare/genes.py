@@ -2,19 +2,20 @@
 
 import warnings
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Literal
 
 import numpy as np
 import pandas as pd
 from scipy.stats import ttest_ind
 
-from kvote.arrays import Floats, Ints, Texts
+from kvote.arrays import Bools, Floats, Ints, Texts
 from kvote.errors import InputError
+from kvote.prepare import ranking
 from kvote.prepare.account import Account
+from kvote.prepare.ranking import Ranking, Scaled
+from kvote.prepare.sex import ENSEMBL_VERSION
 from kvote.prepare.transform import gene_variances
 from kvote.read.load import read_gene_list
-from kvote.settings.protocol import GeneRule, Preparing
+from kvote.settings.protocol import GeneFile, GeneRule, Preparing
 from kvote.words import counted, listed
 
 WORDS = {
@@ -28,63 +29,121 @@ class Unsupported(Exception):
     """The known classes cannot support a way of choosing genes; the message says why."""
 
 
+def eligible_genes(
+    genes: Texts, symbols: Texts, is_sex_linked: Bools, settings: Preparing, account: Account
+) -> Ints:
+    """The columns that may be clustered on. The others can still be markers."""
+    rule, keep = settings.genes, np.ones(len(genes), dtype=bool)
+    if isinstance(rule, list) or (isinstance(rule, GeneRule) and rule.file):
+        keep, wanted, absent = _find(genes, symbols, rule)
+        if not keep.any():
+            raise InputError(
+                f"{'`genes`' if isinstance(rule, list) else rule.file}: none of its genes "
+                f"({listed(wanted, 3)}) is among the matrix's usable genes ({listed(genes, 3)}). "
+                "List ids or symbols as the matrix has them."
+            )
+        if absent:
+            account.warnings.append(
+                f"{counted(len(absent), 'listed gene')} absent or unusable: {listed(absent)}."
+            )
+        is_sex_linked = np.zeros_like(keep)  # the user's list wins
+    unwanted, wanted, _ = _find(genes, symbols, settings.exclude)
+    if wanted and not unwanted.any():
+        account.warnings.append(f"No gene of `exclude` is in the matrix: {listed(wanted, 3)}.")
+    for key, mask, noun, why in (
+        ("excluded_genes", unwanted, "gene", " as specified"),
+        ("sex_genes", is_sex_linked & (settings.sex_genes == "exclude"), "sex-linked gene", ""),
+    ):
+        account.facts[key] = names = sorted(genes[mask & keep].tolist())
+        keep &= ~mask
+        if names:
+            account.steps.append(f"The clustering left out {counted(len(names), noun)}{why}.")
+    if not keep.any():
+        raise InputError("no gene is left to cluster on. Change `exclude` or `sex_genes`.")
+    return np.flatnonzero(keep)
+
+
+def _find(
+    genes: Texts, symbols: Texts, given: GeneRule | GeneFile | list[str]
+) -> tuple[Bools, list[str], list[str]]:
+    """Which genes a list names, the list, and its names that match none.
+
+    Letter case and Ensembl's versions count only for a name that matches exactly.
+    """
+    wanted = given if isinstance(given, list) else read_gene_list(given.file or "")
+    found = np.zeros(len(genes), dtype=bool)
+    if not wanted:
+        return found, [], []
+    ids = [pd.Index(names, dtype=object) for names in (genes, symbols)]
+    inexact = pd.Index(wanted, dtype=object).difference(ids[0].append(ids[1]), sort=False)
+    loose, is_absent = _loosely(inexact), np.ones(len(inexact), dtype=bool)
+    for names in ids:
+        found |= names.isin(wanted) | _loosely(names).isin(loose)
+        is_absent &= ~loose.isin(_loosely(names))
+    return found, wanted, inexact[is_absent].tolist()
+
+
+def _loosely(names: pd.Index) -> pd.Index:
+    return pd.Index([ENSEMBL_VERSION.sub("", name.lower()) for name in names], dtype=object)
+
+
+def ranking_rule(settings: Preparing, scale: str) -> tuple[Ranking, int, str] | None:
+    """The score, the number of genes and the words for them, if `genes` ranks without classes."""
+    rule = settings.genes
+    if not isinstance(rule, GeneRule):
+        return None
+    if rule.atc:
+        how = "highest mean absolute correlation with other genes (ATC)"
+        return ranking.mean_correlations, rule.atc, how
+    if rule.mad:
+        return ranking.median_deviations, rule.mad, "highest median absolute deviation"
+    if rule.most_variable and scale == "zscore":  # whose variances are all 1
+        how = "highest loadings on the leading principal components"
+        return ranking.loadings, rule.most_variable, how
+    return (
+        (ranking.variances, rule.most_variable, "highest variance") if rule.most_variable else None
+    )
+
+
 def select_genes(
-    values: Floats,
-    genes: Texts,
-    symbols: Texts,
+    data: Scaled,
+    eligible: Ints,
     classes: pd.Series | None,
-    rule: GeneRule | Literal["all"],
+    scale: str,
+    settings: Preparing,
     account: Account,
 ) -> Ints:
-    """The columns that the protocol's `genes` setting chooses."""
-    account.facts["supervised"] = False
-    everything = np.arange(len(genes))
-    if isinstance(rule, str):
-        account.steps.append(f"All {len(genes):,} genes were used.")
-        return everything
-    if rule.file:
-        return _from_file(genes, symbols, rule.file, account)
-    if rule.most_variable:
-        columns = np.argsort(-gene_variances(values), kind="stable")[: rule.most_variable]
+    """The columns, among the `eligible`, that the protocol's `genes` setting chooses."""
+    account.facts["supervised"], rule, total = False, settings.genes, len(eligible)
+    if ranked := ranking_rule(settings, scale):
+        score, count, how = ranked
+        # Genes come in order of variance even if all are used, as seeded algorithms depend on it.
+        columns = eligible[np.argsort(-score(data, eligible), kind="stable")[:count]]
         account.steps.append(
-            f"The {len(columns):,} most variable of {len(genes):,} genes were used."
+            f"Of {total:,} genes, the {count:,} with the {how} were used."
+            if count < total
+            else f"All {total:,} genes were used."
         )
         return columns
+    if not isinstance(rule, GeneRule) or rule.file:
+        which = "All {:,} genes" if rule == "all" else "The {:,} genes of the given list"
+        account.steps.append(f"{which.format(total)} were used.")
+        return eligible
     try:
+        members, values = _members(classes), data.genes(eligible)
         if rule.signal_to_noise:
-            columns, how = _signal_to_noise(values, _members(classes), rule.signal_to_noise)
+            columns, how = _signal_to_noise(values, members, rule.signal_to_noise)
         else:
-            columns, how = _t_test(values, _members(classes), rule.t_test or 1)
+            columns, how = _t_test(values, members, rule.t_test or 1)
     except Unsupported as reason:
         (method,) = rule.part(GeneRule)
         account.warnings.append(
             f"Choosing genes by `{method}` was skipped, since {reason}; all genes were used."
         )
-        return everything
+        return eligible
     account.facts["supervised"] = True
-    account.steps.append(f"{counted(len(columns), 'gene')} chosen with the known classes: {how}.")
-    return columns
-
-
-def _from_file(genes: Texts, symbols: Texts, path: str, account: Account) -> Ints:
-    wanted = read_gene_list(path)
-    known = {*genes.tolist(), *symbols.tolist()}
-    folded = np.strings.lower(np.array([gene for gene in wanted if gene not in known], dtype=str))
-    chosen = np.zeros(len(genes), dtype=bool)
-    for names in (genes, symbols):
-        chosen |= np.isin(names, wanted) | np.isin(np.strings.lower(names), folded)
-    if not chosen.any():
-        raise InputError(
-            f"{path}: none of its genes ({listed(wanted, 3)}) is among the matrix's usable genes "
-            f"({listed(genes, 3)}). List ids or symbols as the matrix has them."
-        )
-    found = {name.lower() for name in (*genes[chosen].tolist(), *symbols[chosen].tolist())}
-    if absent := [gene for gene in wanted if gene.lower() not in found]:
-        account.warnings.append(
-            f"{counted(len(absent), 'listed gene')} absent or unusable: {listed(absent)}."
-        )
-    account.steps.append(f"The {chosen.sum():,} genes listed in {Path(path).name} were used.")
-    return np.flatnonzero(chosen)
+    account.steps.append(f"The known classes chose {counted(len(columns), 'gene')}: {how}.")
+    return eligible[columns]
 
 
 def _members(classes: pd.Series | None) -> list[Ints]:
@@ -127,7 +186,10 @@ class Normalisation:
     spread: Floats
 
     def apply(self, values: Floats) -> Floats:
-        return (values - self.centre) / self.spread
+        """In place."""
+        values -= self.centre
+        values /= self.spread
+        return values
 
 
 def fit_normalisation(values: Floats, settings: Preparing, account: Account) -> Normalisation:
@@ -142,8 +204,12 @@ def fit_normalisation(values: Floats, settings: Preparing, account: Account) -> 
     if method in WORDS:
         account.steps.append(WORDS[method])
     normalisation = Normalisation(centre, _never_zero(spread))
-    for when, matrix in (("before", values), ("after", normalisation.apply(values))):
-        account.facts |= {f"mean_{when}": matrix.mean(), f"sd_{when}": matrix.std(ddof=1)}
+    means, variances = values.mean(axis=0), gene_variances(values)
+    for when, it in (("before", Normalisation(0 * means, 0 * means + 1)), ("after", normalisation)):
+        centres = it.apply(means.copy())
+        squares = values.size * (np.mean(variances / it.spread**2) + centres.var())
+        deviation = np.sqrt(squares / (values.size - 1))
+        account.facts |= {f"mean_{when}": centres.mean(), f"sd_{when}": deviation}
     if settings.unit_range:  # this cancels any earlier shift and scale
         account.steps.append("Each gene was then scaled to the range 0 to 1.")
         return Normalisation(values.min(axis=0), _never_zero(np.ptp(values, axis=0)))

@@ -3,9 +3,21 @@
 Ids and positions often encode the class, and seeded algorithms depend on order.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from kvote.arrays import Floats, Ints, Texts, row_blocks
+from kvote.progress import tracked
+
+
+def tiles(values: Floats, label: str) -> Iterator[tuple[slice, slice]]:
+    """Rows and columns of small blocks that each lie together in memory."""
+    is_turned = values.flags.f_contiguous
+    lines, length = (values.T if is_turned else values).shape
+    blocks = list(row_blocks(lines, length, cells=1 << 16))
+    whole = slice(None)
+    return ((whole, it) if is_turned else (it, whole) for it in tracked(blocks, label))
 
 
 def canonical_order(values: Floats, samples: Texts, genes: Texts) -> tuple[Ints, Ints]:
@@ -14,15 +26,15 @@ def canonical_order(values: Floats, samples: Texts, genes: Texts) -> tuple[Ints,
     A sample's key sums its hashed cells. Each cell is salted with its gene's key, since
     quantile-normalised samples all hold the same values.
     """
-    blocks = list(row_blocks(len(values), values.shape[1], cells=1 << 16))
     salts, gene_keys = np.zeros((2, values.shape[1]), np.uint64)
     sample_keys = np.zeros(len(values), np.uint64)
-    for rows in blocks:
-        salts += _mix(_bits(values[rows])).sum(axis=0)
-    for rows in blocks:
-        bits = _bits(values[rows])
-        sample_keys[rows] = _mix(bits ^ salts).sum(axis=1)
-        gene_keys += _mix(bits ^ sample_keys[rows, None]).sum(axis=0)
+    for rows, columns in tiles(values, "Ordering"):
+        salts[columns] += _mix(_bits(values[rows, columns])).sum(axis=0)
+    for rows, columns in tiles(values, "Ordering"):
+        sample_keys[rows] += _mix(_bits(values[rows, columns]) ^ salts[columns]).sum(axis=1)
+    for rows, columns in tiles(values, "Ordering"):
+        keys = sample_keys[rows, None]
+        gene_keys[columns] += _mix(_bits(values[rows, columns]) ^ keys).sum(axis=0)
     return np.lexsort((samples, sample_keys)), np.lexsort((genes, gene_keys))
 
 

@@ -1,41 +1,43 @@
 """Prepare one dataset under one protocol: choose the samples, order them, and fit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from kvote.arrays import Bools, Floats, Ints, Matrix
+from kvote.arrays import Floats, Ints, Matrix, Texts, row_blocks
+from kvote.errors import InputError
 from kvote.prepare.account import Account
-from kvote.prepare.clean import batch_names, clean
-from kvote.prepare.genes import Normalisation, fit_normalisation, select_genes
-from kvote.prepare.order import canonical_order
+from kvote.prepare.assay import Assay, glimpse, mixed_scales, recognise
+from kvote.prepare.clean import Cleaned, clean, working_copy
+from kvote.prepare.genes import eligible_genes, fit_normalisation, ranking_rule, select_genes
+from kvote.prepare.nuisance import batch_names
+from kvote.prepare.order import canonical_order, tiles
+from kvote.prepare.ranking import Scaled
 from kvote.prepare.recipe import Recipe
-from kvote.prepare.samples import (
-    empty_samples,
-    isolated_samples,
-    likely_replicates,
-    neighbour_distances,
-    subset_rows,
-)
-from kvote.prepare.scale import guess_scale
+from kvote.prepare.samples import Tallies, empty_samples, screen, subset_rows
+from kvote.prepare.scale import UNLOGGED
+from kvote.prepare.sex import infer_sex, sex_roles
 from kvote.prepare.survey import note_identical, require_enough
-from kvote.prepare.transform import gene_variances, standardise_samples
 from kvote.read.dataset import Dataset
 from kvote.read.limits import check_limit
 from kvote.settings.protocol import Preparing
 from kvote.settings.study import Study
-from kvote.words import counted, listed
+from kvote.words import counted, joined, listed
+
+SPARSE = 0.05  # of the values: more zeros or gaps than this come from limited depth
 
 
 @dataclass(frozen=True)
 class Fitted:
-    cleaned: Matrix  # every usable gene, on a log scale
+    cleaned: Matrix  # every usable gene: logs, betas, negated cycles or z-scores
     prepared: Matrix  # what is clustered
-    unscaled: Floats  # the same, had samples not been scaled: what the null test rotates
     recipe: Recipe
     account: Account
     levels: Floats  # what levelling took from each sample of `cleaned`
+    spreads: Floats | None  # what standardising then divided each by
+    eligible: Ints  # the columns of `cleaned` that may be clustered on
 
     def unlogged(self, columns: slice) -> Floats | None:
         """Some genes of `cleaned` as normalised amounts; None unless kvote took their log."""
@@ -44,115 +46,99 @@ class Fitted:
         logs = self.cleaned.values[:, columns] + self.levels[:, None]
         return (np.exp2(logs) - transform.offset).clip(0)
 
+    def among(self, rows: Ints, settings: Preparing) -> Floats:
+        """Some rows of `cleaned`, with genes chosen and centred again for them alone.
 
-def fit_preparation(
-    dataset: Dataset, rows: Ints, columns: Ints, study: Study, settings: Preparing
-) -> Fitted:
-    """`rows` and `columns` give the samples and genes in order; the study's `scale` is known."""
-    require_enough(len(rows))
-    expression, account = dataset.expression, Account()
-    samples = expression.index.to_numpy(dtype=str)[rows]
-    all_genes = expression.columns.to_numpy(dtype=str)[columns]
-    raw = expression.to_numpy()[np.ix_(rows, columns)]
-    peaks = raw.max(axis=1, where=np.isfinite(raw), initial=0)
-    batches = batch_names(dataset.column(study.batch))[rows] if study.batch else None
-    cleaned = clean(raw, all_genes, batches, study.scale, settings, account)
-    del raw
-    values, variances = cleaned.values, gene_variances(cleaned.values)
-    note_identical(values, samples, account)
-    about = dataset.genes.iloc[columns[cleaned.columns]]
-    genes, symbols = all_genes[cleaned.columns], about["symbol"].to_numpy(dtype=str)
-    labels = (genes, symbols, about["description"].to_numpy(dtype=str))
-    classes = dataset.column(study.class_).iloc[rows] if study.class_ else None
-    on_log_scale = Matrix(values.astype(np.float32), samples, *labels)
-
-    def finish(account: Account) -> tuple[Ints, Normalisation, Floats]:
-        chosen = select_genes(values, genes, symbols, classes, settings.genes, account)
-        some = values.take(chosen, axis=1)
-        normalisation = fit_normalisation(some, settings, account)
-        return chosen, normalisation, normalisation.apply(some)
-
-    unscaled = None
-    if cleaned.sample_scaling == "standardise":
-        unscaled = finish(Account())[2]
-        standardise_samples(values, cleaned.gaps, cleaned.means, variances)
-        account.steps.append("Each sample was scaled to the same deviation.")
-    chosen, normalisation, prepared = finish(account)
-    account.facts |= {"n_samples": len(rows), "n_genes": len(chosen), "scale": study.scale}
-    recipe = Recipe(
-        scale=study.scale,
-        peaks=np.array([peaks.min(), peaks.max()]),
-        transform=cleaned.transform,
-        reference_genes=all_genes[:0] if cleaned.transform.reference is None else all_genes,
-        average_repeats=settings.repeated_genes == "mean",
-        genes=genes,
-        means=cleaned.means,
-        variances=variances,
-        sample_scaling=cleaned.sample_scaling,
-        batch_column=study.batch,
-        batch_shifts=cleaned.shifts,
-        chosen=chosen,
-        normalisation=normalisation,
-    )
-    return Fitted(
-        on_log_scale,
-        Matrix(prepared, samples, *(label[chosen] for label in labels)),
-        prepared if unscaled is None else unscaled,
-        recipe,
-        account,
-        cleaned.levels,
-    )
+        Genes that come from a list, or from the known classes, stay the same.
+        """
+        centre = 0 if self.spreads is None else self.recipe.means.mean()
+        data, chosen = Scaled(self.cleaned.values, rows, centre, self.spreads), self.recipe.chosen
+        if ranking_rule(settings, scale := self.recipe.scale):
+            chosen = select_genes(data, self.eligible, None, scale, settings, Account())
+        values = data.genes(chosen)
+        return fit_normalisation(values, settings, Account()).apply(values)
 
 
 @dataclass(frozen=True)
 class Preparation(Fitted):
     """Its matrices leave out the outliers, and are in canonical order."""
 
-    quality: pd.DataFrame  # in the file's order: sample, depth, outlier, and an outlier's nearest
+    quality: pd.DataFrame  # in the file's order: sample, depth, outlier, its nearest, and sex
     subjects: Ints | None  # a code for each row of the matrices, shared by one subject's samples
+
+
+@dataclass(frozen=True)
+class Material:
+    """What is known before anything is fitted. Each array follows the dataset's own order."""
+
+    dataset: Dataset
+    assay: Assay
+    columns: Ints  # the canonical order of the genes
+    peaks: Floats  # each sample's largest value
+    roles: Texts  # of each gene, from `sex_roles`
+    nuisance: pd.DataFrame  # the sheet's columns to remove
+    batch: str | None
+    classes: pd.Series | None
 
 
 def prepare(dataset: Dataset, study: Study, settings: Preparing) -> Preparation:
     """Choose, order and clean the samples and genes of a dataset, as a protocol asks."""
     raw = dataset.expression.to_numpy()
-    ids = dataset.expression.index.to_numpy(dtype=str)
-    genes = dataset.expression.columns.to_numpy(dtype=str)
+    ids, genes = (it.to_numpy(dtype=str) for it in dataset.expression.axes)
     in_subset = subset_rows(dataset, settings.subset)
     require_enough(len(in_subset))
     check_limit("samples to cluster", len(in_subset))
     subset = raw if len(in_subset) == len(raw) else raw[in_subset]
-    scale = guess_scale(subset) if study.scale == "auto" else study.scale
-    batch = study.batch if settings.remove_batch else None
-    study = study.model_copy(update={"scale": scale, "batch": batch})
-    depths = _depths(subset, study.scale)
     order, columns = canonical_order(subset, ids[in_subset], genes)
-    rows, failed = in_subset[order], empty_samples(subset)[order]
-    del subset
-    batches = batch_names(dataset.column(batch)) if batch else None
+    tallies, some = Tallies.of(subset), glimpse(subset, columns)
+    assay = recognise(some, tallies.extremes, study.scale, dataset.source.get("assay"), settings)
+    is_guessed = study.scale == "auto" and settings.transform == "auto"
+    if is_guessed and (mixed := mixed_scales(some, ids[in_subset])):
+        raise InputError(mixed)
+    tallies = Tallies.of(subset, assay.codes) if assay.codes else tallies
+    depths = _depths(subset, tallies, assay)
+    del subset, some
+    peaks = np.zeros(len(raw))
+    peaks[in_subset] = tallies.highest.clip(0)
+    named = filter(None, [study.batch, *study.adjust] * settings.remove_batch)
+    material = Material(
+        dataset,
+        assay,
+        columns,
+        peaks,
+        sex_roles(dataset.genes, assay.scale == "beta"),
+        pd.DataFrame({it.name: it for it in map(dataset.column, named)}, dataset.samples.index),
+        study.batch if settings.remove_batch else None,
+        dataset.column(study.class_) if study.class_ else None,
+    )
 
-    fitted = fit_preparation(dataset, rows[~failed], columns, study, settings)
+    rows, failed = in_subset[order], empty_samples(tallies, len(genes))[order]
+    fitted = _fit(material, rows[~failed], settings)
     if settings.outliers:
-        isolated, replicates = _screen(fitted)
+        recipe = fitted.recipe
+        profile = recipe.means[recipe.chosen] / recipe.normalisation.spread
+        isolated, is_paired = screen(fitted.prepared.values, profile, assay.is_centred)
+        replicates = sorted(fitted.prepared.samples[is_paired].tolist())
         if isolated.any():
             failed[~failed] = isolated
             del fitted  # fit again, so that nothing is learnt from a failed sample
-            fitted = fit_preparation(dataset, rows[~failed], columns, study, settings)
-        if replicates:
+            fitted = _fit(material, rows[~failed], settings)
+        if replicates and not study.subject:
             fitted.account.warnings.append(
                 f"{counted(len(replicates), 'sample')} look like technical replicates "
-                f"({listed(replicates)}). They can create clusters: average or remove them."
+                f"({listed(replicates)}). They can create clusters: average them, or name their "
+                "`subject`."
             )
 
     outliers = np.sort(rows[failed])
-    aside = fitted.recipe.apply(
-        raw[outliers], genes, None if batches is None else batches[outliers]
-    )
     quality = pd.DataFrame({"sample": ids[in_subset], "depth": depths}, index=in_subset)
     quality["outlier"] = quality.index.isin(outliers)
-    nearest = fitted.prepared.samples[_nearest_rows(aside, fitted.prepared.values)]
-    quality["nearest"] = pd.Series(nearest, outliers, dtype=object)
+    quality["nearest"] = pd.Series(_nearest(material, outliers, fitted), outliers, dtype=object)
+    quality["sex"] = pd.Series(_sexes(material, rows[~failed]), rows[~failed], dtype=object)
     if settings.subset:
-        fitted.account.steps.insert(0, f"{len(rows):,} of {len(raw):,} samples match `subset`.")
+        by = joined(list(settings.subset))
+        step = f"Of {len(raw):,} samples, {len(rows):,} were selected by {by}."
+        fitted.account.steps.insert(0, step)
     if len(outliers):
         fitted.account.warnings.append(
             f"{counted(len(outliers), 'sample')} flagged as outlying (empty, or far from all "
@@ -164,33 +150,120 @@ def prepare(dataset: Dataset, study: Study, settings: Preparing) -> Preparation:
     return Preparation(**vars(fitted), quality=quality.reset_index(drop=True), subjects=subjects)
 
 
+def _fit(material: Material, rows: Ints, settings: Preparing) -> Fitted:
+    """Fit the preparation on the samples in `rows`, in that order."""
+    require_enough(len(rows))
+    dataset, assay, columns, account = material.dataset, material.assay, material.columns, Account()
+    samples = dataset.expression.index.to_numpy(dtype=str)[rows]
+    all_genes = dataset.expression.columns.to_numpy(dtype=str)[columns]
+    values = working_copy(dataset.expression.to_numpy(), rows, columns, settings)
+    cleaned = clean(values, all_genes, material.nuisance.iloc[rows], assay, settings, account)
+    values, kept = cleaned.values, columns[cleaned.columns]
+    note_identical(values, samples, account)
+    genes, about = all_genes[cleaned.columns], dataset.genes.iloc[kept]
+    symbols = about["symbol"].to_numpy(dtype=str)
+    labels = (genes, symbols, about["description"].to_numpy(dtype=str))
+
+    data = Scaled(values, np.arange(len(rows)))
+    if cleaned.spreads is not None:
+        data = replace(data, centre=cleaned.means.mean(), spreads=cleaned.spreads)
+        account.steps.append("Each sample was scaled to the same standard deviation.")
+    eligible = eligible_genes(genes, symbols, material.roles[kept] != "", settings, account)
+    classes = None if material.classes is None else material.classes.iloc[rows]
+    chosen = select_genes(data, eligible, classes, assay.scale, settings, account)
+    prepared = data.genes(chosen)
+    normalisation = fit_normalisation(prepared, settings, account)
+    account.facts |= {"n_samples": len(rows), "n_genes": len(chosen)}
+    recipe = Recipe(
+        scale=assay.scale,
+        peaks=np.array([material.peaks[rows].min(), material.peaks[rows].max()]),
+        transform=cleaned.transform,
+        reference_genes=all_genes[:0] if cleaned.transform.reference is None else all_genes,
+        average_repeats=settings.repeated_genes == "mean",
+        genes=genes,
+        means=cleaned.means,
+        variances=cleaned.variances,
+        sample_scaling=cleaned.sample_scaling,
+        chosen=chosen,
+        normalisation=normalisation,
+        codes=np.array(assay.codes) if assay.codes else None,
+        lows=cleaned.lows if cleaned.is_low.any() else None,
+        is_low=cleaned.is_low if cleaned.is_low.any() else None,
+        **_effects(cleaned, material),
+    )
+    return Fitted(
+        Matrix(values.astype(np.float32, copy=False), samples, *labels),
+        Matrix(normalisation.apply(prepared), samples, *(label[chosen] for label in labels)),
+        recipe,
+        account,
+        cleaned.levels,
+        cleaned.spreads,
+        eligible,
+    )
+
+
+def _effects(cleaned: Cleaned, material: Material) -> dict[str, Any]:
+    """The recipe's fields for what was removed: a shift for each batch, and the other terms."""
+    terms, effects = cleaned.terms, cleaned.effects
+    if terms is None or effects is None:
+        return {"batch_column": material.batch, "batch_shifts": {}}
+    name = material.nuisance.columns[0] if material.batch else ""
+    is_batch = (terms.columns == name) & (terms.levels != "")
+    shifts = effects[is_batch] - terms.centres[is_batch] @ effects[is_batch]
+    fields = {
+        "batch_column": material.batch if is_batch.any() else None,
+        "batch_shifts": dict(zip(terms.levels[is_batch].tolist(), shifts, strict=True)),
+    }
+    others = vars(terms) | {"effects": effects}
+    return fields | {
+        f"term_{key}": it[~is_batch] for key, it in others.items() if not all(is_batch)
+    }
+
+
 def _subjects(column: pd.Series) -> Ints:
     """A sample without a subject is one of its own."""
     codes = pd.factorize(column)[0]
     return pd.factorize(np.where(codes < 0, -1 - np.arange(len(codes)), codes))[0]
 
 
-def _screen(fitted: Fitted) -> tuple[Bools, list[str]]:
-    """Which samples are outliers, and the ids of those that look like replicates."""
-    values, recipe = fitted.prepared.values, fitted.recipe
-    nearest = neighbour_distances(values)
-    replicates = fitted.prepared.samples[likely_replicates(nearest, values.shape[1])]
-    profile = recipe.means[recipe.chosen] / recipe.normalisation.spread
-    return isolated_samples(values, nearest, profile), sorted(replicates.tolist())
+def _depths(raw: Floats, tallies: Tallies, assay: Assay) -> Floats | None:
+    """Library sizes; or, for other data with many zeros or undetected proteins, genes detected."""
+    if assay.base:
+        sums = np.zeros(len(raw))
+        for rows, columns in tiles(raw, "Counting reads"):
+            block = raw[rows, columns]
+            logs = np.where(np.isfinite(block) & ~np.isin(block, assay.codes), block, np.nan)
+            sums[rows] += np.nansum(assay.base**logs - assay.pseudocount, axis=1)
+        return sums.round()
+    if assay.scale == "counts":
+        return tallies.sums
+    looked_for = raw.size if assay.is_proteomics else tallies.counts.sum()
+    is_sparse = tallies.nonzero.sum() < (1 - SPARSE) * looked_for and tallies.lowest.min() >= 0
+    return tallies.nonzero if is_sparse and assay.scale in ("log", "intensity") else None
 
 
-def _depths(raw: Floats, scale: str) -> Floats | None:
-    """Library sizes; or, for other data with the many zeros of sequencing, genes detected."""
-    if scale == "counts":
-        return raw.sum(axis=1, where=np.isfinite(raw))
-    if scale != "ratio" and not (raw < 0).any() and np.count_nonzero(raw == 0) > 0.05 * raw.size:
-        return (raw > 0).sum(axis=1).astype(float)
-    return None
+def _sexes(material: Material, rows: Ints) -> list[str | None]:
+    """From the values before any covariate is removed, since sex may be one."""
+    assay, raw = material.assay, material.dataset.expression.to_numpy()
+
+    def logs(role: str) -> Floats:
+        values = raw[np.ix_(rows, np.flatnonzero(material.roles == role))]
+        values[np.isinf(values) | np.isin(values, assay.codes)] = np.nan
+        return np.log2(values.clip(0) + 1) if assay.scale in UNLOGGED else assay.factor * values
+
+    return infer_sex(logs("xist"), logs("male"))
 
 
-def _nearest_rows(points: Floats, values: Floats) -> list[int]:
-    """On the genes that each point has."""
-    present = ~np.isnan(points)
-    return (
-        (present @ (values**2).T - 2 * np.where(present, points, 0) @ values.T).argmin(1).tolist()
-    )
+def _nearest(material: Material, outliers: Ints, fitted: Fitted) -> list[str]:
+    """Each outlier's nearest clustered sample, on the genes that it has."""
+    expression, values, names = material.dataset.expression, fitted.prepared.values, []
+    for block in row_blocks(len(outliers), max(expression.shape), cells=1 << 22):
+        sheet = material.nuisance.iloc[outliers[block]]
+        batches = batch_names(sheet.iloc[:, 0]) if material.batch else None
+        raw, genes = expression.to_numpy()[outliers[block]], expression.columns.to_numpy(dtype=str)
+        points = fitted.recipe.apply(raw, genes, batches, sheet)
+        present, points = ~np.isnan(points), np.nan_to_num(points)
+        parts = (values[it] for it in row_blocks(*values.shape))
+        squares = np.hstack([present @ (it**2).T - 2 * points @ it.T for it in parts])
+        names += fitted.prepared.samples[squares.argmin(axis=1)].tolist()
+    return names

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from kvote.arrays import Floats, Ints, Texts
-from kvote.prepare.clean import average_repeats, remove_batch
+from kvote.arrays import Bools, Floats, Ints, Texts
+from kvote.prepare.clean import average_repeats
 from kvote.prepare.genes import Normalisation
-from kvote.prepare.transform import Transform, level_samples, standardise_samples
+from kvote.prepare.nuisance import Terms
+from kvote.prepare.samples import EMPTY
+from kvote.prepare.transform import Transform, sample_levels, sample_spreads
 
 
 @dataclass(frozen=True)
@@ -26,24 +28,51 @@ class Recipe:
     batch_shifts: dict[str, Floats]
     chosen: Ints  # places in `genes`, each with an entry in `normalisation`
     normalisation: Normalisation
+    codes: Floats | None = None  # values that stand for missing
+    lows: Floats | None = None  # for each gene, the value of a gap where missing means low
+    is_low: Bools | None = None  # for each gene, whether it does
+    # Covariates besides the batches: the fields of `Terms`, and terms x genes.
+    term_columns: Texts | None = None
+    term_levels: Texts | None = None
+    term_centres: Floats | None = None
+    term_effects: Floats | None = None
 
-    def apply(self, raw: Floats, genes: Texts, batches: Texts | None = None) -> Floats:
-        """Prepare samples as the training samples were. What a sample lacks stays NaN."""
+    def apply(
+        self,
+        raw: Floats,
+        genes: Texts,
+        batches: Texts | None = None,
+        sheet: pd.DataFrame | None = None,
+    ) -> Floats:
+        """Prepare samples as the training samples were. What a sample lacks stays NaN.
+
+        `batches` are from `batch_names`, and `sheet` holds the samples' other covariates.
+        """
         values = self._logged(raw, genes)
         if self.sample_scaling != "none":
-            level_samples(values, self.means)
-        if batches is not None:
-            remove_batch(values, batches, self.batch_shifts)
-        gaps = np.isnan(values)
-        np.copyto(values, self.means, where=gaps)
+            values -= sample_levels(values, self.means)[:, None]
+        if self.lows is not None and self.is_low is not None:
+            # A gene that was never looked for is not low, and a failed sample is not all low.
+            gaps = np.isnan(values)
+            is_measured = (~gaps).mean(axis=1, keepdims=True) >= EMPTY
+            is_low = self.is_low & np.isin(self.genes, genes)
+            np.copyto(values, self.lows, where=gaps & is_low & is_measured)
+        for name, shift in self.batch_shifts.items():
+            values[np.flatnonzero(batches == name)] -= shift
+        parts = self.term_columns, self.term_levels, self.term_centres
+        if sheet is not None and self.term_effects is not None:
+            values -= Terms(*map(np.asarray, parts)).design(sheet) @ self.term_effects
+        chosen = values[:, self.chosen]
         if self.sample_scaling == "standardise":
-            standardise_samples(values, gaps, self.means, self.variances)
-        values[gaps] = np.nan
-        return self.normalisation.apply(values[:, self.chosen])
+            chosen -= self.means.mean()
+            chosen /= sample_spreads(values, self.means, self.variances)[:, None]
+        return self.normalisation.apply(chosen)
 
     def _logged(self, raw: Floats, genes: Texts) -> Floats:
         """Transformed, with a column for each of the recipe's genes, matched by id."""
         values = np.where(np.isfinite(raw), raw, np.nan)
+        if self.codes is not None:
+            values[np.isin(values, self.codes)] = np.nan
         transform = self.transform
         if transform.reference is not None:
             found = match_genes(genes, self.reference_genes)

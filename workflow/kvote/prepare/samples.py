@@ -1,20 +1,29 @@
 """Which samples are clustered: those of the subset, without failed measurements."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from kvote.arrays import Bools, Floats, Ints, row_blocks
 from kvote.errors import InputError
-from kvote.prepare.transform import FEWEST_GENES
+from kvote.prepare.assay import FEWEST_GENES
+from kvote.prepare.order import tiles
+from kvote.progress import tracked
 from kvote.read.dataset import Dataset
 from kvote.words import listed
 
 # YAML turns these words into booleans before kvote sees them.
 BOOLEAN_WORDS = {True: ("true", "yes", "on"), False: ("false", "no", "off")}
+EMPTY = 0.2  # of the usual number of values: too few to place a sample
+# Of the upper quartile of distances to neighbours. Real samples of the public cohorts rarely pass
+# it, and arrays of noise among them do.
 REACH = 1.75
-REPLICATE_RATIO = 3
+AGREEMENT = 0.5  # a cosine at which what two samples share outweighs what each has alone
+REPLICATE_RATIO = 3  # separate samples of one group are about equally far from each other
+# Above this many samples, each is compared with a few, and only suspects with all.
+ALL_PAIRS, LANDMARKS, SUSPECTS = 3000, 300, 500
 
 
 def subset_rows(dataset: Dataset, subset: Mapping[str, list[Any]]) -> Ints:
@@ -44,43 +53,108 @@ def _spellings(value: object) -> tuple[str, ...]:
     return (str(value).strip().casefold(),)
 
 
-def empty_samples(raw: Floats) -> Bools:
-    """Those with under a fifth as many values as the typical sample, or with only zeros."""
-    is_finite = np.isfinite(raw)
-    counts = is_finite.sum(axis=1)
-    only_zeros = ~np.any(raw, axis=1, where=is_finite) & (raw.shape[1] >= FEWEST_GENES)
-    return (counts < np.median(counts) / 5) | (counts == 0) | only_zeros
+@dataclass(frozen=True)
+class Tallies:
+    """For each sample, of its values that are finite and no code for missing."""
+
+    counts: Floats
+    nonzero: Floats
+    sums: Floats
+    lowest: Floats
+    highest: Floats
+
+    @classmethod
+    def of(cls, raw: Floats, codes: tuple[float, ...] = ()) -> "Tallies":
+        counts, nonzero, sums = np.zeros((3, len(raw)))
+        lowest, highest = np.full(len(raw), np.inf), np.full(len(raw), -np.inf)
+        for rows, columns in tiles(raw, "Checking samples"):
+            block = raw[rows, columns]
+            is_finite = np.isfinite(block)
+            for code in codes:
+                is_finite &= block != code
+            filled = np.where(is_finite, block, 0)
+            block = block if is_finite.all() else np.where(is_finite, block, np.nan)
+            counts[rows] += is_finite.sum(axis=1)
+            nonzero[rows] += (filled != 0).sum(axis=1)
+            sums[rows] += filled.sum(axis=1)
+            lowest[rows] = np.fmin(lowest[rows], np.fmin.reduce(block, axis=1))
+            highest[rows] = np.fmax(highest[rows], np.fmax.reduce(block, axis=1))
+        return cls(counts, nonzero, sums, lowest, highest)
+
+    @property
+    def extremes(self) -> Floats:
+        return np.array([self.lowest.min(), self.highest.max()])
 
 
-def neighbour_distances(values: Floats) -> Floats:
-    """For each sample, the distances to its nearest two that are not identical to it."""
-    norms = np.einsum("ij,ij->i", values, values)
+def empty_samples(tallies: Tallies, n_genes: int) -> Bools:
+    """Those with far fewer values than the typical sample, or with only zeros."""
+    counts = tallies.counts
+    only_zeros = (tallies.nonzero == 0) & (n_genes >= FEWEST_GENES)
+    return (counts < EMPTY * np.median(counts)) | (counts == 0) | only_zeros
+
+
+def screen(values: Floats, profile: Floats, is_centred: bool) -> tuple[Bools, Bools]:
+    """Which samples are outliers, and which look like technical replicates.
+
+    The rows are in canonical order, so the first are a random draw. `profile` holds the genes'
+    means, and `is_centred` says that those are not abundances.
+    """
+    is_large = len(values) > ALL_PAIRS
+    nearest = neighbour_distances(values, values[:LANDMARKS] if is_large else values)
+    reach = nearest[:, 1].copy()
+    limit = REACH * np.quantile(reach, 0.75, method="lower")
+    if is_large:  # a small group may have no landmark, but its members have each other
+        suspects = np.argsort(-reach, kind="stable")[: min(SUSPECTS, (reach > limit).sum())]
+        reach[:] = 0
+        reach[suspects] = neighbour_distances(values[suspects], values)[:, 1]
+    is_far = np.isfinite(reach) & (reach > limit)
+    is_far &= (
+        REPLICATE_RATIO * nearest[:, 0] > reach
+    )  # its one neighbour may itself be not quite far
+    is_far[is_far] = _alone(values[is_far] - ~is_far @ values / np.sum(~is_far), profile)
+    if is_centred and not is_large:
+        is_far |= _unrelated(values)
+    # A few genes could make one neighbour far closer than any other by chance.
+    is_paired = (REPLICATE_RATIO * nearest[:, 0] < nearest[:, 1]) & np.isfinite(nearest[:, 1])
+    return is_far, is_paired & (values.shape[1] >= FEWEST_GENES and not is_large)
+
+
+def neighbour_distances(values: Floats, others: Floats) -> Floats:
+    """For each sample, the distances to the nearest two `others` that are not identical to it."""
+    own, norms = (np.einsum("ij,ij->i", it, it) for it in (values, others))
     nearest = np.empty((len(values), 2))
-    for rows in row_blocks(len(values), len(values), cells=1 << 23):
-        squares = norms[rows, None] + norms - 2 * (values[rows] @ values.T)
+    blocks = list(row_blocks(len(values), len(others), cells=1 << 22))
+    for rows in tracked(blocks, "Looking for outliers"):
+        squares = own[rows, None] + norms - 2 * (values[rows] @ others.T)
         squares[squares <= 1e-9 * norms.max()] = np.inf
         nearest[rows] = np.sqrt(np.partition(squares, 1, axis=1)[:, :2])
     return nearest
 
 
-def isolated_samples(values: Floats, nearest: Floats, profile: Floats) -> Bools:
-    """Those far from their second-nearest neighbour, unless three or more lie the same way.
+def _alone(offsets: Floats, profile: Floats) -> Bools:
+    """False for far samples of which three lie the same way, or two agree closely.
 
-    Such samples are a variable class. Failed arrays share only the loss of the genes' mean
-    `profile`, so that direction does not count.
+    They are a class. Failed arrays share only the loss of the genes' mean `profile`, so that
+    direction does not count.
     """
-    reach = nearest[:, 1]
-    is_far = np.isfinite(reach) & (reach > REACH * np.quantile(reach, 0.75, method="lower"))
-    offsets = values[is_far] - values[~is_far].mean(axis=0)
     shared_by_all = np.column_stack([profile, np.ones(len(profile))])
     offsets -= offsets @ np.linalg.pinv(shared_by_all).T @ shared_by_all.T
     offsets /= np.linalg.norm(offsets, axis=1, keepdims=True).clip(1e-12)
-    beyond_chance = np.clip(3 / len(profile) ** 0.5, 0.1, 0.9)
-    is_far[is_far] = (offsets @ offsets.T > beyond_chance).sum(axis=1) < 3
-    return is_far
+    cosines = offsets @ offsets.T
+    beyond_chance = np.clip(3 / len(profile) ** 0.5, 0.1, 0.9)  # 3 standard errors
+    # A sample's copy is no second opinion.
+    agrees = (cosines > max(AGREEMENT, beyond_chance)) & (cosines < 1 - 1e-9)
+    return ((cosines > beyond_chance).sum(axis=1) < 3) & ~agrees.any(axis=1)
 
 
-def likely_replicates(nearest: Floats, n_genes: int) -> Bools:
-    """Samples with one neighbour far closer than any other, which few genes could do by chance."""
-    is_paired = REPLICATE_RATIO * nearest[:, 0] < nearest[:, 1]
-    return is_paired & np.isfinite(nearest[:, 1]) & (n_genes >= FEWEST_GENES)
+def _unrelated(values: Floats) -> Bools:
+    """Samples of full size that resemble no other beyond chance, where nine in ten clearly do.
+
+    Log ratios have no profile to lose, so a failed array is hardly further away than a good one.
+    """
+    lengths = np.linalg.norm(values, axis=1).clip(1e-12)
+    cosines = values @ values.T / lengths / lengths[:, None]
+    best = cosines.max(axis=1, where=cosines < 1 - 1e-9, initial=0)
+    chance = 4 / np.sqrt(values.shape[1])  # the best of many, in standard errors
+    is_usual = np.quantile(best, 0.1, method="higher") > 1.5 * chance
+    return is_usual & (best < chance) & (lengths > 0.9 * np.median(lengths))

@@ -1,66 +1,101 @@
 """Recognise what kind of numbers a matrix holds. The rules are listed in docs/preparation.md."""
 
-from collections import defaultdict
-
 import numpy as np
 
-from kvote.arrays import Floats, row_blocks
+from kvote.arrays import Floats
 from kvote.settings.study import Scale
 
+UNLOGGED = ("counts", "intensity", "ratio")  # the scales of which kvote takes the log
 LARGEST_LOG = 50  # 2^50 exceeds any measurement
+PLATE = 96  # wells. Logged proteins have the range of Ct values, but come in hundreds.
+CYCLES = 5, 18, 45  # the earliest Ct, the earliest typical Ct, and the longest run
+# Logs have a skewness of up to about 2, and amounts of 5 or more. Zeros push logs towards 5.
+SKEWED, SKEWED_IF_SPARSE = 3, 5
 
 
 def guess_scale(values: Floats) -> Scale:
-    """One of counts, intensity, ratio and log."""
-    total = _totals(values)
-    cells, positive = total["cells"], total["positive"]
-    if not positive:
+    """The scale of a samples x genes matrix, or of some of its genes, with NaN for gaps."""
+    finite = values[np.isfinite(values)]
+    positive, negative = finite[finite > 0], finite[finite < 0]
+    if not len(positive):
         return "log"
-    is_large = total["large"] > 0.001 * cells
-    if total["negative"]:
-        # Subtracting background leaves small negatives; logs and scores are about symmetric.
-        is_lopsided = total["sum"] > 3 * total["negative_sum"]
-        return "intensity" if is_large and is_lopsided else "log"
+    is_large = is_beyond_logs(finite)
+    # Logs and scores are about symmetric. Subtracting background leaves small negatives, and a
+    # stray one weighs next to nothing.
+    if -negative.sum() > 0.01 * positive.sum() or (is_large and len(negative) > 0.01 * len(finite)):
+        if is_large:
+            return "intensity" if positive.sum() > -3 * negative.sum() else "log"
+        return _centred_scale(values)
 
-    zeros = 1 - positive / cells
-    whole = total["whole"] / positive
-    # Estimated counts are partly whole. Whole intensities pile up on a floor above zero.
-    if zeros and whole > 0.3:
-        return "counts"
-    if is_large:
-        is_floored = np.count_nonzero(values == total["smallest"]) > 0.01 * cells
+    zeros, whole = 1 - len(positive) / len(finite), whole_share(positive)
+    if is_large and positive.max() <= 100 and _reaches_both_ends(finite / 100):
+        return "beta"
+    if zeros and whole > 0.3:  # estimated counts are only partly whole
+        return "counts" if is_large or not _too_steady_for_counts(values) else "log"
+    if is_large:  # whole intensities pile up on a floor above zero
+        is_floored = np.mean(finite == finite.min()) > 0.01
         return "counts" if whole == 1 and not is_floored else "intensity"
-
-    mean = total["sum"] / positive
-    variance = total["squares"] / positive - mean**2
-    if variance <= 1e-12 * mean**2:
+    if positive.max() <= 1 and np.mean(positive > 0.5) > 0.02:  # a long tail is thinner than that
+        return "beta"
+    if values.shape[1] <= PLATE and could_be_cycles(values):
+        return "ct"
+    if positive.std() <= 1e-6 * positive.mean():
         return "log"
-    skew = (total["cubes"] / positive - 3 * mean * variance - mean**3) / variance**1.5
-    if zeros > 0.25:  # sparse: only a very long tail tells TPM from log(TPM + 1)
-        return "intensity" if skew > 5 else "log"
-    straddles_one = zeros < 0.01 and 0.35 < total["below_one"] / positive < 0.65
-    return "ratio" if skew > 3 or (straddles_one and skew > 1) else "log"
+    scores = (positive - positive.mean()) / positive.std()
+    skew = np.mean(scores * scores * scores)
+    if zeros > 0.25:
+        return "intensity" if skew > SKEWED_IF_SPARSE else "log"
+    straddles_one = zeros < 0.01 and 0.35 < np.mean(positive < 1) < 0.65  # as ratios do
+    return "ratio" if skew > SKEWED or (straddles_one and skew > 1) else "log"
 
 
-def _totals(values: Floats) -> dict[str, float]:
-    """Sums over every finite cell, so that the guess cannot depend on the order of the file."""
-    total: dict[str, float] = defaultdict(float, smallest=np.inf)
-    for rows in row_blocks(*values.shape):
-        finite = values[rows][np.isfinite(values[rows])]
-        positive, negative = finite[finite > 0], finite[finite < 0]
-        squares = positive * positive
-        total["smallest"] = finite.min(initial=total["smallest"])
-        for name, amount in (
-            ("cells", len(finite)),
-            ("positive", len(positive)),
-            ("negative", len(negative)),
-            ("large", np.count_nonzero(positive > LARGEST_LOG)),
-            ("below_one", np.count_nonzero(positive < 1)),
-            ("whole", np.count_nonzero(positive == np.rint(positive))),
-            ("sum", positive.sum()),
-            ("negative_sum", -negative.sum()),
-            ("squares", squares.sum()),
-            ("cubes", squares @ positive),
-        ):
-            total[name] += float(amount)
-    return total
+def is_beyond_logs(finite: Floats) -> bool:
+    """A few wild values in a thousand do not decide."""
+    return bool(np.count_nonzero(finite > LARGEST_LOG) > 0.001 * len(finite))
+
+
+def whole_share(finite: Floats) -> float:
+    return np.count_nonzero(finite == np.rint(finite)) / max(1, len(finite))
+
+
+def could_be_cycles(values: Floats) -> bool:
+    """Within a PCR run, with genes that differ by cycles and not by decimals."""
+    earliest, typical, last = CYCLES
+    finite = values[np.isfinite(values)]
+    is_in_range = finite.min() >= earliest and np.median(finite) >= typical and finite.max() <= last
+    return bool(is_in_range and np.nanmean(_measured(values, 1), axis=0).std() > 0.5)
+
+
+def _measured(values: Floats, least: int = 3) -> Floats:
+    """The genes that have some values."""
+    return values[:, np.isfinite(values).sum(axis=0) >= least]
+
+
+def _reaches_both_ends(shares: Floats) -> bool:
+    """Methylation piles up near none and near all."""
+    return bool(np.mean(shares < 0.2) > 0.05 and np.mean(shares > 0.8) > 0.05)
+
+
+def _too_steady_for_counts(values: Floats) -> bool:
+    """A count's variance is at least its mean. That of a rounded log is far less."""
+    values = _measured(values)
+    if not values.size:
+        return False
+    means, variances = np.nanmean(values, axis=0), np.nanvar(values, axis=0, ddof=1)
+    higher = means >= np.median(means)
+    return bool(variances[higher].sum() < 0.5 * means[higher].sum())
+
+
+def _centred_scale(values: Floats) -> Scale:
+    values = _measured(values)
+    if not values.size:
+        return "log"
+    means, deviations = np.nanmean(values, axis=0), np.nanstd(values, axis=0, ddof=1)
+    # Noise of deviation 1 comes this close for a sixth of its genes, at any number of samples.
+    near = 0.2 / np.sqrt(len(values))
+    is_unit = np.abs(deviations - 1) < near + 1 / len(values)  # divided by n, or by n - 1
+    if np.mean((np.abs(means) < near) & is_unit) > 0.5:
+        return "zscore"
+    # Centred betas still span at most 1, which some gene of any expression study exceeds.
+    widest = (np.nanmax(values, axis=0) - np.nanmin(values, axis=0)).max()
+    return "beta" if 0.5 < widest <= 1 and np.abs(means).max() < 0.5 else "log"

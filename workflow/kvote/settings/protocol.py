@@ -57,10 +57,16 @@ class KRange(Settings):
     max: K | None = None
 
 
+class GeneFile(Settings):
+    file: Text
+
+
 class GeneRule(Settings):
     """One way of choosing genes."""
 
     most_variable: Count | None = None
+    mad: Count | None = None
+    atc: Count | None = None
     file: Text | None = None
     signal_to_noise: Count | None = None
     t_test: Annotated[float, Field(gt=0, le=1)] | None = None
@@ -109,11 +115,26 @@ class Preparing(Settings):
     repeated_genes: Literal["mean", "keep"] = Field(
         "mean", description="Average the rows that share a gene id, or keep each."
     )
-    max_missing: float = Field(
-        0.3,
+    missing_codes: Annotated[
+        Annotated[Literal["auto"], Tag(WORD)]
+        | Annotated[list[float], BeforeValidator(as_list), Tag(OTHER)],
+        by_shape("`auto` or a list of numbers"),
+    ] = Field(
+        "auto",
+        description="Numbers that stand for missing. `auto` finds those far outside the data, such "
+        "as -999.",
+    )
+    missing: Literal["auto", "mean", "low"] = Field(
+        "auto",
+        description="Fill a gap with its gene's `mean`, or take it as too `low` to measure. `auto` "
+        "judges by the assay and by where the gaps lie.",
+    )
+    max_missing: float | None = Field(
+        None,
         ge=0,
         le=1,
-        description="Drop a gene that is missing in more than this share of samples.",
+        description="Drop a gene that is missing in more than this share of samples. Unless set, "
+        "0.3; but where missing means low, three values are enough.",
     )
     constant_genes: Literal["drop", "keep"] = Field(
         "drop", description="What to do with genes that never vary."
@@ -121,19 +142,31 @@ class Preparing(Settings):
     sample_scaling: Literal["standardise", "centre", "none"] = Field(
         "standardise",
         description="Give every sample the same mean (`centre`), and the same deviation too "
-        "(`standardise`). Skipped below 20 genes.",
+        "(`standardise`). Betas are left alone, and Ct values and small panels at most centred.",
     )
-    remove_batch: bool = Field(True, description="Remove the dataset's `batch`, if it names one.")
+    remove_batch: bool = Field(
+        True, description="Remove the dataset's `batch` and `adjust` columns."
+    )
     outliers: bool = Field(
         True, description="Flag failed samples and keep them out of the clustering."
     )
     genes: Annotated[
-        Annotated[Literal["all"], Tag(WORD)] | Annotated[GeneRule, Tag(MAPPING)],
-        by_shape("`all`, or a rule such as {most_variable: 500}"),
+        Annotated[Literal["all"], Tag(WORD)]
+        | Annotated[GeneRule, Tag(MAPPING)]
+        | Annotated[list[Text], Field(min_length=1), Tag(OTHER)],
+        by_shape("`all`, a list, or a rule such as {most_variable: 500}"),
     ] = Field(
         GeneRule.model_construct(most_variable=2000),
-        description="`all`, or one of `{most_variable: N}`, `{file: PATH}`, `{signal_to_noise: N}` "
-        "(for each class) and `{t_test: LEVEL}`. The last two use `class`.",
+        description="`all`, a list of ids or symbols, or one of `{most_variable: N}`, `{mad: N}`, "
+        "`{atc: N}`, `{file: PATH}`, `{signal_to_noise: N}` (for each class) and "
+        "`{t_test: LEVEL}`. The last two use `class`.",
+    )
+    exclude: Annotated[
+        Annotated[GeneFile, Tag(MAPPING)] | Annotated[list[Text], Tag(OTHER)],
+        by_shape("a list of genes, or {file: PATH}"),
+    ] = Field([], description="Genes to keep out of the clustering: a list, or `{file: PATH}`.")
+    sex_genes: Literal["exclude", "keep"] = Field(
+        "exclude", description="Whether XIST and the Y genes may be clustered on."
     )
     normalise: Literal["none", "centre", "standardise", "median_iqr"] = Field(
         "centre", description="How each chosen gene is centred and scaled."
@@ -154,7 +187,8 @@ class Preparing(Settings):
     @property
     def supervised(self) -> bool:
         """Whether the known classes choose the genes."""
-        return self.genes != "all" and bool(self.genes.signal_to_noise or self.genes.t_test)
+        rule = self.genes
+        return isinstance(rule, GeneRule) and bool(rule.signal_to_noise or rule.t_test)
 
 
 class Clustering(Settings):

@@ -8,7 +8,7 @@ from kvote.errors import InputError
 from kvote.settings.base import Settings, Text, Texts, folder_name
 from kvote.settings.reading import Reading
 
-Scale = Literal["auto", "counts", "intensity", "ratio", "log"]
+Scale = Literal["auto", "counts", "intensity", "ratio", "log", "beta", "ct", "zscore"]
 
 
 class FollowUp(Settings):
@@ -66,9 +66,13 @@ class Design(Settings):
     scale: Scale = Field(
         "auto",
         description="What the values are. `intensity` includes TPM and FPKM; `log` is never logged "
-        "again.",
+        "again; `beta` is methylation and `ct` is qPCR.",
     )
     batch: Text | None = Field(None, description="The sheet's column of batches to remove.")
+    adjust: Texts = Field(
+        [],
+        description="More columns of the sheet to remove from the values: numbers or categories.",
+    )
     subject: Text | None = Field(
         None, description="The sheet's column of patients. Samples of one count once as evidence."
     )
