@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,7 +7,7 @@ from scipy.stats import ttest_ind
 
 import kvote
 from builders import oracle, planted, prepared
-from kvote.prepare.recipe import Recipe
+from kvote.model.fitted import load_model
 from kvote.prepare.scale import guess_scale
 from places import DATA
 
@@ -83,11 +81,13 @@ def test_order_follows_the_values_not_ids_or_positions(seed, quantile_normalised
 
 
 @pytest.mark.parametrize("kind", ["rma", "counts", "background subtracted", "ratios"])
-def test_a_saved_recipe_repeats_the_preparation_one_sample_at_a_time(kind):
+def test_a_saved_recipe_repeats_the_preparation_one_sample_at_a_time(kind, tmp_path):
     frame = pd.DataFrame(SCALES[kind][0]).rename(index=str, columns=str)
     frame = frame.mask(np.random.default_rng(1).random(frame.shape) < 0.02)
     done = prepared(frame, genes={"most_variable": 100})
-    recipe = Recipe.from_json(json.loads(json.dumps(done.recipe.as_json())))
+    found = kvote.discover(frame, genes={"most_variable": 100}, null_replicates=0)
+    found.model.save(tmp_path / "model.json")
+    recipe = load_model(tmp_path / "model.json").recipe
     frame = frame.iloc[:, ::-1]
     for sample, expected in zip(done.prepared.samples[:5], done.prepared.values, strict=False):
         found = recipe.apply(frame.loc[[sample]].to_numpy(), frame.columns.to_numpy(dtype=str))[0]
