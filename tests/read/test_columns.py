@@ -62,6 +62,8 @@ TOOLS = {
     "RSEM": (
         {"gene_id": GENES} | others("{}.TPM", "FPKM_{}") | each("{}.expected_count", VALUES), None),
     "Illumina": ({"ID_REF": GENES} | each("{}.AVG_Signal", VALUES) | others("{}.BEAD_STDEV"), None),
+    "bare names": ({"gene": GENES} | each("{}", VALUES) | others("{}_SD"), None),
+    "an average": ({"gene": GENES} | each("{}", VALUES) | {"mean_B": VALUES[:, 3]}, None),
     "a score": ({"gene": GENES, "rank": RNG.integers(1, 5, 40)} | each("{}", VALUES), None),
     "a filtered counter": ({"X": range(3, 123, 3), "gene": GENES} | each("{}", VALUES), None),
 }  # fmt: skip
@@ -82,6 +84,13 @@ def test_decoys_and_contaminants_are_not_proteins(load):
     assert list(load(MAXQUANT | changes).genes.index) == GENES[1:-1]
 
 
+def test_a_sample_may_be_named_like_a_measure(load):
+    names = ["Norm_1", "Total_1", "CT_1", "Tum_1"]
+    columns = {f"{m} {name}": VALUES[:, 0] for m in ("iBAQ", "LFQ intensity") for name in names}
+    found = load({"Protein IDs": GENES} | columns).samples.index
+    assert list(found) == [f"LFQ intensity {name}" for name in names]
+
+
 def test_another_measure_can_be_chosen(load):
     assert load(MAXQUANT, annotation_columns="LFQ*").samples.index[0] == "iBAQ A"
 
@@ -96,6 +105,10 @@ def test_one_sample_with_several_measures(load):
     [
         ["CT_1", "CT_2", "KO_1", "KO_2"],
         ["a_count", "b_count", "a_2_count", "b_2_count"],
+        ["CT_1", "CT_2", "SD_1", "SD_2"],
+        ["CT_a1", "CT_a2", "SD_a1", "SD_a2"],
+        ["p1", "p2", "p1_norm", "p2_norm"],
+        ["ip1", "ip2", "ip1_total", "ip2_total"],
         ["liver", "heart", "lung", "blood"],
         ["signal_1", "signal_2", "noise_1", "noise_2"],
         ["Ct1", "Ct2", "Ct3", "X"],
@@ -111,7 +124,10 @@ def test_odd_samples_at_the_edge_stay(load, seed):
     rng = np.random.default_rng(seed)
     means = np.exp(rng.normal(4, 2, 40))
     columns = {f"S{n}": rng.poisson(means) for n in range(8)}
-    odd = {"shallow": rng.poisson(means / 30), "blood": rng.poisson(rng.permutation(means))}
+    odd = {
+        "shallow": rng.poisson(means / 30),
+        "blood": rng.poisson(means * rng.lognormal(0, 2, 40)),
+    }
     assert len(load({"gene": GENES} | columns | odd).samples) == 10
 
 
@@ -133,6 +149,12 @@ def test_long_table(load, header, order):
     dataset = load(table.assign(arm=table[header[0]].str[0]))
     np.testing.assert_array_equal(dataset.expression.loc[NAMES, GENES].T, VALUES)
     assert list(dataset.column("arm")[NAMES]) == list("AABB")
+
+
+def test_a_long_table_whose_first_rows_are_one_sample(load):
+    genes = [f"Q{n}" for n in range(400)]
+    table = {"gene": genes * 2, "variable": ["a"] * 400 + ["b"] * 400, "value": RNG.random(800)}
+    assert load(table).expression.shape == (2, 400)
 
 
 def test_only_replicate_wells_are_averaged(read):

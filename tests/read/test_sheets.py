@@ -99,7 +99,14 @@ def test_annotation_table_of_another_platform(read, write):
 
 @pytest.mark.parametrize(
     "text",
-    ["A\nNA\nA\n", "# list\nGene ID;score\nA;1\nNA;2\n", "A, NA", '"","x"\n"1","A"\n"2","NA"'],
+    [
+        "A\nNA\nA\n",
+        "# list\nGene ID;score\nA;1\nNA;2\n",
+        "A, NA",
+        "p,gene\n0.1,A\n0.2,NA\nTotal\n",
+        "```\nA\nNA\n```",
+        '"","x"\n"1","A"\n"2","NA"',
+    ],
 )
 def test_gene_list(write, text):
     assert read_gene_list(write(text)) == ["A", "NA"]
@@ -119,6 +126,7 @@ def joined(read, ids, sheet):
     ("ids", "sheet", "classes"),
     [
         ("1 2 3", ",mouse,class\n1,3,z\n2,1,x\n3,2,y\n", "xyz"),
+        ("1 2", ",mouse,class\n1,3,z\n2,1,x\n3,2,y\n4,4,z\n", "xy"),
         ("1 2 3", ",class\n1,x\n2,y\n3,z\n", "xyz"),
         ("1 2 3", "cage,sample,class\n1,3,z\n2,1,x\n3,2,y\n", "xyz"),
         ("TCGA.AA.0001.01A TCGA.AA.0002.01B", "id,class\nTCGA-AA-0002,y\nTCGA-AA-0001,x\n", "xy"),
@@ -186,6 +194,7 @@ def test_sheets_of_different_samples_share_their_columns(write):
         ("9,000|517|1 200", "9000|517|1200"),
         ("9,000|1,200", "9,000|1,200"),
         ("0,5|1,200", "0.5|1.200"),
+        ("\uff11.\uff15|2", "1.5|2"),
         ("01|02|1E5", "01|02|1E5"),
         ("1 years|2 years|3 years|4 years|5 years|6 years|unknown", "1|2|3|4|5|6|"),
         ("Tumor|tumor|Tumor|Stage I|stageI|Stage  I", "Tumor|Tumor|Tumor|Stage I|Stage I|Stage I"),

@@ -54,6 +54,8 @@ def _decoys(grid: Grid) -> Sequence[object]:
     flags = [
         cells for name, cells in grid.about_rows if vocabulary.is_a(vocabulary.DECOY_FLAG, name)
     ]
+    if not flags and not grid.unread:  # not a search's own output: its rows have been chosen
+        return []
     return [
         "+" in marks or vocabulary.DECOY_ID.match(each)
         for each, *marks in zip(grid.row_ids, *flags, strict=True)

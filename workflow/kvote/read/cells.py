@@ -13,7 +13,7 @@ from kvote.read.text import Line
 from kvote.read.vocabulary import ANY_ID, is_a
 
 NO_ROWS = "there are no rows below the header. Check that the file is whole."
-_HEAD_LINES = 300
+HEAD_LINES = 300
 _HEAD_CHARACTERS = 500_000
 _FEWEST_HEAD_LINES = 12
 
@@ -26,9 +26,9 @@ def peek(lines: Iterator[Line]) -> tuple[list[Line], Iterator[Line]]:
         head.append(line)
         if not is_comment(line[1]):
             size, count = size + len(line[1]), count + 1
-        if count >= _HEAD_LINES or (size > _HEAD_CHARACTERS and count >= _FEWEST_HEAD_LINES):
+        if count >= HEAD_LINES or (size > _HEAD_CHARACTERS and count >= _FEWEST_HEAD_LINES):
             break
-        if size > 100 * _HEAD_CHARACTERS or len(head) > 10 * _HEAD_LINES:
+        if size > 100 * _HEAD_CHARACTERS or len(head) > 10 * HEAD_LINES:
             break
     return head, chain(head, lines)
 
@@ -39,7 +39,7 @@ def is_comment(text: str) -> bool:
 
 
 def delimit(lines: Iterator[Line], separator: str | None) -> tuple[Iterator[Line], str]:
-    """Find the separator unless it is given, and drop rows that hold nothing else.
+    """Find the separator unless it is given, and drop rows that hold nothing else, and code fences.
 
     Runs of spaces, as in R's default tables, are rewritten as tabs.
     """
@@ -49,7 +49,7 @@ def delimit(lines: Iterator[Line], separator: str | None) -> tuple[Iterator[Line
     if separator == " ":
         lines, separator = ((number, _tabbed(text)) for number, text in lines), "\t"
     filled = re.compile(rf'[^\s"{re.escape(separator)}]').search
-    return (line for line in lines if filled(line[1])), separator
+    return (line for line in lines if filled(line[1]) and line[1][:3] != "```"), separator
 
 
 def split(line: Line, separator: str) -> list[str]:

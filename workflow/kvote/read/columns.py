@@ -20,175 +20,204 @@ MEASURES = {
     r"(pg )?(max)?lfq( intensity)?": "proteomics",
     r"reporter intensity corrected": "proteomics",
     r"reporter intensity": "proteomics",
-    r"abundances normalized|pg quantity": "proteomics",
+    r"ratio h l normalized|abundances normalized|pg quantity": "proteomics",
     r"ibaq": "proteomics",
+    r"(avg )?beta": None,
     r"intensity": None,
-    r"c[tq]|crt": "ct",
+    r"c[tq]( mean)?|crt": "ct",
     r"(raw|expected|est|read) counts?": None,
-    r"counts?|numreads|unstranded": None,
+    r"counts?|numreads|unstranded|raw": None,
     r"tpm( unstranded)?": None,
     r"[fr]pkm( unstranded)?": None,
     r"cpm": None,
-    r"(avg )?(beta|signal)|abundance|expression|expr|value": None,
+    r"(avg )?signal|abundance|expression|expr|value|mean": None,
 }
-# Beside a measure, these words make another one: `S1 Unique Intensity`, `iBAQ peptides`.
-_QUALIFIERS = re.compile(r"unique|total|razor|spectral|peptides?|ms|ratio|norm(ali[sz]ed)?|count")
-_OTHER_MEASURE = re.compile(
-    rf"\b({'|'.join(MEASURES)}|{_QUALIFIERS.pattern}|var(iance)?|conf|sd|se|sem|std\w*|err\w*|cv"
-    r"|coverage|length|status|call|flag|detection|p ?val\w*|score|quality|beads?|n?probes)\b"
+_MEASURE = re.compile(
+    rf"\b({'|'.join(MEASURES)}|peptides?|spectral|ratio|var(iance)?|conf|sd|se|sem|std\w*|cv"
+    r"|normali[sz]ed|coverage|length|status|call|flag|detection|p ?val\w*|score|beads?)\b"
 )
+_QUALIFIER = re.compile(r"\b(unique|total|combined|razor|ms|norm)\b")  # could also name a sample
 _PROTEOMICS = re.compile(
-    r"(majority )?protein (ids|groups?)|pg protein.*|intensity .+|protein probability"
+    r"(majority )?protein (ids|groups?|probability)|pg protein.*|intensity .+|psms|numberpsm"
 )
+_SPECTRA_FILE = re.compile(r".*\.(mzml|wiff)|.*[/\\].*\.(raw|d)", re.IGNORECASE)
+_AVERAGE = re.compile(r"(?<![a-z])(mean|avg|average|median)(?![a-z])", re.IGNORECASE)
 _MOST_COLUMNS_OF_ONE_SAMPLE = 12
-_ROWS_JUDGED = 2000
+_MOST_STRAYS = 30
+_NAMES_JUDGED = _ROWS_JUDGED = 2000
 _NEIGHBOURS = 30
 
+Words = tuple[str, ...]
 
-def spaced(name: str) -> str:
-    """A header as lower-case words with single spaces."""
-    return " ".join(tokens(name))
+
+def _spaced(name: str) -> str:
+    """A header as lower-case words with single spaces. S1TPM has two."""
+    return " ".join(tokens(re.sub(r"(?<=\d)(?=[A-Z][A-Za-z]{2})", " ", name)))
 
 
 def measure_rank(name: str) -> int | None:
     """The place in `MEASURES` of a header that is just a measure, such as `TPM`."""
-    return next((at for at, each in enumerate(MEASURES) if re.fullmatch(each, spaced(name))), None)
+    text = _spaced(name)
+    return next((at for at, each in enumerate(MEASURES) if re.fullmatch(each, text)), None)
 
 
-def assay_shown(names: Sequence[str]) -> str | None:
-    """ "proteomics" or "ct", if the headers are those of such an assay's tools."""
-    if any(
-        name.lower().endswith((".mzml", ".wiff")) or re.search(r"[/\\].*\.(raw|d)$", name)
-        for name in names[:200]
-    ):
-        return "proteomics"
-    names = [spaced(name) for name in names[:200]]
+def assay_shown(names: Sequence[str], read: Sequence[str]) -> str | None:
+    """The assay whose tools write these headers, of which `read` are those of the values."""
+    texts = [_spaced(name) for name in read[:_NAMES_JUDGED]]
     for pattern, assay in MEASURES.items():
-        found = re.compile(rf"^({pattern})\b|\b({pattern})$").search
-        # Two letters could also mean "control", unless they are on every sample.
-        if (
-            assay
-            and sum(found(name) is not None for name in names) > (assay == "ct") * len(names) * 0.7
-        ):
+        # CT could also mean "control", unless it is on every column.
+        if assay and all(re.search(rf"^({pattern})\b|\b({pattern})$", text) for text in texts):
             return assay
-    return "proteomics" if any(map(_PROTEOMICS.fullmatch, names)) else None
+    shown = (_PROTEOMICS.fullmatch(_spaced(n)) or _SPECTRA_FILE.fullmatch(n) for n in names[:50])
+    return "proteomics" if any(shown) else None
 
 
 def one_measure(names: dict[int, str], columns: Sequence[Sequence[str]]) -> set[int] | None:
     """Where each sample has several columns, the positions of the best measure's."""
-    hint = re.compile("|".join(each.replace(" ", ".") for each in MEASURES))
-    if not hint.search(" ".join(list(names.values())[:5000]).lower()):
+    judged = list(names.values())[:: 1 + len(names) // _NAMES_JUDGED]
+    if sum(_MEASURE.search(_spaced(name)) is not None for name in judged) * 20 < len(judged):
         return None
-    if len(names) <= _MOST_COLUMNS_OF_ONE_SAMPLE:
+    if len(names) <= _MOST_COLUMNS_OF_ONE_SAMPLE and not re.search(r"\d", "".join(judged)):
         ranks = {rank: at for at, name in names.items() if (rank := measure_rank(name)) is not None}
-        if len(ranks) > 1 and not any(re.search(r"\d", name) for name in names.values()):
+        if len(ranks) > 1:
             return {ranks[min(ranks)]}
-    texts = {at: spaced(name) for at, name in names.items() if hint.search(name.lower())}
-    for pattern, assay in MEASURES.items():
+    texts = {at: _spaced(name) for at, name in names.items()}
+    for pattern, assay in [*MEASURES.items(), ("", None)]:
         samples = _samples_of(pattern, texts)
-        if all(cell in MISSING or cell in ("0", "0.0") for at in samples for cell in columns[at]):
+        filled = any(c not in MISSING and c.strip("0.") for at in samples for c in columns[at])
+        if not filled:  # FragPipe writes zeros for a measure that was switched off
             continue
-        others = [name for at, name in names.items() if at not in samples]
-        if assay == "proteomics" or _measured_again(set(samples.values()), others):
+        others = [text for at, text in texts.items() if at not in samples]
+        if assay == "proteomics" or _measured_again(set(samples.values()), others, bool(pattern)):
             return set(samples)
     return None
 
 
-def _samples_of(pattern: str, names: dict[int, str]) -> dict[int, tuple[str, ...]]:
+def _samples_of(measure: str, texts: dict[int, str]) -> dict[int, Words]:
     """The columns that are this measure before or after a sample's name, with that name."""
-    found = {}
-    for at, name in names.items():
-        if match := re.fullmatch(rf"(?:{pattern}) (?P<sample>.+)", name):
-            beside = match["sample"].split()[0]
-        elif match := re.fullmatch(rf"(?P<sample>.+?) (?:{pattern})", name):
-            beside = match["sample"].split()[-1]
-        if match and not _QUALIFIERS.fullmatch(beside):
-            found[at] = tuple(match["sample"].split())
+    ends = re.compile(rf"^(?:{measure}) | (?:{measure})$")
+    found = {at: ends.sub("", t, 1) for at, t in texts.items() if not measure or ends.search(t)}
+    names = set(found.values())
     # MaxQuant's channel `1` is the sum of `1 plexA` and `1 plexB`.
-    sums = {sample[:1] for sample in found.values() if len(sample) > 1 and "reporter" in pattern}
-    found = {at: sample for at, sample in found.items() if sample not in sums}
-    return found if len(set(found.values())) > 1 else {}
+    sums = {name.split()[0] for name in names if " " in name and "reporter" in measure}
+    samples = {}
+    for at, name in found.items():  # `S1 Unique Intensity` is not a sample beside `S1 Intensity`
+        core = " ".join(_MEASURE.sub("", _QUALIFIER.sub("", name) if measure else name).split())
+        if core and name not in sums and (core == name or core not in names):
+            samples[at] = tuple(name.split())
+    return samples if len(set(samples.values())) > 1 else {}
 
 
-def _measured_again(samples: set[tuple[str, ...]], others: list[str]) -> bool:
-    """Whether the other columns name all these samples again, with the same words beside them.
-
-    Numbers alone prove nothing: CT_1 and KO_1 are two samples.
-    """
-    beside: Counter[tuple[str, ...]] = Counter()
+def _measured_again(samples: set[Words], others: list[str], labelled: bool) -> bool:
+    """Whether many of the other columns name these samples again, with another measure."""
+    beside: Counter[str] = Counter()
     lengths = set(map(len, samples))
-    for words in map(tokens, others):
-        named = {run for length in lengths for run in runs(words, length)} & samples
-        beside.update({tuple(w for w in words if w not in sample) for sample in named})
-    return any(
-        count >= len(samples) and _OTHER_MEASURE.search(" ".join(words))
-        for words, count in beside.items()
+    for words in (tuple(text.split()) for text in others):
+        for sample in {run for length in lengths for run in runs(words, length)} & samples:
+            label = " ".join(word for word in words if word not in sample)
+            # In front, two letters more likely name a group: CT_1 and SD_1.
+            beside[label if len(label) > 2 or label != words[0] else "group"] += 1
+    enough = len(samples) if labelled else max(2, len(samples) * 0.6)
+    return beside.total() * 3 >= len(others) and any(
+        count >= enough and (_MEASURE.search(label) or label in ("", "norm"))
+        for label, count in beside.items()
     )
 
 
 def strays(grid: Grid, of_genes: bool) -> set[int]:
     """The columns that are unlike their neighbours, which are genes or else samples.
 
-    A stray lies at an end of the table, has no number in its name, and differs in its values.
-    Among genes, a column named as a clinical one is a stray anywhere.
+    Counters are known by their values. Another stray lies at an end of the table, has no number
+    in its name, and differs in its values; or its name alone is unlike all the others.
     """
-    names, found = grid.column_ids, set[int]()
+    names = grid.column_ids
+    found = _counters(grid) | (_unlike_genes(names) if of_genes else _averages(names))
     values = grid.values[:: 1 + len(grid.values) // _ROWS_JUDGED]
     spread = set(np.linspace(0, len(names) - 1, _NEIGHBOURS).astype(int).tolist())
+    if of_genes:
+        lower = [at for at, name in enumerate(names) if name.isalpha() and name.islower()]
+        rest = values[:, sorted(spread)]
+        found |= {at for at in lower[:_MOST_STRAYS] if _differs(values[:, at], rest, True, False)}
     for step in (1, -1):
-        edge = list(takewhile(lambda at: _is_plain(names[at]), range(len(names))[::step]))
-        for at in edge[: min(len(names) // 2, _NEIGHBOURS)]:
-            neighbours = values[:, sorted(spread - found - {at})]
-            counts = _is_counter(names[at], grid.values[:, at], neighbours)
-            if counts or _differs(values[:, at], neighbours, of_genes):
+        inward = (at for at in range(len(names))[::step] if at not in found)
+        edge = list(takewhile(lambda at: _is_word(names[at]), inward))
+        for at in edge[: min(len(names) // 2, _MOST_STRAYS)]:
+            others = sorted(spread - found - {at})
+            numbered = sum(_is_word(names[other]) for other in others) * 2 < len(others)
+            if _differs(values[:, at], values[:, others], of_genes, numbered):
                 found.add(at)
         if of_genes:
             known = {name for name, _ in grid.about_rows} | {names[at] for at in found}
             outer = _beyond(grid.header[1:][::step], known)
             found |= {at for at in edge if names[at] in outer and not names[at].isupper()}
-    if of_genes:
-        worded = (at for at, name in enumerate(names) if name[-1:].islower())
-        found |= {at for at in worded if is_a(vocabulary.SAMPLE_PROPERTY, names[at])}
     return found if len(found) < len(names) else set()
 
 
-def _is_plain(name: str) -> bool:
-    return not re.search(r"\d", name) or (is_a(vocabulary.COUNTER, name) and not name.isalnum())
+def _is_word(name: str) -> bool:
+    return re.search(r"\d", name) is None
+
+
+def _counters(grid: Grid) -> set[int]:
+    """Columns that number the rows. One that is named so may skip rows that were filtered out."""
+    start, found = grid.values[:10], set()
+    rising = np.flatnonzero((start[1:] >= start[:-1] + 1).all(axis=0)).tolist()
+    for at in rising if len(start) >= 3 and len(rising) * 2 < start.shape[1] else ():
+        column = grid.values[:, at]
+        if np.isfinite(column).all() and not (column % 1).any() and min(np.diff(column)) >= 1:
+            consecutive = column[-1] - column[0] == len(column) - 1
+            named = is_a(vocabulary.COUNTER, grid.column_ids[at])
+            found |= {at} if sum([named, consecutive, len(column) >= 10]) >= 2 else set()
+    return found
+
+
+def _averages(names: list[str]) -> set[int]:
+    found = {at for at, name in enumerate(names) if _AVERAGE.search(name)}
+    return found if len(found) * 3 <= len(names) else set()
+
+
+def _unlike_genes(names: list[str]) -> set[int]:
+    """Clinical names, and a few in lower case at the ends of symbols in capitals or accessions."""
+    odd = {
+        at
+        for at, name in enumerate(names)
+        if not name.isupper() and not vocabulary.GENE_LIKE.match(name)
+    }
+    words = {at for at in odd if names[at].islower() or _is_word(names[at])}
+    found = {at for at in words if is_a(vocabulary.SAMPLE_PROPERTY, names[at])}
+    if len(words) <= _MOST_STRAYS and len(words) * 4 <= len(names) > len(odd - words) * 10:
+        for step in (1, -1):  # PSA or BMI may stand among them
+            end = takewhile(
+                lambda at: at in words or _is_word(names[at]), range(len(names))[::step]
+            )
+            found |= words.intersection(end)
+    return found
 
 
 def _beyond(header: list[str], annotations: set[str]) -> list[str]:
-    """The few columns that annotations part from the genes, as `sex` does `purity, sex, TP53`."""
-    end = list(takewhile(lambda name: name in annotations or _is_plain(name), header))
+    """The few columns that annotations part from the genes, as `sex` does `weight, sex, Actb`."""
+    end = list(takewhile(lambda name: name in annotations or _is_word(name), header))
     last = max((at for at, name in enumerate(end) if name in annotations), default=0)
     return end[:last] if last * 3 < len(header) else []
 
 
-def _is_counter(name: str, column: np.ndarray, neighbours: np.ndarray) -> bool:
-    """Whether it numbers the rows. One that is named so may skip those that were filtered out."""
-    if len(column) < 3 or not np.isfinite(column).all() or (column % 1).any():
-        return False
-    steps = np.diff(column)
-    if (steps < 1).any() or (neighbours[1:] > neighbours[:-1]).all():
-        return False
-    consecutive, named, long = (steps == 1).all(), is_a(vocabulary.COUNTER, name), len(column) >= 10
-    return int(consecutive) + named + long >= 2
+def _differs(column: np.ndarray, others: np.ndarray, of_genes: bool, numbered: bool) -> bool:
+    """Whether two of three signs hold, or one very clearly. Less will do among `numbered` names.
 
-
-def _differs(column: np.ndarray, neighbours: np.ndarray, of_genes: bool) -> bool:
-    """Genes differ in level and course, so among them only whole numbers stand out."""
-    own, rest = (np.sort(each[np.isfinite(each) & (each != 0)]) for each in (column, neighbours))
-    if len(column) < 10 or neighbours.shape[1] < 3 or not len(own) or not len(rest):
+    The signs are whole numbers among fractions, another range, and no relation to columns that
+    agree with each other. Genes differ in range and course, so among them the first decides.
+    """
+    own, rest = (np.sort(each[np.isfinite(each) & (each != 0)]) for each in (column, others))
+    if len(column) < 10 or others.shape[1] < 3 or len(own) < 3 or not len(rest):
         return False
-    whole = not (own % 1).any() and np.mean(rest % 1 != 0) > 0.8 and len(own) >= 3
+    whole = not (own % 1).any() and np.mean(rest % 1 != 0) > 0.8
     if of_genes:
         return bool(whole)
-    # The Kolmogorov-Smirnov distance: 1 if the values do not overlap at all.
     points = np.concatenate([own, rest])
-    distance = np.abs(
-        np.searchsorted(own, points, "right") / len(own)
-        - np.searchsorted(rest, points, "right") / len(rest)
-    ).max()
-    ranks = pd.DataFrame(np.column_stack([column, neighbours])).corr("spearman").to_numpy()
-    between = np.nan_to_num(ranks[1:, 1:][np.triu_indices(neighbours.shape[1], 1)])
-    unrelated = len(column) >= 30 and np.median(between) > 0.6 and np.median(ranks[0, 1:]) < 0.3
-    return bool(distance > 0.95 or int(whole) + int(distance > 0.5) + int(unrelated) >= 2)
+    shares = [np.searchsorted(each, points, "right") / len(each) for each in (own, rest)]
+    distance = np.abs(shares[0] - shares[1]).max()  # Kolmogorov-Smirnov: 1 if they do not overlap
+    ranks = pd.DataFrame(np.column_stack([column, others])).corr("spearman").to_numpy()
+    between = np.nan_to_num(ranks[1:, 1:][np.triu_indices(others.shape[1], 1)])
+    unrelated = len(column) >= 30 and np.median(between) > 0.7 and np.median(ranks[0, 1:]) < 0.2
+    if distance > 0.95 or (numbered and (unrelated or distance > 0.8)):
+        return True
+    return sum([whole, distance > 0.5, unrelated]) >= 2

@@ -180,17 +180,18 @@ def _is_enough(key: _Key, ids: list[str]) -> bool:
 
 
 def _rank(key: _Key) -> tuple[float, ...]:
-    """A row counter comes last. A sample's id beats its patient's, which is shorter or shared."""
+    """A row counter loses to real ids. A sample's id beats its patient's, being longer."""
     cells, used = key.cells, set(key.pairs.values())
-    counter = counts_rows(key.name, cells)
     chance = (
-        not _names_ids(key.name) and all(map(str.isdigit, used)) and len(used) < 0.8 * len(cells)
+        not _names_ids(key.name)
+        and all(map(str.isdigit, used))
+        and len(set(cells)) < 0.8 * len(cells)
     )
     length = sum(map(len, used)) if key.way == _PART else 0
     named = is_a(SAMPLE_ID, key.name) * 2 or (
         (_names_ids(key.name) or is_a(COUNTER, key.name)) and not all(map(str.isdigit, cells))
     )
-    return not (counter or chance), key.way, len(used), length, named
+    return not chance, not counts_rows(key.name, cells), key.way, len(used), length, named
 
 
 def _columns(ids: list[str], key: _Key, joined: Joined) -> list[Column]:

@@ -60,7 +60,7 @@ def read_grid(lines: Iterator[Line], separator: str, settings: Reading, stem: st
     grid = read_body(header.body, separator, names, textual, settings, id_column, unread)
     grid.label_columns(names, [row for row in text_rows if row[0]])
     grid.header, grid.unread = names, [names[at] for at in unread]
-    grid.assay = "ct" if undetermined else assay_shown(names)
+    grid.assay = "ct" if undetermined else assay_shown(names, grid.column_ids)
     grid.notes += header.notes
     if unread and len(grid.column_ids) == 1:
         grid.column_ids = [stem]
@@ -169,7 +169,8 @@ def _id_column(header: Header, columns: Sequence[Sequence[str]], textual: set[in
         if len(set(columns[at])) == len(first) > 1 and not is_a(_ANNOTATION, names[at])
     )
     other = next(chain(named, unique), None)
-    if not any(first) or counter or is_a(_ANNOTATION, names[0]):
+    flags = other is not None and is_a(ANY_ID, names[other]) and len(set(first)) * 10 < len(first)
+    if not any(first) or counter or flags or is_a(_ANNOTATION, names[0]):
         if other is not None:
             textual.add(0)
         return other or 0

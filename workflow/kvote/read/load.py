@@ -1,5 +1,6 @@
 """Read a matrix with its sample sheets and gene annotations, or a list of genes."""
 
+import re
 from collections.abc import Sequence
 from contextlib import ExitStack
 from itertools import chain
@@ -17,8 +18,9 @@ from kvote.read.formats.workbook import choose_worksheet, worksheet_lines
 from kvote.read.genes import annotate
 from kvote.read.grid import Sheet
 from kvote.read.join import id_columns, named_in
+from kvote.read.sheet import whole_rows
 from kvote.read.text import read_lines
-from kvote.read.vocabulary import ANY_ID, is_a
+from kvote.read.vocabulary import ANY_ID, GENE_ID, SUMMARY_ROW, is_a
 from kvote.settings.base import as_list
 from kvote.settings.reading import Reading
 
@@ -88,6 +90,7 @@ def read_sheet(file: Path, worksheet: str | None = None) -> Sheet:
 def read_gene_list(path: PathLike) -> list[str]:
     """The first column of a table or plain list, or the cells of a single line, without repeats.
 
+    If the first column holds scores, the one named like `gene` is read.
     A header such as `gene` or `probe_id` is dropped with any titles above it. An unusual
     header stays in the list, where it matches no gene.
     """
@@ -98,12 +101,20 @@ def read_gene_list(path: PathLike) -> list[str]:
             head, lines = peek(read_lines(file))
             plain = not any(sign in text for _, text in head for sign in '\t,;"')
             lines, separator = delimit(lines, "\t" if plain else None)
-        rows = [split(line, separator) for line in lines if not is_comment(line[1])]
+        rows = [
+            split(line, separator)
+            for line in whole_rows(lines, separator)
+            if not is_comment(line[1])
+        ]
         if len(rows) > 1 and rows[0][0] == "" and rows[1][0] == "1":  # R's row numbers
             rows = [row[1:] or [""] for row in rows[1:]]
+        named = [at for at, name in enumerate(rows[0] if rows else []) if is_a(GENE_ID, name)]
+        if named and any(re.fullmatch(r"-?\d+[.,]\d+(e-?\d+)?", row[0]) for row in rows[1:20]):
+            rows = [row[named[0] :] or [""] for row in rows]  # scores come first
         ids = list(chain(*rows)) if len(rows) == 1 else [row[0] for row in rows]
         header = next((at for at, each in enumerate(ids[:5]) if is_a(ANY_ID, each)), -1)
         ids = [] if len(rows) == 1 and header == 0 else ids[header + 1 :]
-        if not any(ids):
+        ids = [each for each in ids if each and not SUMMARY_ROW.fullmatch(each)]
+        if not ids:
             raise InputError("no genes are listed. Give one id a line.")
-        return list(dict.fromkeys(filter(None, ids)))
+        return list(dict.fromkeys(ids))

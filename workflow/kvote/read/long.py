@@ -11,7 +11,7 @@ import pandas as pd
 from kvote.errors import InputError, listing, quoted
 from kvote.read import vocabulary
 from kvote.read.body import read_body
-from kvote.read.cells import Header
+from kvote.read.cells import HEAD_LINES, Header
 from kvote.read.columns import MEASURES, measure_rank
 from kvote.read.grid import Grid
 from kvote.read.limits import check_limit
@@ -21,6 +21,7 @@ from kvote.settings.reading import GENES_IN_ROWS, Reading
 
 _GENE = (vocabulary.GENE_ID, re.compile(r"(detector|assay|analyte|primer)(id|name)?"))
 _SAMPLE = (vocabulary.SAMPLE_ID, vocabulary.SUBJECT_ID)
+_NO_ID = vocabulary.either(vocabulary.GENE_PROPERTY, vocabulary.DESCRIPTION[0])
 _MOST_COLUMNS = 100  # instruments write some dozens
 
 
@@ -55,9 +56,19 @@ def long_roles(
     if gene is not None and sample is not None:
         is_long = sample in repeats or (gene in repeats and len(numeric) <= 3)
         return Roles(gene, sample, value, True) if is_long else None
-    for first, second in combinations([at for at in repeats if at not in numeric], 2):
-        pairs = set(zip(columns[first], columns[second], strict=True))
-        if len(pairs) == len(columns[0]) and {gene, sample} <= {first, second, None}:
+    texts = [at for at, cells in enumerate(columns) if at not in numeric and any(cells)]
+    for first, second in combinations([at for at in texts if not is_a(_NO_ID, names[at])], 2):
+        rows = len(columns[0])
+        few, many = sorted(len(set(columns[at])) for at in (first, second))
+        # The first rows may all belong to one sample, or to one gene.
+        crossed = (few * 1.5 <= rows > many) or (few == 1 and rows >= HEAD_LINES and bool(ranks))
+        unique = len(set(zip(columns[first], columns[second], strict=True))) == rows
+        if (
+            crossed
+            and unique
+            and (ranks or many * 1.5 <= rows)
+            and {gene, sample} <= {first, second, None}
+        ):
             if first == sample or second == gene:
                 first, second = second, first
             return Roles(first, second, value, (gene, sample) != (None, None))

@@ -19,6 +19,7 @@ MISSING = frozenset(
 ) | {"NaN", "-NaN"}
 _GROUPING = " '\u2019\u00a0\u202f\u2009"
 _OTHER = {".": ",", ",": "."}
+WIDE_SIGNS = {ord(sign) + 0xFEE0: sign for sign in "0123456789.,+-"}  # as typed in East Asia
 _EVIDENCE_CELLS = 5_000
 _MANY = 20
 _MOST_DIGITS = 19  # what 64 bits hold
@@ -143,7 +144,7 @@ def _parse_column(text: str) -> np.ndarray | None:
 
 
 def _parse_cell(cell: str, decimal: str, place: Callable[[int], str], at: int) -> float:
-    cell = cell.strip()
+    cell = cell.strip().translate(WIDE_SIGNS)
     if cell in MISSING:
         return np.nan
     if _NUMBER[decimal](cell):

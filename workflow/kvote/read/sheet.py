@@ -12,7 +12,7 @@ from kvote.read.cells import NO_ROWS, extent, find_header, is_comment, split, wr
 from kvote.read.grid import Column, Sheet
 from kvote.read.limits import check_limit
 from kvote.read.names import tidied
-from kvote.read.numbers import decimal_mark, is_number, shown_mark, with_point
+from kvote.read.numbers import WIDE_SIGNS, decimal_mark, is_number, shown_mark, with_point
 from kvote.read.text import Line
 from kvote.read.vocabulary import BLANK, NO_NUMBER, OPEN_ANSWER
 
@@ -25,7 +25,7 @@ _GENOTYPE = re.compile(r"(?:([a-z])/?\1 ?)+", re.IGNORECASE)  # AA, Aa and aa di
 
 def read_text_table(lines: Iterator[Line], separator: str) -> Sheet:
     """Read every cell as text. Rows may leave off their last cells."""
-    header = find_header(_whole_rows(lines, separator), separator)
+    header = find_header(whole_rows(lines, separator), separator)
     width = len(header.names)
     rows = []
     for line in header.body:
@@ -44,7 +44,7 @@ def read_text_table(lines: Iterator[Line], separator: str) -> Sheet:
     return sheet
 
 
-def _whole_rows(lines: Iterator[Line], separator: str) -> Iterator[Line]:
+def whole_rows(lines: Iterator[Line], separator: str) -> Iterator[Line]:
     """Join lines that a line break inside a quoted cell has parted."""
     left_open = re.compile(rf'(^|{re.escape(separator)})"(?:[^"]|"")*+$').search
     for number, text in lines:
@@ -81,7 +81,10 @@ def _numbers(
     counts: Counter[str], shown: str | None, separator: str
 ) -> tuple[dict[str, str], str] | None:
     """The plain form of each cell, if the column holds numbers. `shown` is the sheet's mark."""
-    plain, note = {cell: cell for cell in counts if cell.lower() not in NO_NUMBER}, ""
+    plain, note = (
+        {cell: cell.translate(WIDE_SIGNS) for cell in counts if cell.lower() not in NO_NUMBER},
+        "",
+    )
     united = {cell: found for cell in plain if (found := _WITH_UNIT.fullmatch(cell))}
     units = {found[2].lower() for found in united.values()}
     if len(united) >= _FEWEST_QUANTITIES and len(units) == 1:
@@ -110,8 +113,10 @@ def _numbers(
 
 def _classes(counts: Counter[str]) -> tuple[dict[str, str], str]:
     """Classes that differ only in letter case or spacing take their commonest spelling."""
+    # Case tells genotypes apart, as it does a lone B from b, or many one-letter codes.
     letters = {cell.casefold() for cell in counts}
-    case_matters = all(map(_GENOTYPE.fullmatch, counts)) or list(map(len, letters)) == [1]
+    codes = set(map(len, letters)) == {1} and not 1 < len(letters) < _FEWEST_QUANTITIES
+    case_matters = codes or all(map(_GENOTYPE.fullmatch, counts))
     commonest: dict[str, str] = {}
     spelling = {}
     for cell in sorted(counts, key=lambda cell: (-counts[cell], cell)):

@@ -15,8 +15,6 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
-from bs4.dammit import UnicodeDammit
-
 from kvote.errors import InputError, listing, reason
 from kvote.files import PathLike
 from kvote.progress import logger
@@ -123,7 +121,11 @@ def _decoded(blocks: Iterator[bytes], encoding: str | None) -> Iterator[str]:
         if not encoding and block.isascii():
             yield block.decode()
             continue
-        whole = block.rstrip(_NOT_ASCII) if len(block) == _BLOCK_BYTES else block  # characters
+        from bs4.dammit import UnicodeDammit  # 40 ms, a seventh of `kvote inspect`
+
+        whole = (
+            block.rstrip(_NOT_ASCII) if len(block) == _BLOCK_BYTES else block
+        )  # whole characters
         encoding = encoding or UnicodeDammit(whole, user_encodings=_ENCODINGS).original_encoding
         yield from codecs.iterdecode(chain([block], blocks), encoding or "utf-8")
 

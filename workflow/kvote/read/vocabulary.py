@@ -74,7 +74,7 @@ STATISTIC = re.compile(
     r"|qval|fdr|adjp|basemean[ab]?|lfcse|stat|tstat(istic)?|aveexpr|logcpm|\w*detection"
     r"|(row|grand)?(total|sum|mean|average|avg|median)s?|stdev|stddev|variance"
     r"|\w*(beadstderr|beadstdev|nbeads|narrays)|(unique)?peptides|molweightkda|sequencecoverage"
-    r"|n(proteotypic)?sequences"
+    r"|n(proteotypic)?sequences|referenceintensity"
 )
 DECOY_FLAG = re.compile(r"reverse|decoy|(potential)?contaminant|onlyidentifiedbysite")
 DECOY_ID = re.compile(r"REV__|CON__|contam_|rev_(sp|tr)\||Cont_[A-Z]\d")
