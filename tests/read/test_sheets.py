@@ -127,6 +127,7 @@ def joined(read, ids, sheet):
     [
         ("1 2 3", ",mouse,class\n1,3,z\n2,1,x\n3,2,y\n", "xyz"),
         ("1 2", ",mouse,class\n1,3,z\n2,1,x\n3,2,y\n4,4,z\n", "xy"),
+        ("1 2 3 4", "id,1,2,3,4\nbatch,1,1,2,2\nday,2,3,1,3\nclass,x,y,z,z\n", "xyzz"),
         ("1 2 3", ",class\n1,x\n2,y\n3,z\n", "xyz"),
         ("1 2 3", "cage,sample,class\n1,3,z\n2,1,x\n3,2,y\n", "xyz"),
         ("TCGA.AA.0001.01A TCGA.AA.0002.01B", "id,class\nTCGA-AA-0002,y\nTCGA-AA-0001,x\n", "xy"),

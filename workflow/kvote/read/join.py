@@ -12,7 +12,7 @@ from kvote.read import vocabulary
 from kvote.read.grid import Column, Sheet, frame_columns
 from kvote.read.names import Matches, counts_rows, find_name, folded, match_ids, match_parts
 from kvote.read.sheet import sample_frame
-from kvote.read.vocabulary import COUNTER, SAMPLE_ID, is_a
+from kvote.read.vocabulary import BLANK, COUNTER, SAMPLE_ID, is_a
 
 _ID_HEADERS = (SAMPLE_ID, vocabulary.PLAIN_ID, vocabulary.SUBJECT_ID)
 _ANY_ID = vocabulary.either(*_ID_HEADERS, re.compile(r"\w*(id|identifier|barcode)|title"))
@@ -127,13 +127,12 @@ def _choose_key(
     keys = [key for key in keys if _is_enough(key, ids)]
     if all(counts_rows(key.name, key.cells) for key in keys):
         keys += [key for key in _other_keys(ids, known, sheet, names) if _is_enough(key, ids)]
-    if not keys and sample_column is None and len(names) > 1:
-        turned = sheet.transposed()
-        across = [
-            _Key(turned, "sample", match(ids, turned.columns["sample"]), _OWN)
-            for match in (match_ids, match_parts)
-        ]
-        keys = [key for key in across if _is_enough(key, ids)][:1]
+    if sample_column is None and len(names) > 1:
+        header = list(sheet.columns)[1:]
+        across = match_ids(ids, header) or match_parts(ids, header)
+        most = max((len(key.matches) for key in keys), default=0)
+        if len(across) > most and len(across) * 2 > min(len(ids), len(header)):
+            return _Key(sheet.transposed(), "sample", across, _OWN)
     if not keys:
         return first
     best = max(keys, key=_rank)
@@ -154,9 +153,7 @@ def _other_keys(
         cells = sheet.columns[name]
         listed = set(cells) - {""}
         unique = len(listed) == len(cells) and any(cell[:1].isalpha() for cell in listed)
-        if counts_rows(name, sheet.columns[name]) or not (
-            unique or _names_ids(name) or name == names[0]
-        ):
+        if counts_rows(name, cells) or not (unique or _names_ids(name) or name == names[0]):
             continue
         yield _Key(sheet, name, match_parts(ids, listed), _PART)
         for link, values in known.items():
@@ -207,7 +204,7 @@ def _columns(ids: list[str], key: _Key, joined: Joined) -> list[Column]:
             )
         joined.notes.append("The class file has no ids, so its labels were attached by position.")
         return list(sheet.columns.items())
-    cells, used = sheet.columns[key.name], set(pairs.values())
+    cells, used = key.cells, set(pairs.values())
     if not pairs:
         raise InputError(
             f"the ids in column {quoted(key.name)} ({listing(cells, 3)}) do not match "
@@ -240,11 +237,7 @@ def _one_row_each(key: _Key, notes: list[str]) -> dict[str, dict[str, str]]:
             continue
         column, clashes = {each: cells[found[0]] for each, found in rows.items()}, []
         for each, found in several.items():
-            said = {
-                folded(cells[r]): cells[r]
-                for r in found
-                if folded(cells[r]) not in vocabulary.BLANK
-            }
+            said = {folded(cells[r]): cells[r] for r in found if folded(cells[r]) not in BLANK}
             column[each] = next(iter(said.values())) if len(said) == 1 else ""
             clashes += [each] if len(said) > 1 else []
         doubtful += clashes
