@@ -1,5 +1,5 @@
 """`python -m kvote`."""
 
-from kvote.cli import main
+from kvote.cli import script
 
-raise SystemExit(main())
+script()

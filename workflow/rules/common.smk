@@ -14,7 +14,7 @@ from kvote.files import LIBRARY, PROJECT
 from kvote.flow import folders
 from kvote.flow.fingerprints import code_fingerprint, file_fingerprints
 from kvote.flow.job import Job, run_script, submit
-from kvote.flow.resources import Size, block_ks, k_blocks
+from kvote.flow.resources import Size, block_ks, is_measured, k_blocks
 from kvote.settings.config import Config, anchored, load_yaml, named_files
 from kvote.settings.protocol import Choosing, Clustering, Preparing, Protocol
 from kvote.settings.study import Design, Source, Study
@@ -119,22 +119,23 @@ def for_each_run(pattern, runs=CONFIG.runs):
     return [pattern.format(dataset=dataset, protocol=protocol) for dataset, protocol in runs]
 
 
-def size_of(wildcards):
-    return Size.of(
-        Path(DATASET.format(dataset=wildcards.dataset)), dataset_of(wildcards).expression
-    )
+def size_of(wildcards, stage):
+    folder = Path(DATASET.format(dataset=wildcards.dataset))
+    if stage == "read" or not (folder / "input.json").exists():
+        return Size.of_source(dataset_of(wildcards).expression, folder / ".download/size.json")
+    return Size.of(folder / "input.json", protocol_of(wildcards).pairwise_samples)
 
 
 def threads_for(stage):
-    return lambda wildcards: size_of(wildcards).threads(stage)
+    return lambda wildcards: size_of(wildcards, stage).threads(stage)
 
 
 def memory_for(stage):
-    return lambda wildcards, attempt: size_of(wildcards).mem_mb(stage, attempt)
+    return lambda wildcards, attempt: size_of(wildcards, stage).mem_mb(stage, attempt)
 
 
 def minutes_for(stage):
-    return lambda wildcards, attempt: size_of(wildcards).minutes(stage, attempt)
+    return lambda wildcards, attempt: size_of(wildcards, stage).minutes(stage, attempt)
 
 
 def users_files(settings):

@@ -1,6 +1,23 @@
+rule fetch_matrix:
+    output:
+        measured=f"{DATASET}/.download/size.json",
+    log:
+        f"{DATASET}/fetch.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        expression=lambda w: dataset_of(w).expression,
+        checksum=lambda w: dataset_of(w).checksum,
+        contents=lambda w: file_fingerprints({"expression": dataset_of(w).expression}),
+    run:
+        execute("fetch_matrix", locals(), outdates=True)
+
+
 rule read_dataset:
     input:
         files=lambda w: users_files(dataset_of(w).part(Source)),
+        measured=lambda w: rules.fetch_matrix.output if is_measured(dataset_of(w).expression) else [],
     output:
         dataset=f"{DATASET}/dataset.npz",
         samples=f"{DATASET}/samples.tsv",

@@ -20,7 +20,6 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    gc.set_threshold(200_000)  # imports make many objects and no garbage
     parser = ArgumentParser(
         prog="kvote",
         description="Find the groups of samples in an expression matrix.",
@@ -51,3 +50,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return 0
+
+
+def script() -> None:
+    """The entry point. Unloading the libraries would take a tenth of a short command's time."""
+    gc.set_threshold(200_000)  # imports make many objects and no garbage
+    status = main()
+    gc.freeze()
+    sys.exit(status)

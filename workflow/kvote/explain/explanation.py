@@ -170,7 +170,10 @@ def explain_samples(level: Results, clusters: pd.Series, study: Study) -> None:
     """Fill in the associations, survival and warnings of a level, or of a validation cohort."""
     named, sheet = level.explanation["columns"], level.sheet.loc[clusters.index]
     categories = [it for it in sheet if it in named.values() or associations.named_like_batch(it)]
-    outcomes = [named[role] for role in ("time", "event") if role in named]
+    outcomes = []
+    if study.survival:
+        follow_up, notes = read_follow_up(level.sheet, named["time"], named["event"])
+        outcomes = follow_up.attrs["columns"]
     columns = typed(sheet, categories).drop(columns=outcomes)
     tested = columns.join(associations.quality_columns(level.quality))
     level.associations = table = associations.association_table(tested, clusters)
@@ -187,7 +190,6 @@ def explain_samples(level: Results, clusters: pd.Series, study: Study) -> None:
             warnings += associations.confounding_warnings(tests, named.get("batch"), subject)
     level.explanation["warnings"] += warnings
     if study.survival:
-        follow_up, notes = read_follow_up(level.sheet, *outcomes)
         follow_up = follow_up.join(clusters.rename("cluster"), how="inner")
         adjust = _spelt(sheet, "survival.adjust", study.survival.adjust)
         followed = table.loc[table["fdr"] < associations.SIGNIFICANT, "column"]

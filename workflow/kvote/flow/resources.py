@@ -7,7 +7,8 @@ from pathlib import Path
 
 from kvote.files import read_json
 
-BASE_MB = 500
+BASE_MB = 700
+SMALL_FILE = 5_000_000  # bytes; however it is packed, it fits in the base
 BASE_MINUTES = 10
 MANY_SAMPLES = 2000  # below this, more threads gain nothing
 
@@ -35,25 +36,26 @@ COSTS = {
 
 @dataclass(frozen=True)
 class Size:
-    samples: int
     cells: int
+    paired: int = 0  # the samples of which every pair is compared
 
     @classmethod
-    def of(cls, folder: Path, source: str) -> "Size":
-        """From input.json once it exists, and until then from the size of the user's file."""
-        if (described := folder / "input.json").exists():
-            facts = read_json(described)
-            return cls(facts["n_samples"], facts["n_samples"] * facts["n_genes"])
-        return cls.of_file(Path(source))
+    def of(cls, described: Path, pairwise_samples: int | str) -> "Size":
+        """From a dataset's input.json, and a protocol's setting."""
+        facts = read_json(described)
+        samples = facts["n_samples"]
+        most = pairwise_samples if isinstance(pairwise_samples, int) else samples
+        return cls(samples * facts["n_genes"], min(samples, most))
 
     @classmethod
-    def of_file(cls, source: Path) -> "Size":
-        """Counts, the densest input, take about four bytes a value, or two if compressed."""
-        density = 4 if source.suffix in (".tsv", ".csv", ".txt", ".gct") else 2
-        return cls(0, source.stat().st_size // density if source.is_file() else 0)
+    def of_source(cls, source: str, measured: Path) -> "Size":
+        """Before reading. Counts, the densest text, take about three bytes a value."""
+        if is_measured(source):
+            return cls(read_json(measured)["cells"] if measured.exists() else 0)
+        return cls(Path(source).stat().st_size // 3 if Path(source).is_file() else 0)
 
     def threads(self, stage: str) -> int:
-        return COSTS[stage].threads if self.samples > MANY_SAMPLES else 1
+        return COSTS[stage].threads if self.paired >= MANY_SAMPLES else 1
 
     def mem_mb(self, stage: str, attempt: int) -> int:
         """Each retry doubles it."""
@@ -64,7 +66,14 @@ class Size:
 
     def _megabytes(self, stage: str) -> float:
         cost = COSTS[stage]
-        return 8e-6 * (cost.matrices * self.cells + cost.squares * self.samples**2)
+        return 8e-6 * (cost.matrices * self.cells + cost.squares * self.paired**2)
+
+
+def is_measured(source: str) -> bool:
+    """Whether a matrix needs fetching or opening to know its size: it is remote or packed."""
+    is_big = Path(source).is_file() and Path(source).stat().st_size > SMALL_FILE
+    is_text = source.lower().endswith((".tsv", ".csv", ".txt", ".gct"))
+    return "://" in source or ".h5ad" in source.lower() or (is_big and not is_text)
 
 
 def k_blocks(ks: range, k_per_job: int) -> list[str]:

@@ -15,6 +15,8 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
+from bs4.dammit import UnicodeDammit
+
 from kvote.errors import InputError, listing, reason
 from kvote.files import PathLike
 from kvote.progress import logger
@@ -78,6 +80,13 @@ def first_bytes(path: Path) -> bytes:
         return file.read(100)
 
 
+def forecast_cells(path: Path) -> int:
+    """About how many values a table holds, from the separators in its first blocks."""
+    with _opened(path) as (file, raw):
+        start = file.read(8 * _BLOCK_BYTES)
+        return sum(map(start.count, b"\t,; ")) * path.stat().st_size // max(1, raw.tell())
+
+
 def unpack(path: Path, destination: IO[bytes], limit: str) -> None:
     """Copy a file's unpacked bytes, up to the named limit."""
     with _opened(path) as (file, _):
@@ -118,16 +127,12 @@ def reported(file: IO[bytes], label: str) -> Iterator[bytes]:
 def _decoded(blocks: Iterator[bytes], encoding: str | None) -> Iterator[str]:
     """ASCII shows no encoding, so the first block with anything else decides."""
     for block in blocks:
-        if not encoding and block.isascii():
+        if encoding or not block.isascii():
+            whole = block.rstrip(_NOT_ASCII) if len(block) == _BLOCK_BYTES else block
+            encoding = encoding or UnicodeDammit(whole, user_encodings=_ENCODINGS).original_encoding
+            yield from codecs.iterdecode(chain([block], blocks), encoding or "utf-8")
+        else:
             yield block.decode()
-            continue
-        from bs4.dammit import UnicodeDammit  # 40 ms, a seventh of `kvote inspect`
-
-        whole = (
-            block.rstrip(_NOT_ASCII) if len(block) == _BLOCK_BYTES else block
-        )  # whole characters
-        encoding = encoding or UnicodeDammit(whole, user_encodings=_ENCODINGS).original_encoding
-        yield from codecs.iterdecode(chain([block], blocks), encoding or "utf-8")
 
 
 def _lines(texts: Iterator[str], share_read: Callable[[], float]) -> Iterator[Line]:

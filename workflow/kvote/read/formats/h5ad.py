@@ -1,11 +1,14 @@
 """AnnData files."""
 
+import math
 import subprocess
 import sys
 import tempfile
 import warnings
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -35,6 +38,29 @@ with h5py.File(sys.argv[1], "r") as file:
 
 def read_h5ad(path: Path, settings: Reading) -> Grid:
     """Read `X`, with `obs` and `var` as annotations."""
+    with _opened(path) as (anndata, file):
+        values = None
+        if "X" in file:
+            check_shape(*_shape(file["X"]))
+            values = anndata.io.read_elem(file["X"])
+        samples, genes = (anndata.io.read_elem(file[key]) for key in ("obs", "var"))
+        has_raw = hasattr(file.get("raw"), "keys") or "raw.X" in file
+        return anndata_grid(values, samples, genes, list(file.get("layers", ())), has_raw)
+
+
+def declared_cells(path: Path) -> int:
+    """The size of `X` once it is dense, which a sparse file's own size does not show."""
+    with _opened(path) as (_, file):
+        return math.prod(_shape(file["X"])) if "X" in file else 0
+
+
+def _shape(stored: Any) -> list[int]:
+    return [int(side) for side in stored.attrs.get("shape", getattr(stored, "shape", ()))]
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[ModuleType, Any]]:
+    """The optional anndata package, and the open HDF5 file."""
     try:
         import anndata
         import h5py
@@ -47,17 +73,7 @@ def read_h5ad(path: Path, settings: Reading) -> Grid:
             unpack(path, copy, "bytes")
             path = Path(copy.name)
         _try_apart(path)
-        file = stack.enter_context(h5py.File(path, "r"))
-        values = None
-        if "X" in file:
-            stored = file["X"]
-            check_shape(
-                *map(int, stored.attrs["shape"] if isinstance(stored, h5py.Group) else stored.shape)
-            )
-            values = anndata.io.read_elem(stored)
-        samples, genes = (anndata.io.read_elem(file[key]) for key in ("obs", "var"))
-        has_raw = isinstance(file.get("raw"), h5py.Group) or "raw.X" in file
-        return anndata_grid(values, samples, genes, list(file.get("layers", ())), has_raw)
+        yield anndata, stack.enter_context(h5py.File(path, "r"))
 
 
 def anndata_grid(
