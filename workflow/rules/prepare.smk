@@ -17,7 +17,9 @@ rule fetch_matrix:
 rule read_dataset:
     input:
         files=lambda w: users_files(dataset_of(w).part(Source)),
-        measured=lambda w: rules.fetch_matrix.output if is_measured(dataset_of(w).expression) else [],
+        measured=lambda w: (
+            rules.fetch_matrix.output if is_measured(dataset_of(w).expression) else []
+        ),
     output:
         dataset=f"{DATASET}/dataset.npz",
         samples=f"{DATASET}/samples.tsv",
