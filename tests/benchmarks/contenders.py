@@ -36,9 +36,9 @@ def mann_whitney(values, labels):
     return rows
 
 
-def consensus(algorithm):
+def consensus(algorithm, ks=range(2, 11), resamples=100):
     def run(values, labels):
-        results = kvote.consensus(values, algorithm, range(2, 11), resamples=100)
+        results = kvote.consensus(values, algorithm, ks, resamples)
         return {k: result.matrix for k, result in results.items()}[len(set(labels[0]))]
 
     return run
@@ -50,12 +50,13 @@ def discover(values, labels):
 
 WORK = {function.__name__: function for function in (floor, score, mann_whitney, discover)}
 WORK |= {"consensus_hc": consensus("hierarchical-average"), "consensus_km": consensus("kmeans")}
+WORK |= {"consensus_pam": consensus("pam"), "consensus_nmf": consensus("nmf", range(2, 7), 10)}
 
 if __name__ == "__main__":
     work, folder = WORK[sys.argv[1]], Path(sys.argv[2])
     values = np.loadtxt(folder / "values.tsv")
     labels = np.loadtxt(folder / "labels.tsv", dtype=int, ndmin=2)
-    work(values[:40, :50], labels[:, :40])  # kvote imports lazily
+    work(values[:40, :50], labels[:, :40])  # loads the libraries
     times = []
     while len(times) < 5 and sum(times) < 5:
         start = time.perf_counter()

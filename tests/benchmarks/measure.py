@@ -1,39 +1,45 @@
-"""Run a command in a process of its own, for its time and peak memory."""
+"""Run a command in a process of its own, for its time, its memory and its longest silence."""
 
+import contextlib
+import itertools
 import os
 import subprocess
-import sys
+import threading
+import time
 from typing import NamedTuple
+
+import psutil
 
 ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")}
 
 
 class Measured(NamedTuple):
     seconds: float
-    megabytes: float  # of the largest single process
-
-
-# A child starts with its parent's peak memory, so a small process of our own does the starting.
-STARTER = """
-import resource, subprocess, sys, time
-start = time.perf_counter()
-status = subprocess.call(sys.argv[1:], stderr=subprocess.STDOUT)
-peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-print(time.perf_counter() - start, peak / 1024, file=sys.stderr)
-sys.exit(status)
-"""
+    megabytes: float  # the peak of the sum over concurrent processes
+    silence: float  # the most seconds between two lines of output
 
 
 def measure(command, environment=ONE_THREAD):
-    done = subprocess.run(
-        [sys.executable, "-c", STARTER, *map(str, command)],
-        capture_output=True,
-        text=True,
-        env=os.environ | environment,
-    )
-    if done.returncode:
-        raise SystemExit(f"{command} failed:\n{done.stdout[-3000:]}{done.stderr}")
-    return Measured(*map(float, done.stderr.split()))
+    moments, lines, peak = [time.perf_counter()], [], [0]
+    output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    process = psutil.Popen(list(map(str, command)), env=os.environ | environment, **output)
+
+    def watch():
+        while process.returncode is None:
+            with contextlib.suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                peak[0] = max(peak[0], sum(it.memory_info().rss for it in family))
+            time.sleep(0.1)
+
+    threading.Thread(target=watch, daemon=True).start()
+    for line in process.stdout:
+        lines.append(line)
+        moments.append(time.perf_counter())
+    if process.wait():
+        raise SystemExit(f"{command} failed:\n{''.join(lines)[-3000:]}")
+    moments.append(time.perf_counter())
+    silence = max(later - earlier for earlier, later in itertools.pairwise(moments))
+    return Measured(moments[-1] - moments[0], peak[0] / 1e6, silence)
 
 
 def row(*cells):

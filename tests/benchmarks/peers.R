@@ -29,6 +29,13 @@ work <- list(
   },
   consensus_hc = function() consensus("hc"),
   consensus_km = function() consensus("km"),
+  consensus_pam = function() consensus("pam"),
+  consensus_nmf = function() {
+    suppressMessages(library(NMF))
+    amounts <- t(values) - apply(values, 2, min)
+    fits <- lapply(2:6, function(k) NMF::nmf(amounts, k, nrun = 10, seed = 1, .pbackend = "seq"))
+    NMF::consensus(fits[[length(unique(labels[1, ])) - 1]])
+  },
   gap = function() {
     set.seed(1)
     table <- clusGap(values, kmeans, K.max = 10, B = 20, d.power = 2, verbose = FALSE)$Tab

@@ -1,9 +1,11 @@
 """Time kvote beside its peers, and print the tables of docs/performance.md.
 
-The peers need R with fpc, cluster and ConsensusClusterPlus. Name parts to run only those.
+The peers need R with fpc, cluster, NMF and ConsensusClusterPlus. Name parts to run only those.
 """
 
 import argparse
+import functools
+import shutil
 import statistics
 import sys
 import tempfile
@@ -16,7 +18,7 @@ from measure import header, measure, row
 from simulated import planted, write_tsv
 from sklearn.metrics import adjusted_rand_score
 
-from kvote.files import PROJECT, read_json
+from kvote.files import PROJECT
 
 HERE = Path(__file__).resolve().parent
 CORES = "2"
@@ -49,15 +51,20 @@ class Problem:
         return Result(seconds, megabytes, np.loadtxt(self.folder / "answer.tsv"))
 
 
-def compare(work, ours, against, theirs, target, agreement):
-    ratio = f"{theirs.seconds / ours.seconds:.0f}x faster"
-    if "most" in target:
-        ratio = f"{ours.seconds / theirs.seconds:.2f}x"
-    row(work, ours, against, theirs, ratio, target, agreement)
+def compare(work, ours, against, theirs, agreement):
+    ratio = theirs.seconds / ours.seconds
+    row(
+        work,
+        ours,
+        against,
+        theirs,
+        f"{ratio:.0f}x faster" if ratio > 3 else f"{1 / ratio:.2f}x the time",
+        agreement,
+    )
 
 
 def indices(folder):
-    header("Work", "kvote", "Against", "Theirs", "Ratio", "Target", "Answers")
+    header("Work", "kvote", "Against", "Theirs", "Ratio", "Answers")
     for n, whole in ((3000, False), (3000, True), (200, False)):
         rng = np.random.default_rng(n)
         values = rng.integers(5, size=(n, 50)) if whole else rng.normal(size=(n, 50))
@@ -66,29 +73,33 @@ def indices(folder):
         problem = Problem(folder, values, [pd.factorize(it.argmax(axis=1))[0] for it in labels])
         work, ours = f"27 partitions of {n:,}{', integers' * whole}", problem.python("score")
         if n > 200:
-            target = "at most 2.5x" if whole else "at most 1.5x"
-            compare(work, ours, "`pdist` and `argsort`", problem.python("floor"), target, "")
+            compare(work, ours, "`pdist` and `argsort`", problem.python("floor"), "")
         if not whole:
-            peer = ("`mannwhitneyu`", "30x") if n > 200 else ("fpc", "200x")
+            peer = "`mannwhitneyu`" if n > 200 else "fpc"
             theirs = problem.python("mann_whitney") if n > 200 else problem.r("fpc")
             np.testing.assert_allclose(ours.answer, theirs.answer, atol=1e-9)
-            compare(work, ours, peer[0], theirs, peer[1], "equal to 1e-9")
+            compare(work, ours, peer, theirs, "equal to 1e-9")
 
 
 def consensus(folder):
-    header("Work", "kvote", "Against", "Theirs", "Ratio", "Target", "Answers")
-    for name, n, target in (("consensus_hc", 1000, "20x"), ("consensus_km", 200, "10x")):
+    header("Work", "kvote", "Against", "Theirs", "Ratio", "Answers")
+    for name, title, n in (
+        ("nmf", "NMF", 200),
+        ("pam", "PAM", 500),
+        ("hc", "hierarchical", 1000),
+        ("km", "k-means", 200),
+    ):
         values, labels = planted(n, 2000, 4)
         problem = Problem(folder, values, labels)
-        ours, theirs = problem.python(name), problem.r(name)
+        ours, theirs = problem.python(f"consensus_{name}"), problem.r(f"consensus_{name}")
         errors = [np.abs(it.answer - (labels[:, None] == labels)).mean() for it in (ours, theirs)]
         agreement = "mean error at the true k: {:.4f} and {:.4f}".format(*errors)
-        work = f"Consensus, {'hierarchical' if n > 200 else 'k-means'}, {n:,}"
-        compare(work, ours, "ConsensusClusterPlus", theirs, target, agreement)
+        peer = "NMF" if name == "nmf" else "ConsensusClusterPlus"
+        compare(f"Consensus, {title}, {n:,}", ours, peer, theirs, agreement)
     ours, gap = problem.python("discover"), problem.r("gap")
     both = Result(theirs.seconds + gap.seconds, max(theirs.megabytes, gap.megabytes), gap.answer)
     agreement = f"k = {ours.answer:.0f} and {gap.answer:.0f}; 4 planted"
-    compare("`kvote.discover`, 200", ours, "the same and `clusGap`", both, "5x", agreement)
+    compare("`kvote.discover`, 200", ours, "the same and `clusGap`", both, agreement)
 
 
 def reading(folder):
@@ -102,41 +113,83 @@ def reading(folder):
         row(f"`{call.partition('(')[0]}`", *cost)
 
 
-def run_cohort(folder, n, k, *options):
-    values, labels = planted(n, 20000, k)
+@functools.cache
+def one_import():
+    command = [sys.executable, "-c", "import sklearn.cluster"]
+    return statistics.median(measure(command, {}).seconds for _ in range(7))
+
+
+def show(work, cost, *more):
+    row(
+        work,
+        f"{cost.seconds:.1f}",
+        f"{cost.seconds / one_import():.1f}",
+        f"{cost.megabytes / 1000:.1f}",
+        *more,
+    )
+
+
+def run_cohort(folder, n, genes, k):
+    """`kvote run` from a TSV to the report: its cost, and what it found."""
+    values, labels = planted(n, genes, k)
     write_tsv(folder / "cohort.tsv", values)
     del values
     out = folder / f"cohort{n}"
     command = [sys.executable, "-m", "kvote", "run", folder / "cohort.tsv", "--out", out]
-    cost = measure([*command, "--cores", CORES, *options], {})
-    run = out / "results/datasets/cohort/discover"
-    clusters = pd.read_csv(run / "assignments.tsv", sep="\t")["cluster"]
-    return cost, read_json(run / "summary.json")["k"], adjusted_rand_score(clusters, labels)
+    cost = measure([*command, "--cores", CORES], {})
+    clusters = pd.read_csv(out / "results/datasets/cohort/discover/assignments.tsv", sep="\t")[
+        "cluster"
+    ]
+    shutil.rmtree(out)
+    found = f"{clusters.max()} of {k} groups, ARI {adjusted_rand_score(clusters, labels):.3f}"
+    show(f"`kvote run`, {n:,} x {genes:,}", cost, f"{cost.silence:.0f}", found)
 
 
 def workflow(folder):
-    unit = [measure([sys.executable, "-c", "import sklearn.cluster"], {}) for _ in range(7)]
-    unit = statistics.median(it.seconds for it in unit)
-    header("Work", "Seconds", f"Imports of {unit:.2f} s", "Target")
-
-    def show(work, cost, target):
-        row(work, f"{cost.seconds:.1f}", f"{cost.seconds / unit:.1f}", target)
-
+    header("Work", "Seconds", f"Imports of {one_import():.2f} s", "GB")
     snakemake = [sys.executable, "-m", "snakemake", "-s", PROJECT / "Snakefile", "-c", CORES, "-d"]
-    show("`snakemake papers`, cold", measure([*snakemake, folder / "papers", "papers"], {}), 50)
-    show("`snakemake`, cold", measure([*snakemake, folder / "all"], {}), "120, aiming at 60")
-    show("`snakemake`, nothing to do", measure([*snakemake, folder / "all"], {}), 2.5)
-    show("`kvote run`, 200 x 20,000", run_cohort(folder, 200, 4)[0], 25)
+    show("`snakemake papers`, cold", measure([*snakemake, folder / "papers", "papers"], {}))
+    show("`snakemake`, cold", measure([*snakemake, folder / "all"], {}))
+    show("`snakemake`, nothing to do", measure([*snakemake, folder / "all"], {}))
+    kvote, matrix = [sys.executable, "-m", "kvote"], PROJECT / "data/colon/expression.tsv.gz"
+    show("`kvote inspect`, 62 x 2,000", measure([*kvote, "inspect", matrix], {}))
+    model = folder / "all/results/datasets/colon/discover/model.json"
+    for command in ("classify", "validate"):
+        show(f"`kvote {command}`, 62 x 2,000", measure([*kvote, command, model, matrix], {}))
 
 
 def scale(folder):
-    header("Samples x 20,000", "Largest k", "Seconds", "MB", "Planted", "Found", "ARI")
-    for n, k, most in ((100, 3, 10), (1000, 8, 10), (10000, 30, 35)):
-        cost, found, ari = run_cohort(folder, n, k, "--k", f"2-{most}")
-        row(f"{n:,}", most, f"{cost.seconds:.0f}", f"{cost.megabytes:.0f}", k, found, f"{ari:.3f}")
+    header(
+        "Work", "Seconds", f"Imports of {one_import():.2f} s", "GB", "Longest silence, s", "Found"
+    )
+    for shape in ((200, 20_000, 4), (1000, 20_000, 8), (10_000, 20_000, 30), (500, 450_000, 4)):
+        run_cohort(folder, *shape)
 
 
-PARTS = {part.__name__: part for part in (indices, consensus, reading, workflow, scale)}
+RARE_GROUP = """
+import sys, numpy as np, pandas as pd, kvote
+from sklearn.metrics import adjusted_rand_score
+n, rng = int(sys.argv[1]), np.random.default_rng(0)
+labels = np.r_[rng.integers(5, size=n - 100), [5] * 100]
+centres = rng.normal(8, 1.5, 3000) + 2 * (rng.random((6, 3000)) < 0.03)
+values = rng.standard_normal((n, 3000))
+for row, label in zip(values, labels):
+    row += centres[label]
+found = kvote.discover(pd.DataFrame(values, copy=False))
+smallest, agreement = min(found.summary["sizes"]), adjusted_rand_score(labels, found.labels)
+said = f"{found.k} of 6 groups, the smallest of {smallest}, ARI {agreement:.3f}"
+open(sys.argv[2], "w").write(said)
+"""
+
+
+def cohorts(folder):
+    header("Work", "Seconds", f"Imports of {one_import():.2f} s", "GB", "Found")
+    for n in (3000, 30_000):
+        cost = measure([sys.executable, "-c", RARE_GROUP, n, folder / "found"], {})
+        show(f"`kvote.discover`, {n:,} x 3,000", cost, (folder / "found").read_text())
+
+
+PARTS = {part.__name__: part for part in (indices, consensus, reading, workflow, scale, cohorts)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+import kvote
 from builders import call, copy_project
 from places import DATA, ROOT
 
@@ -20,20 +21,26 @@ def blocks(page, language):
 @pytest.mark.slow
 def test_the_tutorial(tmp_path):
     clone = copy_project(tmp_path)
-    (clone / "tests").symlink_to(ROOT / "tests")
+    (clone / "docs").symlink_to(ROOT / "docs")
     script = "\n".join(['kvote() { python -m kvote "$@"; }', *blocks("docs/tutorial.md", "bash")])
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     environment = os.environ | {"PATH": path, "PYTHONPATH": str(clone / "workflow")}
     output = call(["bash", "-e", "-c", script], cwd=clone, env=environment).stdout
     assert blocks("docs/tutorial.md", "text")[0].strip() in output
-    run = clone / "my_run/results/datasets/study/discover"
+    run = clone / "results/datasets/study/discover"
     assigned, classified = (
         [line.split("\t")[:2] for line in table.read_text().splitlines()]
         for table in (run / "assignments.tsv", clone / "classified.tsv")
     )
     assert assigned == classified
     assert [path.name for path in (clone / "results/datasets").iterdir()] == ["study"]
-    assert (clone / "results/index.html").exists()
+    found = kvote.Run.load(run)
+    assert found.clusters["name"].tolist() == ["Proliferative", "Immune", "Stromal"]
+    best_sets = found.enrichment.groupby("cluster")["gene_set"].first()
+    assert best_sets.tolist() == ["proliferation", "immune_response", "stroma"]
+    assert found.summary["survival"]["adjusted_p_value"] < 0.05
+    assert found.details["validation/arrays/groups"]["replicated"].all()
+    assert "Proliferative" in (run / "report.html").read_text()
 
 
 def test_the_python_example(tmp_path, monkeypatch):
