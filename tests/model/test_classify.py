@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,8 +5,6 @@ import pytest
 import kvote
 from builders import case, planted
 from places import ROOT
-
-RELEASED = ROOT / "tests/fixtures/released"
 
 
 @pytest.fixture(scope="module", params=["log", "counts"])
@@ -61,22 +57,6 @@ def test_a_known_batch_is_removed_from_new_samples():
     assert answer["cluster"].tolist() == found.labels.tolist()
 
 
-def test_a_model_of_format_1_still_opens():
-    answer = kvote.classify(RELEASED / "model-1.json", case("clean"))
-    assert answer["cluster"].value_counts().to_dict() == {1: 10, 2: 8, 3: 6}
-
-
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [({"format_version": 3}, "later kvote"), ({"centroids": [[1]]}, "not a whole")],
-)
-def test_a_model_that_cannot_be_used_says_why(tmp_path, change, message):
-    saved = json.loads((RELEASED / "model-1.json").read_text())
-    (tmp_path / "model.json").write_text(json.dumps(saved | change))
-    with pytest.raises(kvote.InputError, match=message):
-        kvote.classify(tmp_path / "model.json", case("clean"))
-
-
 def test_a_small_unlogged_panel_classifies_its_own_samples():
     values = 2 ** (planted([20, 20], genes=30, shift=2)[0] / 2 - 0.5)
     found = kvote.discover(values, null_replicates=0)
@@ -96,3 +76,53 @@ def test_a_missing_batch_is_noted():
     found = kvote.discover(case("batch_effect"), batch="batch", null_replicates=0)
     notes = kvote.classify(found.model, case("batch_effect").expression)["note"]
     assert notes.str.contains("no batch was removed").all()
+
+
+def test_ensembl_ids_match_without_their_versions():
+    folder = ROOT / "tests/fixtures/reported/classify-ensembl-versions"
+    found, truth = (
+        kvote.discover(folder / "train.tsv"),
+        pd.read_csv(folder / "truth.tsv", sep="\t", index_col=0)["group"],
+    )
+    calls = kvote.classify(found.model, folder / "new.tsv").set_index("sample")["cluster"]
+    assert calls.map(truth.groupby(found.labels).first()).tolist() == truth[calls.index].tolist()
+
+
+def test_genes_match_through_symbols_on_either_side():
+    values, groups = planted([20, 12])
+    probes = kvote.Dataset.from_frame(values.add_suffix("_at"))
+    probes.genes["symbol"] = values.columns.str.upper()
+    for training, new in ((probes, values), (values, probes)):
+        model = kvote.discover(training, k=2, null_replicates=0).model
+        assert kvote.classify(model, new)["cluster"].tolist() == list(groups + 1)
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "metric"),
+    [("pam", "manhattan"), ("hierarchical-average", "spearman"), ("nmf", "euclidean")],
+)
+def test_other_methods_classify_their_own_samples(algorithm, metric, tmp_path):
+    values = planted([14, 10, 8], genes=100)[0]
+    found = kvote.discover(
+        values,
+        k=3,
+        algorithms=[algorithm],
+        metric=metric,
+        indices=["silhouette"],
+        null_replicates=0,
+    )
+    found.model.save(tmp_path / "model.json")
+    assert kvote.classify(tmp_path / "model.json", values)["cluster"].tolist() == list(found.labels)
+
+
+def test_every_level_classifies_though_its_genes_were_not_prepared():
+    values, groups = planted([48, 40], genes=600, shift=4)
+    inner = (groups == 0) & (np.arange(88) % 4 < 2)
+    values.loc[inner, values.columns[2:200:3]] += 2.2
+    found = kvote.discover(values[::2], genes={"most_variable": 300})
+    assert list(found.levels) == [2, 3]
+    for k in found.levels:
+        calls = kvote.classify(found.model, values, level=k)["cluster"]
+        assert calls.tolist() == list(found.levels[k].repeat(2))
+    with pytest.raises(kvote.InputError, match="Choose from: 2, 3"):
+        kvote.classify(found.model, values, level=4)

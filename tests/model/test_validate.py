@@ -1,20 +1,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+from cohorts import elsewhere, shuffled
+from scipy.stats import ttest_ind
 
 import kvote
 from builders import planted, write_matrix
 from kvote.cli import main
-
-
-def elsewhere(values, seed=0):
-    """As another platform would measure the same samples."""
-    rng, genes = np.random.default_rng([1, seed]), values.shape[1]
-    return (
-        (values - values.mean()) * rng.lognormal(0, 0.3, genes)
-        + values.mean()
-        + rng.normal(0, 2, genes)
-    )
+from kvote.model.replication import group_evidence
+from kvote.model.signature import Signature
 
 
 @pytest.fixture(scope="module")
@@ -36,8 +30,7 @@ def test_planted_groups_replicate_on_another_platform(study):
 
 def test_shuffled_genes_do_not_validate(study):
     found, cohort, _ = study
-    shuffled = cohort.set_axis(np.random.default_rng(0).permutation(cohort.columns), axis=1)
-    result = kvote.validate(found.model, shuffled)
+    result = kvote.validate(found.model, shuffled(cohort))
     assert not result.replicated
     assert (result.assignments["cluster"] == "unassigned").mean() >= 0.9
 
@@ -99,7 +92,48 @@ def test_the_command_prints_the_groups_and_the_answer(study, tmp_path, capsys):
     found, cohort, _ = study
     found.model.save(tmp_path / "model.json")
     matrix = write_matrix(tmp_path / "other.tsv", cohort)
-    assert main(["validate", str(tmp_path / "model.json"), matrix]) == 0
+    assert main(["validate", str(tmp_path / "model.json"), matrix, "--out", str(tmp_path)]) == 0
+    assert len(pd.read_csv(tmp_path / "assignments.tsv")) == 60
     printed = capsys.readouterr()
     assert printed.out.count("\tTrue\t") == 3
     assert printed.err.startswith("All 3 clusters replicate")
+
+
+def test_the_statistics_match_their_definitions():
+    values, groups = planted([12, 9], genes=40, shift=0.7)
+    signature = Signature.fit(values.to_numpy(), groups.to_numpy() + 1)
+    cohort = planted([12, 9], genes=40, shift=0.7, seed=1)[0].to_numpy()
+    table = group_evidence(signature, cohort, groups.to_numpy(), np.ones(21, bool))
+    neighbours = (np.corrcoef(cohort - cohort.mean(axis=0)) - 2 * np.eye(21)).argmax(axis=1)
+    same = pd.Series(groups.to_numpy()[neighbours] == groups).groupby(groups).mean()
+    assert table["in_group_proportion"].tolist() == pytest.approx(same.tolist(), abs=1e-4)
+    axis = values[:12].mean() - values[12:].mean()
+    places = cohort @ (axis - axis.mean())
+    d = ttest_ind(places[:12], places[12:]).statistic * np.sqrt(1 / 12 + 1 / 9)
+    assert table["statistic"].tolist() == pytest.approx([d, d], abs=1e-4)
+
+
+def test_real_groups_in_other_genes_do_not_validate():
+    model = kvote.discover(planted([30, 30], genes=300)[0], k=2, null_replicates=0).model
+    rng = np.random.default_rng(1)
+    cohorts = (
+        rng.normal(size=(2, 300)).repeat(30, axis=0) * 2 + rng.normal(8, 1, (60, 300))
+        for _ in range(10)
+    )
+    frames = (pd.DataFrame(it).add_prefix("g") for it in cohorts)
+    assert sum(kvote.validate(model, it).replicated for it in frames) <= 1
+
+
+def test_a_run_without_clusters_has_nothing_to_validate():
+    values = planted([60], shift=0)[0]
+    result = kvote.validate(kvote.discover(values[:30]).model, values[30:])
+    assert not result.replicated
+    assert "nothing to validate" in result.answer
+
+
+def test_a_cohorts_own_batches_are_removed(study):
+    found, cohort, groups = study
+    sheet = pd.DataFrame({"plate": np.tile(["a", "b"], 30)}, cohort.index)
+    cohort = cohort + np.outer(sheet["plate"] == "a", np.random.default_rng(5).normal(0, 8, 300))
+    result = kvote.validate(found.model, cohort, samples=sheet, batch="plate")
+    assert result.assignments["cluster"].tolist() == groups.tolist()

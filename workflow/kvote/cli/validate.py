@@ -2,20 +2,34 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from kvote.cli import classify
 from kvote.cli.options import add_settings, given
+from kvote.files import write_json
 from kvote.model.validate import validate_cohort
 from kvote.settings.study import Annotations
+from kvote.tables import write_table
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     classify.add_arguments(parser)
-    add_settings(parser, Annotations, "batch")
+    add_settings(parser, Annotations, "class", "batch")
+    parser.add_argument(
+        "--survival", nargs=2, metavar=("TIME", "EVENT"), help="The sheet's columns of follow-up."
+    )
+    parser.add_argument("--out", type=Path, metavar="FOLDER", help="Write every table here too.")
 
 
 def main(arguments: Namespace) -> None:
-    about = Annotations.checked(given(arguments, Annotations))
-    found = validate_cohort(*classify.read_inputs(arguments), about, arguments.level)
+    about = given(arguments, Annotations)
+    if arguments.survival:
+        about["survival"] = dict(zip(("time", "event"), arguments.survival, strict=True))
+    inputs = classify.read_inputs(arguments)
+    found = validate_cohort(*inputs, Annotations.checked(about), arguments.level)
+    if arguments.out:
+        for name, table in found.tables.items():
+            write_table(arguments.out / f"{name}.tsv", table)
+        write_json(arguments.out / "validation.json", found.facts)
     classify.print_table(found.groups)
     print(found.answer, *found.facts["notes"], sep="\n", file=sys.stderr)

@@ -10,27 +10,36 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import logsumexp, softmax
 
-from kvote.arrays import Floats, Ints
+from kvote.arrays import Bools, Floats, Ints
 from kvote.cluster.prototypes import Prototypes
-from kvote.model.signature import Signature, centred, correlations, p_values, rms
+from kvote.model.signature import (
+    RELATED,
+    SIGNIFICANT,
+    Signature,
+    centred,
+    correlations,
+    p_values,
+    rms,
+)
 
 # Differences shrink in another cohort, since markers are chosen where chance helped them.
 SHRINKAGES = (0.5, 0.7, 1.0)
 # What the cloud and the prior count for, in samples. Real clusters are not Gaussian, so if every
 # sample of a large cohort counted, the misfit alone would decide.
-CLOUD, PRIOR = 10, 3
+CLOUD, PRIOR = 20, 3
 DRIFT = 0.5  # of a cluster's deviation: how far two laboratories' versions of it lie apart
 STEPS = 20
+SUPPORTED = 0.75  # three to one
 
 
 class Aligned(NamedTuple):
     """Each array has a row for each sample."""
 
-    values: Floats  # less the shift: comparable with the signature's patterns
     nearest: Ints  # from 0
-    support: Floats  # the probability of those mixes under which it is the nearest
-    margin: Floats
-    distance: Floats  # from the nearest pattern, as a root mean square
+    is_like: Bools  # whether it resembles that cluster
+    is_sure: Bools  # whether that is its cluster under most mixes that fit
+    confidence: Floats
+    distance: Floats  # over the cohort's median
     p_value: Floats
 
 
@@ -56,42 +65,51 @@ def align(signature: Signature, values: Floats) -> Aligned:
         for mix in mixes
         for shrinkage in SHRINKAGES
     ]
-    priors = np.repeat([1, *[1 / k] * k], len(SHRINKAGES))
-    weights = softmax(np.log(priors) + [score for score, _ in fits])
-    places = np.array([place for _, place in fits])
+    scores, places, calls = map(np.array, zip(*fits, strict=True))
+    mixed = len(SHRINKAGES)  # the first fits
+    weights = softmax(scores - np.log(k) * (np.arange(len(fits)) >= mixed))
+    # In a mixed cohort correlation decides, which is blind to the strength of a pattern.
     directions = axes.T @ (patterns.T / np.linalg.norm(patterns, axis=1).clip(1e-12))
+    calls[:mixed] = ((points + places[:mixed, None]) @ directions).argmax(axis=2)
     rows, support = np.arange(n), np.zeros((n, k))
-    for weight, place in zip(weights, places, strict=True):
-        support[rows, ((points + place) @ directions).argmax(axis=1)] += weight
-    offset = axes @ (weights @ places)
-    aligned, nearest = deviations / unit + offset, support.argmax(axis=1)
-    centres = weights @ np.tile(SHRINKAGES, k + 1) * patterns
+    for weight, called in zip(weights, calls, strict=True):
+        support[rows, called] += weight
+    offset, nearest = axes @ (weights @ places), support.argmax(axis=1)
+    centres = Prototypes("euclidean", weights @ np.tile(SHRINKAGES, k + 1) * patterns)
+    squares = centres.distances(deviations / unit + offset)
+    distance = np.sqrt(squares[rows, nearest])
 
-    # The offset is an estimate and would flatter any sample, so neither test sees it.
+    # The offset is an estimate and would flatter any sample, so neither correlation adds it.
     def beyond_baseline(some: Floats) -> Floats:
         return some - np.outer(some @ baseline, baseline) / (baseline @ baseline + 1e-12)
 
     likeness = np.maximum(
         correlations(deviations, patterns - offset),
         correlations(beyond_baseline(values), beyond_baseline(patterns)),
-    )
-    return Aligned(
-        aligned,
-        nearest,
-        support[rows, nearest],
-        _margins(aligned, centres, nearest),
-        np.sqrt(((aligned - centres[nearest]) ** 2).mean(axis=1)),
-        p_values(likeness[rows, nearest], genes, 2 * k),
-    )
+    )[rows, nearest]
+    p_value = p_values(likeness, genes, 2 * k)
+    # Genes vary together, so a related kind of sample beats chance too, but by far less than a
+    # member. A cohort of one kind cannot be its own yardstick.
+    typical = np.median(likeness) if weights[:mixed].sum() > 0.5 else signature.likeness
+    is_like = (p_value < SIGNIFICANT) & (likeness > typical / 2)
+    if is_like.mean() < RELATED:
+        is_like[:] = False
+    else:  # a sample between two clusters correlates with neither, and yet is no stranger
+        is_like |= distance <= np.quantile(distance[is_like], 0.9)
+    is_sure = support[rows, nearest] >= SUPPORTED
+    confidence = centres.margins(squares, nearest) * support[rows, nearest] * (1 - p_value)
+    distance /= np.median(distance) + 1e-12
+    return Aligned(nearest, is_like, is_sure, confidence, distance, p_value)
 
 
 def _fit(
     points: Floats, centres: Floats, prior: Floats, within: float, seen: Floats, doubt: float
-) -> tuple[float, Floats]:
+) -> tuple[float, Floats, Ints]:
     """Move centred points onto a mixture with fixed centres, by expectation-maximisation.
 
     The cohort's mean was `seen` at some place, with variance `doubt`. The `prior` mix and the
-    variance `within` clusters may change. Returns the log posterior and the cohort's place.
+    variance `within` clusters may change. Returns the log posterior, the cohort's place, and
+    each point's likeliest centre.
     """
     weight, axes = min(len(points), CLOUD), centres.shape[1]
     mix, variance, place = prior, within, prior @ centres
@@ -106,9 +124,5 @@ def _fit(
         variance = (weight * scatter + PRIOR * within) / (weight + PRIOR)
     score = weight * logsumexp(logs, axis=1).mean() - ((place - seen) ** 2).sum() / (2 * doubt)
     score += PRIOR * (prior @ np.log(mix / prior))
-    return score - PRIOR * axes / 2 * (np.log(variance / within) + within / variance), place
-
-
-def _margins(values: Floats, centres: Floats, nearest: Ints) -> Floats:
-    prototypes = Prototypes("euclidean", centres)
-    return prototypes.margins(prototypes.distances(values), nearest)
+    score -= PRIOR * axes / 2 * (np.log(variance / within) + within / variance)
+    return score, place, members.argmax(1)

@@ -10,7 +10,15 @@ from kvote.cluster.prototypes import Prototypes
 from kvote.model.align import align
 from kvote.model.fitted import Level, Model
 from kvote.model.matching import LEAST_SHARE, in_models_genes
-from kvote.model.signature import MARKERS, Signature, correlations, p_values, rms
+from kvote.model.signature import (
+    MARKERS,
+    RELATED,
+    SIGNIFICANT,
+    Signature,
+    correlations,
+    p_values,
+    rms,
+)
 from kvote.prepare.nuisance import batch_names
 from kvote.prepare.pipeline import Preparation, prepare
 from kvote.prepare.recipe import Recipe, match_genes
@@ -23,15 +31,13 @@ UNASSIGNED = "unassigned"
 UNLIKE = "unlike any cluster"
 TOO_FEW = "too few of the model's genes have values"
 ALIGNED = "aligned as a cohort"
+UNALIGNED = "the cohort is shifted as a whole, and there are too few markers to align it"
 COLUMNS = ["sample", "cluster", "confidence", "nearest", "distance", "genes", "note", "p_value"]
 LEAST_SPREAD = 0.05  # new samples are never measured quite as the training samples were
 DEVIATIONS = 4
 LEAST_COHORT = 5  # samples; fewer cannot tell a shift from their own differences
 LEAST_MARKERS = 10  # fewer can give no significant correlation
 SHIFT = 0.1  # of a squared radius: a shift of a third of the distance from sample to centroid
-SIGNIFICANT = 0.05
-RELATED = 0.25  # of a cohort, to be significant: five times as many as by chance
-SUPPORTED = 0.8
 
 
 def classify_samples(
@@ -46,18 +52,25 @@ def classify_matched(
 ) -> pd.DataFrame:
     """The dataset has the model's ids. To remove a `batch` of its own, it must be aligned."""
     table, is_like_training = _one_at_a_time(model, level, dataset)
-    usable = (table["note"] != TOO_FEW).to_numpy()
-    if level.signature and usable.sum() >= LEAST_COHORT and (batch or not is_like_training):
+    usable = usable_samples(table, dataset)
+    if usable.sum() >= LEAST_COHORT and (batch or not is_like_training):
         cleaned = prepare_cohort(model, dataset, usable, batch).cleaned
-        signature, markers = cohort_markers(model, level.signature, cleaned)
-        if markers.shape[1] >= LEAST_MARKERS + len(level.names):
+        signature, markers = cohort_markers(model, level, cleaned)
+        if signature:
             table = _as_cohort(signature, markers).reindex(table.index)
             table = table.fillna({"note": TOO_FEW, "confidence": 0.0, "genes": 0})
+        else:
+            _add_note(table, usable, UNALIGNED)
     nearest = table["nearest"].astype("Int64")
     cluster = nearest.astype(object).where(table["cluster"].notna(), UNASSIGNED)
     table = table.assign(cluster=cluster, nearest=nearest, genes=table["genes"].astype(int))
     table = table.round({"confidence": 4, "distance": 4}).reset_index(names="sample")[COLUMNS]
     return table.assign(name=[level.names[it - 1] if it != UNASSIGNED else "" for it in cluster])
+
+
+def usable_samples(calls: pd.DataFrame, dataset: Dataset) -> Bools:
+    """Those with enough values, not all of them zero."""
+    return (calls["note"] != TOO_FEW).to_numpy() & (abs(dataset.expression) > 0).any(axis=1).to_numpy()
 
 
 def prepare_cohort(model: Model, dataset: Dataset, usable: Bools, batch: str | None) -> Preparation:
@@ -68,29 +81,30 @@ def prepare_cohort(model: Model, dataset: Dataset, usable: Bools, batch: str | N
 
 
 def cohort_markers(
-    model: Model, signature: Signature, cleaned: Matrix
-) -> tuple[Signature, pd.DataFrame]:
-    """The part of a signature that a cohort has, and the cohort's samples x those markers."""
+    model: Model, level: Level, cleaned: Matrix
+) -> tuple[Signature | None, pd.DataFrame]:
+    """The part of a level's signature that a cohort has, if enough; and its samples x markers."""
+    if not (signature := level.signature):
+        return None, pd.DataFrame()
     found = match_genes(model.recipe.genes[signature.columns], cleaned.genes)
-    values = cleaned.values[:, found[found >= 0]].astype(float)
-    return signature.on(found >= 0), pd.DataFrame(values, cleaned.samples)
+    markers = pd.DataFrame(cleaned.values[:, found[found >= 0]], cleaned.samples, dtype=float)
+    is_enough = markers.shape[1] >= LEAST_MARKERS + len(level.names)
+    return signature.on(found >= 0) if is_enough else None, markers
+
+
+def _add_note(table: pd.DataFrame, rows: Bools, note: str) -> None:
+    table.loc[rows, "note"] = (table["note"] + "; " + note).str.lstrip("; ")
 
 
 def _as_cohort(signature: Signature, markers: pd.DataFrame) -> pd.DataFrame:
     calls = align(signature, markers.to_numpy())
-    is_like = calls.p_value < SIGNIFICANT
-    if is_like.mean() < RELATED:
-        is_like[:], typical = False, np.median(calls.distance)
-    else:  # a sample between two clusters correlates with neither, and yet is no stranger
-        typical, usual = np.quantile(calls.distance[is_like], [0.5, 0.9])
-        is_like |= calls.distance <= usual
-    is_sure = calls.support >= SUPPORTED
+    is_like, is_sure = calls.is_like, calls.is_sure
     reasons = [f"{ALIGNED}; {it}" for it in (UNLIKE, "its cluster depends on the cohort's mix")]
     table = {
         "cluster": np.where(is_like & is_sure, calls.nearest + 1, np.nan),
-        "confidence": calls.margin * calls.support * (is_like & is_sure),
+        "confidence": calls.confidence * (is_like & is_sure),
         "nearest": calls.nearest + 1,
-        "distance": calls.distance / (typical + 1e-12),
+        "distance": calls.distance,
         "genes": markers.shape[1],
         "note": np.select([~is_like, ~is_sure], reasons, ALIGNED),
         "p_value": calls.p_value,
@@ -103,7 +117,8 @@ def _one_at_a_time(model: Model, level: Level, dataset: Dataset) -> tuple[pd.Dat
     recipe, signature = model.recipe, level.signature
     raw, genes = dataset.expression.to_numpy(), dataset.expression.columns.to_numpy(dtype=str)
     batches = np.full(len(raw), "")
-    if recipe.batch_column and recipe.batch_column.casefold() in map(str.casefold, dataset.samples):
+    columns = set(map(str.casefold, dataset.samples))
+    if recipe.batch_column and recipe.batch_column.casefold() in columns:
         batches = batch_names(dataset.column(recipe.batch_column))
 
     def applied(recipe: Recipe) -> Floats:
@@ -124,14 +139,16 @@ def _one_at_a_time(model: Model, level: Level, dataset: Dataset) -> tuple[pd.Dat
     table.loc[refused, "confidence"] = 0.0
     table.loc[refused, "note"] = f"its values are not on the model's scale ({recipe.scale})"
     if recipe.batch_column:
-        noted = usable & ~np.isin(batches, list(recipe.batch_shifts))
         unknown = f"no known {recipe.batch_column!r} in the sheet, so no batch was removed"
-        table.loc[noted, "note"] = (table["note"] + "; " + unknown).str.lstrip("; ")
+        _add_note(table, usable & ~np.isin(batches, list(recipe.batch_shifts)), unknown)
+    for name in dict.fromkeys([] if recipe.term_columns is None else recipe.term_columns.tolist()):
+        if name.casefold() not in columns:
+            _add_note(table, usable, f"no {name!r} in the sheet, so it was not adjusted for")
     if usable.sum() < LEAST_COHORT:
         return table, True
     # Values that were centred before they came show no shift, even with their genes shuffled.
     is_related = (table["p_value"][usable] < SIGNIFICANT).mean() >= RELATED
-    is_related |= markers.shape[1] < MARKERS  # too few to tell
+    is_related |= not signature or len(signature.columns) < MARKERS  # too few to tell
     return table, is_related and not _is_shifted(model.levels[-1], prepared[usable])
 
 
@@ -158,6 +175,8 @@ def _is_shifted(level: Level, prepared: Floats) -> bool:
 def _on_another_scale(raw: Floats, recipe: Recipe) -> bool:
     """Logged where the training data was not, or the reverse. One sample says little: be sure."""
     peak = raw.max(where=np.isfinite(raw), initial=0)
+    if recipe.scale == "log" and peak > recipe.peaks[1] * 5 > 0:  # such as logs for log ratios
+        return True
     is_out_of_range = not recipe.peaks[0] / 5 <= peak <= recipe.peaks[1] * 5
     return is_out_of_range and (guess_scale(raw[None]) in UNLOGGED) != (recipe.scale in UNLOGGED)
 

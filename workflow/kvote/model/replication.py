@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from kvote.arrays import Bools, Floats, Ints, group_means, row_blocks, stream
-from kvote.model.classify import SIGNIFICANT
-from kvote.model.signature import Signature, centred, correlations
+from kvote.model.signature import SIGNIFICANT, Signature, centred, correlations
 
 DRAWS = 999
 LEAST_GROUP = 3  # samples

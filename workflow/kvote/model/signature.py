@@ -10,6 +10,8 @@ from scipy.special import stdtr
 from kvote.arrays import Bools, Floats, Ints, group_means, row_blocks
 
 MARKERS = 50  # raised, and as many lowered, for each contrast; 25 to 300 do about as well
+SIGNIFICANT = 0.05
+RELATED = 0.25  # of a cohort's samples must resemble a cluster: five times as many as by chance
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class Signature:
     sizes: Ints
     within: float  # the deviation inside clusters, along the axes that part them
     noise: float  # and in any other direction
+    likeness: float  # the median correlation of a sample with its cluster's pattern
 
     @classmethod
     def fit(cls, values: Floats, labels: Ints) -> Self:
@@ -32,9 +35,12 @@ class Signature:
         columns = _extremes(scaled - scaled.mean(axis=0))
         rivals = [((scaled[:, columns] - it) ** 2).sum(1).argsort()[1] for it in scaled[:, columns]]
         columns = np.union1d(columns, _extremes(scaled - scaled[rivals]))
-        signature = cls(columns, means[:, columns], np.bincount(labels)[1:], 0, 0)
-        within, noise = signature.deviations(values[:, columns] - means[:, columns][labels - 1])
-        return replace(signature, within=within, noise=noise)
+        signature = cls(columns, means[:, columns], np.bincount(labels)[1:], 0, 0, 0)
+        markers = values[:, columns]
+        within, noise = signature.deviations(markers - signature.profiles[labels - 1])
+        likeness = correlations(markers - signature.baseline, signature.patterns)
+        typical = float(np.median(likeness[np.arange(len(labels)), labels - 1]))
+        return replace(signature, within=within, noise=noise, likeness=typical)
 
     def on(self, present: Bools) -> Self:
         """The same, for a cohort that has only these markers."""

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from scipy.spatial.distance import cdist
 
 from kvote.arrays import Floats, Ints, group_means
@@ -12,6 +13,8 @@ from kvote.model.signature import Signature
 from kvote.prepare.pipeline import Preparation
 from kvote.results import Results
 from kvote.settings.protocol import AlgorithmName, MetricName
+
+BACKGROUND = 30_000  # genes; fewer than twice as many, as in any transcriptome, are all kept
 
 
 def fit_model(preparation: Preparation, run: Results) -> Model:
@@ -26,12 +29,35 @@ def fit_model(preparation: Preparation, run: Results) -> Model:
             signature = Signature.fit(cleaned.values, labels)
             markers = cleaned.values[:, signature.columns]
             # A finer level may have been found in other genes than those that were prepared.
-            is_inner = bool(levels) and _recall(markers, labels) > _recall(prepared.values, labels)
+            is_inner = bool(levels) and _recall(markers, labels) >= _recall(prepared.values, labels)
             names = view.clusters["name"].fillna("").tolist()
             level = replace(level, names=names, signature=signature, by_markers=is_inner)
         levels.append(level)
     k = run.best_k if run.explained else 1
-    return Model(k, levels, preparation.recipe, cleaned.symbols, settings["transform"])
+    model = Model(k, levels, preparation.recipe, cleaned.symbols, settings["transform"])
+    return _thinned(model, run.marker_expression["gene"])
+
+
+def _thinned(model: Model, shown: pd.Series) -> Model:
+    """Keep the genes that are used or `shown`, and enough others to find a sample's level."""
+    recipe, levels = model.recipe, model.levels
+    if (step := len(recipe.genes) // BACKGROUND) < 2:
+        return model
+    keep = pd.Index(recipe.genes).isin(shown)
+    for columns in (
+        slice(0, None, step),
+        recipe.chosen,
+        *(it.signature.columns for it in levels if it.signature),
+    ):
+        keep[columns] = True
+    places = keep.cumsum() - 1
+    levels = [
+        replace(it, signature=replace(it.signature, columns=places[it.signature.columns]))
+        if it.signature
+        else it
+        for it in levels
+    ]
+    return replace(model, levels=levels, recipe=recipe.on(keep), symbols=model.symbols[keep])
 
 
 def _left_out(values: Floats, labels: Ints) -> Floats:

@@ -59,6 +59,10 @@ class Validation:
     def answer(self) -> str:
         return self.facts["answer"]
 
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {name: it for name, it in vars(self).items() if name != "facts"}
+
 
 def apply_model(
     run: Results, model: Model, study: Study, protocol: Protocol, own: Callable[[], Dataset]
@@ -79,16 +83,10 @@ def apply_model(
     for name, cohort in study.validate_.items():
         with blaming(f"`validate.{name}`"):
             reading = cohort.part(Reading) | {"samples": cohort.samples}
-            add_cohort(
-                run, model, name, read_new_samples(model, cohort.expression, **reading), cohort
-            )
-
-
-def add_cohort(run: Results, model: Model, name: str, data: Dataset, about: Annotations) -> None:
-    """Validate the headline level, and keep the result among the run's tables."""
-    found = vars(validate_cohort(model, data, about, heatmap=run.marker_expression)).copy()
-    run.explanation.setdefault("validation", {})[name] = found.pop("facts")
-    run.details |= {f"validation/{name}/{key}": table for key, table in found.items()}
+            data = read_new_samples(model, cohort.expression, **reading)
+            found = validate_cohort(model, data, cohort, heatmap=run.marker_expression)
+        run.explanation.setdefault("validation", {})[name] = found.facts
+        run.details |= {f"validation/{name}/{key}": it for key, it in found.tables.items()}
 
 
 def validate_cohort(
@@ -108,7 +106,7 @@ def validate_cohort(
     facts: Facts = {"columns": check_study(dataset.samples, study), "survival": None}
     matched = in_models_genes(model, dataset)
     calls = classify.classify_matched(model, level, matched, about.batch)
-    usable = (calls["note"] != classify.TOO_FEW).to_numpy()
+    usable = classify.usable_samples(calls, matched)
     if usable.sum() < classify.LEAST_COHORT:
         raise InputError(
             f"{dataset.source['file']}: only {counted(usable.sum(), 'sample')} can be used, and "
@@ -120,16 +118,20 @@ def validate_cohort(
     clusters = ordered.loc[assigned, "cluster"].astype(int)
 
     groups = pd.DataFrame(columns=["cluster", "name", *replication.COLUMNS, "replicated", "note"])
-    if level.signature:
-        signature, markers = classify.cohort_markers(model, level.signature, preparation.cleaned)
-        nearest = ordered["nearest"].fillna(0).to_numpy(int) - 1
-        placed = nearest >= 0
+    signature, markers = classify.cohort_markers(model, level, preparation.cleaned)
+    if signature:
+        placed = ordered["nearest"].notna().to_numpy()
+        nearest = ordered["nearest"][placed].to_numpy(int) - 1
         groups = replication.group_evidence(
-            signature, markers.to_numpy()[placed], nearest[placed], assigned.to_numpy()[placed]
+            signature, markers.to_numpy()[placed], nearest, assigned.to_numpy()[placed]
         )
-        groups = groups.assign(cluster=groups.index + 1, name=level.names)[
-            ["cluster", "name", *groups]
-        ]
+        groups.insert(0, "cluster", groups.index + 1)
+        groups.insert(1, "name", level.names)
+    elif level.signature:
+        raise InputError(
+            f"{dataset.source['file']}: only {counted(markers.shape[1], 'marker')} can be "
+            f"compared, and validation needs {classify.LEAST_MARKERS + len(level.names)}."
+        )
 
     empty = {it.name: pd.DataFrame(columns=it.metadata["columns"]) for it in TABLES.values()}
     cohort = Results(input={}, preparation={}, summary={}, **empty)
@@ -146,7 +148,7 @@ def validate_cohort(
         "method": METHOD.format(
             aligned=" after aligning it, allowing for its mix of clusters" * int(is_aligned),
             draws=replication.DRAWS,
-            level=classify.SIGNIFICANT,
+            level=replication.SIGNIFICANT,
         ),
         "samples": len(calls),
         "assigned": len(clusters),

@@ -1,6 +1,7 @@
 """A fitted preparation, which can be saved and applied to new samples one at a time."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -67,6 +68,25 @@ class Recipe:
             chosen -= self.means.mean()
             chosen /= sample_spreads(values, self.means, self.variances)[:, None]
         return self.normalisation.apply(chosen)
+
+    def on(self, keep: Bools) -> "Recipe":
+        """The same for only these genes, which include the chosen ones."""
+        each_gene: dict[str, Any] = {
+            name: it[..., keep]
+            for name in ("genes", "means", "variances", "lows", "is_low", "term_effects")
+            if (it := getattr(self, name)) is not None
+        }
+        transform, counted = self.transform, pd.Index(self.reference_genes).isin(self.genes[keep])
+        if transform.reference is not None:
+            transform = replace(transform, reference=transform.reference[counted])
+        return replace(
+            self,
+            **each_gene,
+            transform=transform,
+            reference_genes=self.reference_genes[counted],
+            batch_shifts={name: it[keep] for name, it in self.batch_shifts.items()},
+            chosen=(keep.cumsum() - 1)[self.chosen],
+        )
 
     def _logged(self, raw: Floats, genes: Texts) -> Floats:
         """Transformed, with a column for each of the recipe's genes, matched by id."""

@@ -1,0 +1,75 @@
+import numpy as np
+import pandas as pd
+import pytest
+from cohorts import elsewhere, shuffled
+
+import kvote
+from builders import planted
+
+
+@pytest.fixture(scope="module")
+def study():
+    """A model of three groups; and another platform's samples of those, and of a fourth."""
+    values, groups = planted([80, 70, 60, 12], genes=400, shift=1.5)
+    training = (np.arange(len(values)) % 2 == 0) & (groups < 3)
+    model = kvote.discover(values[training], k=3, null_replicates=0).model
+    return model, elsewhere(values)[~training], groups[~training] + 1
+
+
+def calls(model, cohort):
+    return kvote.classify(model, cohort).set_index("sample")["cluster"]
+
+
+@pytest.mark.parametrize(
+    "measured",
+    [
+        lambda it: it,
+        lambda it: 2**it,
+        lambda it: (2**it).round(),
+        lambda it: (it - it.mean()) / it.std(),
+        lambda it: it.sample(frac=0.6, axis=1, random_state=0),
+    ],
+    ids=["logs", "intensities", "counts", "z-scores", "fewer genes"],
+)
+def test_a_cohort_is_aligned_on_any_scale(study, measured):
+    model, cohort, groups = study
+    answer = kvote.classify(model, measured(cohort[groups < 4]))
+    assert answer["cluster"].tolist() == groups[groups < 4].tolist()
+    assert (answer["note"] == "aligned as a cohort").all()
+
+
+@pytest.mark.parametrize(
+    "mix", [(30, 0, 0), (0, 30, 0), (0, 0, 6), (0, 15, 15), (36, 2, 2), (2, 2, 2)]
+)
+def test_the_mix_of_clusters_is_allowed_for(study, mix):
+    model, cohort, groups = study
+    some = pd.concat(groups[groups == group][:size] for group, size in enumerate(mix, 1))
+    assert calls(model, cohort.loc[some.index]).tolist() == some.tolist()
+
+
+def test_strangers_are_unassigned_alone_or_among_members(study):
+    model, cohort, groups = study
+    assert (calls(model, cohort)[groups == 4] == "unassigned").mean() >= 0.9
+    assert (calls(model, cohort[groups == 4]) == "unassigned").all()
+
+
+def test_shuffled_genes_are_noticed_in_centred_data():
+    values = planted([20, 20], genes=300, shift=1)[0]
+    values -= values.mean()
+    model = kvote.discover(values, k=2, null_replicates=0).model
+    assert (calls(model, shuffled(values)) == "unassigned").mean() >= 0.9
+
+
+def test_order_and_an_empty_sample_change_no_call(study):
+    model, cohort, _ = study
+    other = cohort.iloc[::-1, ::-1].reindex([*cohort.index[::-1], "empty"])
+    expected, found = (kvote.classify(model, it).set_index("sample") for it in (cohort, other))
+    pd.testing.assert_frame_equal(found.loc[expected.index], expected)
+    assert found.loc["empty", "cluster"] == "unassigned"
+
+
+def test_a_cohort_of_copies_or_of_zeros_is_no_error(study):
+    model, cohort, _ = study
+    copies = cohort.iloc[[0] * 6].reset_index(drop=True)
+    assert set(calls(model, copies)) <= {1, "unassigned"}
+    assert set(calls(model, copies * 0)) == {"unassigned"}
