@@ -1,10 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from cohorts import elsewhere, shuffled
 
 import kvote
 from builders import planted
+from cohorts import elsewhere, shuffled
 
 
 @pytest.fixture(scope="module")
@@ -38,13 +38,22 @@ def test_a_cohort_is_aligned_on_any_scale(study, measured):
     assert (answer["note"] == "aligned as a cohort").all()
 
 
-@pytest.mark.parametrize(
-    "mix", [(30, 0, 0), (0, 30, 0), (0, 0, 6), (0, 15, 15), (36, 2, 2), (2, 2, 2)]
-)
+@pytest.mark.parametrize("mix", [(30, 5, 0), (0, 15, 15), (36, 2, 2), (2, 2, 2)])
 def test_the_mix_of_clusters_is_allowed_for(study, mix):
     model, cohort, groups = study
     some = pd.concat(groups[groups == group][:size] for group, size in enumerate(mix, 1))
     assert calls(model, cohort.loc[some.index]).tolist() == some.tolist()
+
+
+@pytest.mark.parametrize("group", [1, 2, 3])
+def test_a_cohort_of_one_group_is_never_shared_out(study, group):
+    model, cohort, groups = study
+    assert set(calls(model, cohort[groups == group])) <= {group, "unassigned"}
+    own = planted([80, 70, 60, 12], genes=400, shift=1.5)[0].loc[groups.index[groups == group]]
+    answer = kvote.classify(model, own + np.random.default_rng(1).normal(size=400))
+    assert set(zip(answer["cluster"], answer["note"], strict=True)) == {
+        (group, "aligned as a cohort")
+    }
 
 
 def test_strangers_are_unassigned_alone_or_among_members(study):

@@ -5,10 +5,10 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from cohorts import elsewhere
 
 import kvote
 from builders import case, planted
+from cohorts import elsewhere
 from places import CASES, ROOT
 
 RELEASED = ROOT / "tests/fixtures/released"

@@ -1,11 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from cohorts import elsewhere, shuffled
 from scipy.stats import ttest_ind
 
 import kvote
 from builders import planted, write_matrix
+from cohorts import elsewhere, shuffled
 from kvote.cli import main
 from kvote.model.replication import group_evidence
 from kvote.model.signature import Signature

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.distance import cdist
-from scipy.special import logsumexp, softmax
+from scipy.special import chdtri, logsumexp, softmax
 
 from kvote.arrays import Bools, Floats, Ints
 from kvote.cluster.prototypes import Prototypes
@@ -47,11 +47,13 @@ def align(signature: Signature, values: Floats) -> Aligned:
     """`values` is samples x markers, on a log scale."""
     values, patterns, axes = centred(values), signature.patterns, signature.axes
     (n, genes), k = values.shape, len(patterns)
-    mean, baseline = values.mean(axis=0), centred(signature.baseline)
+    mean = values.mean(axis=0)
     deviations = values - mean
+    # Platforms differ in their range: this is the cohort's, in the training data's units.
     unit = signature.deviations(deviations)[1] / signature.noise * np.sqrt(n / (n - 1))
 
-    design = np.c_[baseline, axes]
+    # Where the mean profile puts the cohort, and with what variance.
+    design = np.c_[centred(signature.baseline), axes]
     inverse = np.linalg.pinv(design)
     terms = inverse @ mean / unit
     doubt = rms(mean / unit - design @ terms) ** 2 * (inverse[1:] ** 2).sum() / (k - 1)
@@ -74,32 +76,45 @@ def align(signature: Signature, values: Floats) -> Aligned:
     rows, support = np.arange(n), np.zeros((n, k))
     for weight, called in zip(weights, calls, strict=True):
         support[rows, called] += weight
-    offset, nearest = axes @ (weights @ places), support.argmax(axis=1)
-    centres = Prototypes("euclidean", weights @ np.tile(SHRINKAGES, k + 1) * patterns)
-    squares = centres.distances(deviations / unit + offset)
-    distance = np.sqrt(squares[rows, nearest])
+    place, nearest = weights @ places, support.argmax(axis=1)
+    centres = Prototypes("euclidean", weights @ np.tile(SHRINKAGES, k + 1) * patterns @ axes)
+    squares = centres.distances(points + place)
+    along, across = squares[rows, nearest], ((deviations / unit - points @ axes.T) ** 2).sum(axis=1)
+    distance = np.sqrt(along + across)
 
-    # The offset is an estimate and would flatter any sample, so neither correlation adds it.
-    def beyond_baseline(some: Floats) -> Floats:
-        return some - np.outer(some @ baseline, baseline) / (baseline @ baseline + 1e-12)
-
-    likeness = np.maximum(
-        correlations(deviations, patterns - offset),
-        correlations(beyond_baseline(values), beyond_baseline(patterns)),
-    )[rows, nearest]
+    likeness = _likeness(signature, values, axes @ place)[rows, nearest]
     p_value = p_values(likeness, genes, 2 * k)
     # Genes vary together, so a related kind of sample beats chance too, but by far less than a
     # member. A cohort of one kind cannot be its own yardstick.
-    typical = np.median(likeness) if weights[:mixed].sum() > 0.5 else signature.likeness
+    others = (nearest != np.bincount(nearest).argmax()) & (likeness > signature.likeness / 2)
+    is_mixed = weights[:mixed].sum() > 0.5 or (others & (p_value < SIGNIFICANT)).sum() > 1
+    typical = np.median(likeness) if is_mixed else signature.likeness
     is_like = (p_value < SIGNIFICANT) & (likeness > typical / 2)
     if is_like.mean() < RELATED:
         is_like[:] = False
-    else:  # a sample between two clusters correlates with neither, and yet is no stranger
-        is_like |= distance <= np.quantile(distance[is_like], 0.9)
+    else:  # a sample between overlapping clusters correlates with neither, yet is no stranger
+        is_near = along <= along[is_like].mean() * chdtri(k - 1, 0.01) / (k - 1)
+        is_like |= is_near & (distance <= np.quantile(distance[is_like], 0.9))
     is_sure = support[rows, nearest] >= SUPPORTED
     confidence = centres.margins(squares, nearest) * support[rows, nearest] * (1 - p_value)
     distance /= np.median(distance) + 1e-12
     return Aligned(nearest, is_like, is_sure, confidence, distance, p_value)
+
+
+def _likeness(signature: Signature, values: Floats, offset: Floats) -> Floats:
+    """Samples x clusters: the better of two correlations, with the cohort centred and as it is.
+
+    The cohort's `offset` is an estimate and would flatter any sample, so neither adds it.
+    """
+    baseline, patterns = centred(signature.baseline), signature.patterns
+
+    def beyond_baseline(some: Floats) -> Floats:
+        return some - np.outer(some @ baseline, baseline) / (baseline @ baseline + 1e-12)
+
+    return np.maximum(
+        correlations(values - values.mean(axis=0), patterns - offset),
+        correlations(beyond_baseline(values), beyond_baseline(patterns)),
+    )
 
 
 def _fit(

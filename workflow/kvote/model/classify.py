@@ -70,7 +70,9 @@ def classify_matched(
 
 def usable_samples(calls: pd.DataFrame, dataset: Dataset) -> Bools:
     """Those with enough values, not all of them zero."""
-    return (calls["note"] != TOO_FEW).to_numpy() & (abs(dataset.expression) > 0).any(axis=1).to_numpy()
+    return (calls["note"] != TOO_FEW).to_numpy() & (abs(dataset.expression) > 0).any(
+        axis=1
+    ).to_numpy()
 
 
 def prepare_cohort(model: Model, dataset: Dataset, usable: Bools, batch: str | None) -> Preparation:
