@@ -31,6 +31,7 @@ datasets:
         <<: &golub_training
           subset: {split: train}
           genes: {file: data/leukaemia/informative_genes.tsv}
+          circular: true
           caveat: The 50 informative genes were chosen with the training samples' labels, so agreement with those labels is circular.
       golub1999:
         <<: *golub_training

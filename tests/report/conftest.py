@@ -1,9 +1,15 @@
+"""A few real runs, made once, that between them have everything a page can show."""
+
 import shutil
 
+import numpy as np
+import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
 
-from report.synthetic import ABOUT, save_report, save_run
+import kvote
+from builders import planted
+from report.studies import QUICK, save, subtypes
 
 
 @pytest.fixture(scope="session")
@@ -12,21 +18,25 @@ def results(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def folder(results):
-    """A finished run on 200 samples in three groups, with awkward text everywhere."""
-    folder = results / "datasets" / "study" / "discover"
-    save_run(folder, n=200, largest_k=10)
-    save_report(folder, **ABOUT)
-    return folder
+def study(results, tmp_path_factory):
+    """200 samples at three levels, with an outlier, a batch, and awkward text everywhere."""
+    return save(subtypes(tmp_path_factory.mktemp("inputs")), results, "study")
 
 
 @pytest.fixture(scope="session")
-def folder_without_groups(results):
-    """A finished run on nine samples whose answer is k = 1, without classes or survival."""
-    folder = results / "datasets" / "noise" / "discover"
-    save_run(folder, n=9, k=1, largest_k=3, columns={})
-    save_report(folder, stand_in=True)
-    return folder
+def gradient(results):
+    rng = np.random.default_rng(0)
+    along = rng.uniform(-2, 2, 80)
+    frame = planted([80])[0] + np.outer(along, rng.normal(size=200))
+    sheet = pd.DataFrame({"time": rng.exponential(np.exp(along)).round(3) + 0.01, "dead": 1})
+    survival = {"time": "time", "event": "dead"}
+    run = kvote.discover(frame, samples=sheet.set_index(frame.index), survival=survival, **QUICK)
+    return save(run, results, "gradient")
+
+
+@pytest.fixture(scope="session")
+def noise(results):
+    return save(kvote.discover(planted([30])[0], stand_in=True, **QUICK), results, "noise")
 
 
 @pytest.fixture(scope="module")

@@ -1,85 +1,194 @@
-"""What the explain and report stages leave in a run's folder."""
+"""What the report stage leaves in a run's folder, and what the pages say."""
 
-import numpy as np
+import html
+import re
+from dataclasses import replace
+
 import pandas as pd
 import pytest
-from sklearn.decomposition import PCA
-from sklearn.metrics import silhouette_samples
+from pypdf import PdfReader
 
-from kvote import InputError
-from kvote.files import read_json
+import kvote
+from builders import planted
+from kvote.report import workbook
+from kvote.report.headline import belief, heading, survival_finding, tie
+from kvote.report.html import decimal, p_statement, with_code
 from kvote.report.index import write_index
-from kvote.report.workbook import write_workbook
-from kvote.tables import read_table
-from report.synthetic import ABOUT, TRICKY, load_run, save_run
+from kvote.report.levels import count_matches, partitions_of, unproven
+from kvote.report.methods import methods_paragraph, references
+from report.studies import CLASS, TRICKY
 
 
-def test_a_report_for_200_samples_is_small_and_names_no_folder(folder):
-    assert (folder / "report.html").stat().st_size < 5e6
-    page = (folder / "report.html").read_text(encoding="utf-8")
-    assert "genes.txt" in page
-    assert str(folder) not in page
+def sheets(path):
+    return pd.read_excel(path, None, engine="calamine", dtype=object, keep_default_na=False)
 
 
-def test_survival_columns_and_outliers_are_not_tested(folder):
-    tests = read_table(folder / "associations.tsv").set_index("column")
-    assert list(tests.index) == ["<b>type</b>", "age", "=batch"]
-    assert set(tests["samples"]) == {200}
-    assert read_table(folder / "splits.tsv").set_index("k").loc[3, "ari"] == 1
+def text_of(path):
+    return html.unescape(re.sub("<[^>]*>", "", path.read_text(encoding="utf-8")))
 
 
-def test_positions_match_scikit_learn(tmp_path):
-    planted, values = save_run(tmp_path / "run")
-    widths = read_table(tmp_path / "run" / "silhouettes.tsv").set_index("sample")["k3"]
-    np.testing.assert_allclose(widths[planted.index], silhouette_samples(values, planted))
-    pca = PCA(2, svd_solver="full")
-    points = read_table(tmp_path / "run" / "components.tsv").set_index("sample")
-    np.testing.assert_allclose(abs(points.loc[planted.index]), abs(pca.fit_transform(values)))
-    shares = read_json(tmp_path / "run" / "explanation.json")["variance_shares"]
-    np.testing.assert_allclose(shares, pca.explained_variance_ratio_)
+def test_the_shared_runs_have_each_verdict(study, gradient, noise):
+    assert [it.run.verdict for it in (study, gradient, noise)] == ["distinct", "continuous", "none"]
+    assert (study.run.summary["levels"], study.run.outliers) == ([2, 4, 8], ["s200"])
 
 
-def test_what_does_not_apply_has_a_header_and_no_figure(folder, folder_without_groups):
-    for name in "markers", "marker_expression", "associations", "survival", "contingency":
-        table = read_table(folder_without_groups / f"{name}.tsv")
-        assert table.empty
-        assert list(table) == list(read_table(folder / f"{name}.tsv"))
-    absent = {file.name for file in folder.glob("figures/*")}
-    absent -= {file.name for file in folder_without_groups.glob("figures/*")}
-    names = "markers", "silhouettes", "survival"
-    assert absent == {f"{name}.{suffix}" for name in names for suffix in ("png", "pdf")}
+def test_three_levels_of_200_samples_are_small_and_name_no_folder(study, results):
+    assert (study.folder / "report.html").stat().st_size <= 3e6
+    page = (study.folder / "report.html").read_text(encoding="utf-8")
+    assert str(results.parent) not in page
 
 
-def test_unreadable_survival_is_a_warning_and_an_unknown_column_an_error(tmp_path):
-    save_run(tmp_path / "run", columns={"survival": {"time": "AGE", "event": "=batch"}})
-    facts = read_json(tmp_path / "run" / "explanation.json")
-    assert facts["survival"] is None
-    assert facts["warnings"][0].startswith("Survival was not compared. The event column '=batch'")
-    with pytest.raises(InputError, match="grade"):
-        save_run(tmp_path / "run", columns={"class": "grade"})
+def test_the_headline_has_the_plain_names_and_other_levels_have_folders(study, noise):
+    def drawn(folder):
+        return {it.stem for it in folder.glob("*.png")} & {it.stem for it in folder.glob("*.pdf")}
+
+    always = {"null", "votes", "index_curves", "consensus", "consensus_cdf", "splits", "dendrogram"}
+    of_a_level = {"components", "silhouettes", "markers", "survival", "forest"}
+    figures = study.folder / "figures"
+    assert drawn(figures) == always | of_a_level
+    for k in {2, 4, 8} - {study.run.best_k}:
+        assert drawn(figures / f"k{k}") == of_a_level
+    assert drawn(figures / "validation/second.cohort") == {"markers", "survival", "forest"}
+    assert drawn(noise.folder / "figures") == always | {"components"}
 
 
-def test_the_workbook_keeps_text_as_text_and_numbers_as_numbers(folder, tmp_path):
-    book = pd.read_excel(
-        folder / "results.xlsx", None, engine="calamine", dtype=object, keep_default_na=False
-    )
-    saved = read_table(folder / "assignments.tsv")
-    pd.testing.assert_frame_equal(book["assignments"], saved.astype(object))
-    assert set(TRICKY) <= set(saved["sample"])
-    assert "=batch" in book["samples"]
-    write_workbook(tmp_path / "again.xlsx", load_run(folder, **ABOUT))
-    assert (tmp_path / "again.xlsx").read_bytes() == (folder / "results.xlsx").read_bytes()
+def test_pdf_figures_embed_truetype_and_keep_awkward_text(study):
+    for file in study.folder.rglob("*.pdf"):
+        for font in PdfReader(file).pages[0]["/Resources"]["/Font"].values():
+            assert "/FontFile2" in font.get_object()["/DescendantFonts"][0]["/FontDescriptor"]
+    text = PdfReader(study.folder / "figures/markers.pdf").pages[0].extract_text()
+    assert CLASS in text
+
+
+def test_a_figure_that_rests_on_no_gap_says_so(gradient):
+    text = PdfReader(gradient.folder / "figures/survival.pdf").pages[0].extract_text()
+    assert "No gap separates" in text
+
+
+def test_a_finer_split_without_a_gap_is_named_at_its_level_only(study):
+    tree = study.run.tree.copy()
+    tree.loc[tree["group"] == "1", "verdict"] = "continuous"
+    run = replace(study.run, tree=tree)
+    first, second = sorted(tree.loc[tree["parent"] == "1", "cluster"])
+    assert unproven(run.at(2)) == ""
+    assert f"between clusters {first} and {second}." in unproven(run.at(4))
+
+
+def test_the_workbook_has_every_level_and_keeps_text_as_text(study, tmp_path):
+    book, run = sheets(study.folder / "results.xlsx"), study.run
+    pd.testing.assert_frame_equal(book["assignments"], run.assignments.astype(object))
+    assert set(TRICKY) <= set(book["assignments"]["sample"])
+    for k in run.explained:
+        sheet = book["markers" if k == run.best_k else f"markers k{k}"]
+        assert sheet["gene"].tolist() == run.at(k).markers["gene"].tolist()
+    assert len(book["cohort1 assignments"]) == 64
+    for name in "ab":
+        workbook.write_workbook(tmp_path / name, {"tree": run.tree})
+    assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
+
+
+def test_a_table_beyond_excels_limits_goes_on_in_further_sheets(tmp_path, monkeypatch):
+    monkeypatch.setattr(workbook, "MOST_ROWS", 2)
+    monkeypatch.setattr(workbook, "MOST_COLUMNS", 2)
+    table = pd.DataFrame({"a": [1, 2, 3], "b": [4, 5, 6], "c": [7, 8, 9]})
+    workbook.write_workbook(tmp_path / "book.xlsx", {"long": table})
+    found = {name: it.to_numpy().tolist() for name, it in sheets(tmp_path / "book.xlsx").items()}
+    assert list(found) == ["long", "long (2)", "long (3)", "long (4)"]
+    assert list(found.values()) == [[[1, 4], [2, 5]], [[3, 6]], [[7], [8]], [[9]]]
+
+
+def test_the_methods_can_go_into_a_paper(study):
+    paragraph = methods_paragraph(study.run)
+    assert not re.search(r"`|\(0 raised\)|(\b[\d,]+) most variable of \1\b|  ", paragraph)
+    for topic in "A further 16 samples", "adjusted for age", "gene sets", "second.cohort":
+        assert topic in paragraph
+    listed = " ".join(references(study.run, paragraph))
+    for author, year in re.findall(r"\((\w+)[\w .]* ((?:19|20)\d\d)\)", paragraph):
+        assert re.search(rf"{author} [^()]*\({year}\)", listed)
+
+
+def test_new_samples_are_matched_to_their_clusters_commonest_class(study):
+    level, partition = study.run.at(4), partitions_of(study.run)[4]
+    assert count_matches(level, partition) == (16, 16)
+    level.classified = level.classified.assign(cluster=["unassigned", *[1] * 15])
+    commonest = level.classes[level.labels.index[level.labels == 1]].mode()[0]
+    expected = (level.classes[level.classified["sample"][1:]] == commonest).sum()
+    assert count_matches(level, partition) == (expected, 16)
+
+
+def test_a_circular_protocol_is_not_believed(tmp_path):
+    frame, labels = planted([10, 10])
+    settings = {"k": 2, "resamples": 0, "circular": True, "class": "type"}
+    run = kvote.discover(frame, samples=labels.to_frame("type"), **settings)
+    assert run.agreement["circular"].all()
+    assert "Not on this evidence" in run._repr_html_()
+    assert "without clusters. This is circular" in run._repr_html_()
+
+
+SUMMARY = {"k": 3, "verdict": "distinct", "forced": False, "too_few": False}
+
+
+@pytest.mark.parametrize(
+    ("changes", "cohorts", "title", "word"),
+    [
+        ({}, [], "3 distinct groups", "Yes"),
+        ({}, [False], "3 distinct groups", "Only in this cohort"),
+        ({}, [True, False], "3 distinct groups", "Only in part"),
+        ({"verdict": None}, [], "3 groups, by vote", "Not tested"),
+        ({"verdict": "none", "forced": True}, [], "3 groups, as requested", "No"),
+        ({"verdict": "none", "k": 1}, [], "No groups", "No"),
+        (
+            {"verdict": "none", "k": 1, "too_few": True},
+            [],
+            "Too few samples to tell",
+            "Cannot tell",
+        ),
+        ({"verdict": "continuous", "k": 1}, [True], "Variation, but no distinct groups", "Perhaps"),
+    ],
+)
+def test_the_answer_in_words(changes, cohorts, title, word):
+    validation = {f"c{i}": {"replicated": it} for i, it in enumerate(cohorts)}
+    assert heading(SUMMARY | changes) == title
+    assert belief(SUMMARY | changes, {"circular": False, "validation": validation}, []).word == word
+
+
+@pytest.mark.parametrize(("second", "is_tie"), [(0.59, True), (0.5, False)])
+def test_a_close_vote_is_a_tie(second, is_tie):
+    votes = {"voted_k": 3, "runner_up": 2, "mean_votes": {"2": second, "3": 0.61}}
+    assert ("a tie between 3 and 2" in tie(SUMMARY | votes)) == is_tie
+
+
+@pytest.mark.parametrize(
+    ("plain", "adjusted", "words"),
+    [(0.005, 0.36, "but not after"), (0.005, 0.01, "even after"), (0.3, 0.01, "but it does after")],
+)
+def test_survival_is_stated_with_its_adjustment(plain, adjusted, words):
+    facts = {"p_value": plain, "adjusted_p_value": adjusted, "adjusted_for": ["age"]}
+    assert f"{words} allowing for age" in survival_finding(facts)
+
+
+def test_a_notebook_gets_an_escaped_summary(study, noise):
+    shown = study.run._repr_html_()
+    assert "&lt;b&gt;Basal" in shown
+    assert "<b>" not in shown
+    assert "Cluster of 8" in study.run.at(8)._repr_html_()
+    assert "<table>" not in noise.run._repr_html_()
 
 
 @pytest.mark.parametrize("failed", ["study", "study/discover"])
-def test_the_index_names_a_failure_and_hides_its_earlier_results(results, folder, failed):
+def test_the_index_names_a_failure_and_hides_its_earlier_results(results, study, failed):
     write_index(results, {"study": {"protocols": ["discover"]}}, {failed: "line 3: <bad> cell"})
-    page = (results / "index.html").read_text(encoding="utf-8")
-    assert f"{failed} failed" in page
-    assert "line 3: &lt;bad&gt; cell" in page
-    assert "report.html" not in page
+    assert f"{failed} failed" in text_of(results / "index.html")
+    assert "line 3: <bad> cell" in text_of(results / "index.html")
+    assert "report.html" not in (results / "index.html").read_text(encoding="utf-8")
 
 
 def test_the_index_appears_when_nothing_else_did(tmp_path):
     write_index(tmp_path / "results", {"a": {"protocols": ["discover"]}}, {"papers": "No data."})
-    assert "Not finished" in (tmp_path / "results" / "index.html").read_text(encoding="utf-8")
+    assert "Not finished" in text_of(tmp_path / "results" / "index.html")
+
+
+def test_numbers_and_code_as_a_reader_wants_them():
+    assert [*map(p_statement, (0.0312, 2.5e-7, 0.0))] == ["p = 0.031", "p = 2.5e-7", "p < 1e-16"]
+    assert [decimal(value) for value in (-0.001, float("inf"))] == ["0.00", "∞"]
+    assert with_code("Set `<k>`.") == "Set <code>&lt;k&gt;</code>."

@@ -33,12 +33,12 @@ def work(tmp_path_factory):
 @pytest.mark.parametrize("page", ["index.html", "datasets/study/discover/report.html"])
 def test_the_headline_names_the_batch(work, page):
     text = html.unescape((work / "results" / page).read_text(encoding="utf-8"))
-    assert "follow the column 'batch'" in text.partition("</header>")[0]
+    assert "follow the column 'batch'" in text.partition("</main>")[0]
 
 
 def test_an_earlier_runs_figure_does_not_survive(work):
     figures = work.glob("results/datasets/study/discover/figures/*.png")
-    assert {figure.stem for figure in figures} == set(FIGURES) - {"survival"}
+    assert {figure.stem for figure in figures} == set(FIGURES) - {"survival", "forest"}
 
 
 def test_snakemakes_own_report_has_the_captions(work):

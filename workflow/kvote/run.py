@@ -6,13 +6,15 @@ from pathlib import Path
 from typing import Self
 
 import pandas as pd
+from matplotlib.figure import Figure
 
 from kvote.errors import InputError
 from kvote.explain.names import rename
 from kvote.files import PathLike, read_json, replacing_own, write_json
 from kvote.indices.scores import with_replicated
 from kvote.model.fitted import Model, load_model
-from kvote.report.page import write_report
+from kvote.report.gallery import draw_figure, figure_names
+from kvote.report.page import notebook_summary, write_report
 from kvote.results import DETAILS, FACTS, TABLES, Results
 from kvote.settings.study import Name
 from kvote.tables import read_table, write_table
@@ -37,6 +39,28 @@ class Run(Results):
 
     def __repr__(self) -> str:
         return f"<kvote.Run: {self.answer}>"
+
+    def _repr_html_(self) -> str:
+        return notebook_summary(self)
+
+    @property
+    def figures(self) -> list[str]:
+        """The names that `figure` accepts."""
+        self._catch_up()
+        return figure_names(self)
+
+    def figure(self, name: str) -> Figure:
+        """Draw one of `figures`, for the level shown.
+
+        Example:
+            >>> found.at(2).figure("markers").savefig("markers.svg")
+        """
+        if name not in figure_names(self):
+            self._catch_up()
+        return draw_figure(self, name)
+
+    def _catch_up(self) -> None:
+        self.details, self.postponed = self.details | self.postponed(), dict
 
     @property
     def scores(self) -> pd.DataFrame:
@@ -74,7 +98,7 @@ class Run(Results):
 
     def save_tables(self, folder: Path) -> None:
         """summary.json comes last, to mark a whole run."""
-        self.details, self.postponed = self.details | self.postponed(), dict
+        self._catch_up()
         for file, table in TABLES.items():
             if len(rows := getattr(self, table.name)) or not table.metadata["optional"]:
                 write_table(folder / f"{file}.tsv", rows)

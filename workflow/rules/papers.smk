@@ -34,6 +34,7 @@ rule rebuild_papers:
     output:
         [directory(f"results/papers/{paper}") for paper in CONFIG.paper_runs],
         claims="results/papers/claims.tsv",
+        page="results/papers/claims.html",
         contents="results/papers/contents.json",
     log:
         "results/papers/logs/papers.log",

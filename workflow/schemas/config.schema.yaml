@@ -980,6 +980,12 @@ $defs:
         default: null
         description: The protocol to start from. Each key given here replaces that protocol's key whole.
         title: Extends
+      circular:
+        default: false
+        description: Say that the known classes chose the genes of a `file`, so that a match to them is
+          marked as circular.
+        title: Circular
+        type: boolean
       caveat:
         anyOf:
         - minLength: 1

@@ -63,7 +63,7 @@ def explain(
         "warnings": [],
         "columns": named,
         "tracks": _spelt(run.sheet, "heatmap.tracks", study.heatmap.tracks),
-        "circular": run.preparation["supervised"],
+        "circular": run.preparation["supervised"] or protocol.circular,
         "linkage": linkage,
         "dendrogram_samples": geometry.core_size if geometry.is_sampled else None,
         "variance_shares": shares,

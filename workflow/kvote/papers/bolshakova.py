@@ -9,8 +9,8 @@ from kvote.cluster.grid import ALGORITHMS
 from kvote.indices.scores import CRITERIA
 from kvote.papers.checks import Claim, class_counts, read_clusters, write_cluster
 from kvote.papers.runs import Shelf, Trial
-from kvote.report.figures.votes import index_curves, vote_heatmap
-from kvote.report.style import label_stand_in
+from kvote.report.captions import STAND_IN_FIGURE
+from kvote.report.figures.evidence import index_curves, vote_heatmap
 from kvote.settings.protocol import CriterionName
 
 INDICES: tuple[CriterionName, ...] = ("c_index", "goodman_kruskal")
@@ -50,7 +50,7 @@ def rebuild(shelf: Shelf, trials: Sequence[Trial], claims: Sequence[Claim]) -> N
             ("votes", "The vote", vote_heatmap(votes, k, trial.run.summary["mean_votes"])),
         ):
             if trial.stand_in:
-                label_stand_in(figure)
+                figure.footnote(STAND_IN_FIGURE)
             caption = f"The vote picks k = {k} with this seed. A gap is a cell without a partition."
             shelf.figure(f"{part}_{name}", f"{title} for {trial.label}", caption, figure)
 

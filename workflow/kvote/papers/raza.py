@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from string import ascii_lowercase
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from kvote.cluster.grid import ALGORITHMS
+from kvote.explain.names import COLOURS
 from kvote.papers.checks import Claim, percentages
 from kvote.papers.runs import Shelf, Trial
-from kvote.report.figures.dendrogram import draw_dendrogram
-from kvote.report.style import new_figure
+from kvote.report.figures.strips import annotation_tracks, cluster_track, draw_dendrogram
+from kvote.report.levels import Partition
+from kvote.report.style import EDGE, Drawing
 
 K = 2
 
@@ -53,7 +54,7 @@ def _describe(trial: Trial) -> dict[str, object]:
 
 
 def _sizes(trial: Trial) -> dict[str, object]:
-    circular = trial.run.preparation["supervised"]
+    circular = trial.run.explanation["circular"]
     ari = trial.run.agreement.set_index(["algorithm", "k"])["ari"]
     sizes, scores = {}, {}
     for name in trial.run.summary["settings"]["algorithms"]:
@@ -77,15 +78,17 @@ def _published(claims: Sequence[Claim]) -> pd.DataFrame:
     return pd.DataFrame(rows.values(), columns=None if rows else ["Dataset"]).fillna("-")
 
 
-def _dendrograms(trials: Sequence[Trial]) -> Figure:
-    figure = new_figure(1.75 * len(trials))
+def _dendrograms(trials: Sequence[Trial]) -> Drawing:
+    figure = Drawing()
     for place, trial in enumerate(trials):
-        axes = figure.add_subplot(len(trials), 1, place + 1)
         tree, method = trial.run.dendrogram, trial.run.explanation["linkage"]
         labels = trial.outcome.labels.get((f"hierarchical-{method}", K))
-        clusters = None if labels is None else pd.Series(labels, trial.classes.index)
-        draw_dendrogram(axes, tree, clusters, trial.classes, cut=K)
-        axes.set_title(
-            f"({ascii_lowercase[place % 26]}) {trial.label}, {len(trial.classes)} samples"
-        )
+        colours, cut = dict(enumerate(COLOURS[:K], 1)), None
+        tracks = annotation_tracks(trial.classes.to_frame("Class"), colours.values())
+        if labels is not None:
+            cut = Partition(pd.Series(labels, trial.classes.index), colours, {})
+            tracks.insert(0, cluster_track(cut))
+        title = f"({ascii_lowercase[place % 26]}) {trial.label}, {len(trial.classes)} samples"
+        figure.write(EDGE, figure.extend(0.35) + 0.2, title, 8.5)
+        draw_dendrogram(figure, tree, cut, tracks, height=1, cut=K)
     return figure

@@ -8,6 +8,7 @@ from kvote.papers import bolshakova, raza
 from kvote.papers.checks import Claim
 from kvote.papers.claims import judge_claims
 from kvote.papers.runs import Shelf, Trial
+from kvote.report.index import write_claims
 from kvote.report.style import styled
 from kvote.tables import write_table
 
@@ -23,7 +24,7 @@ PAPERS = {
 def rebuild_papers(
     folder: Path, trials: Mapping[str, list[Trial]], claims: Sequence[Claim]
 ) -> None:
-    """Write a folder for each paper of `trials`, then claims.tsv and contents.json."""
+    """Write a folder for each paper of `trials`, then the claims and contents.json."""
     contents = []
     for paper, runs in trials.items():
         (title, rebuild), shelf = PAPERS[paper], Shelf(folder / paper)
@@ -32,12 +33,6 @@ def rebuild_papers(
         contents.append({"paper": paper, "title": title, "items": shelf.items})
     verdicts = judge_claims(claims, [run for runs in trials.values() for run in runs])
     write_table(folder / "claims.tsv", verdicts)
-    item = {
-        "title": "Every surviving number and claim",
-        "caption": "A claim that depends on the seed is reproduced if it holds for most seeds. "
-        "The TSV also gives each reason, and the share of seeds.",
-        "columns": ["claim", "protocol", "verdict", "published", "ours"],
-        "table": "papers/claims.tsv",
-    }
-    contents.append({"paper": "claims", "title": "What reproduces", "items": [item]})
+    titles = {paper: title for paper, (title, _) in PAPERS.items()}
+    write_claims(folder / "claims.html", verdicts, titles)
     write_json(folder / "contents.json", contents)

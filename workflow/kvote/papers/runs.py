@@ -6,11 +6,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from kvote.arrays import Ints
 from kvote.choose.vote import cast_votes, mean_votes
-from kvote.report.style import save_figure
+from kvote.report.style import Drawing, save_figure
 from kvote.run import Run
 from kvote.settings.protocol import Choosing
 from kvote.tables import read_table, write_table
@@ -86,7 +85,7 @@ class Shelf:
             item["published"] = self._save(f"{name}_published", published)
         self.items.append(item)
 
-    def figure(self, name: str, title: str, caption: str, figure: Figure) -> None:
+    def figure(self, name: str, title: str, caption: str, figure: Drawing) -> None:
         save_figure(figure, self.folder / name)
         self.items.append({"title": title, "caption": caption, "figure": self._link(f"{name}.png")})
 

@@ -1,6 +1,7 @@
 """Each figure's title and caption, for report.html and for `snakemake --report`."""
 
 STAND_IN = "Stand-in dataset: it takes the place of data from a paper and is not that data."
+STAND_IN_FIGURE = "Stand-in dataset: not the data of the paper."
 
 FIGURES = {
     "null": (
@@ -12,8 +13,7 @@ FIGURES = {
     "votes": (
         "The vote",
         "Each row is one way of judging the partitions, and gives its highest vote to the k it "
-        "likes best. A dark column means that the voters agree, and a frame marks the answer. "
-        "Grey cells could not vote.",
+        "likes best. A dark column means that the voters agree. Any grey cells could not vote.",
     ),
     "index_curves": (
         "Scores at each k",
@@ -46,7 +46,7 @@ FIGURES = {
     ),
     "dendrogram": (
         "Dendrogram",
-        "Samples that join low down are alike. Any colours are the reported clusters, which "
+        "Samples that join low down are alike. Any strips show the clusters at each level, which "
         "need not be branches of this tree.",
     ),
     "markers": (
@@ -58,5 +58,10 @@ FIGURES = {
         "Kaplan-Meier curves",
         "Each step down is an event. Any ticks mark censored times, and any bands are 95% "
         "confidence intervals.",
+    ),
+    "forest": (
+        "Hazard ratios",
+        "To the right of 1, events come sooner. A line that crosses 1 is no evidence of a "
+        "difference. Each term is adjusted for all the others.",
     ),
 }

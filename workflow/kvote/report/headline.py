@@ -1,101 +1,182 @@
-"""The first screen of a report: what a reader should know before anything else."""
+"""The first screen, in plain words: what was found, whether to believe it, and what to do next."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
-import pandas as pd
+from kvote.explain.associations import SIGNIFICANT
+from kvote.report.html import decimal
+from kvote.report.levels import Partition, count_matches, cross_table, followed
+from kvote.results import Facts, Results
+from kvote.words import counted, joined, listed
 
-from kvote.report.html import decimal, p_statement
-from kvote.results import Results
-from kvote.words import counted
-
-DOUBTFUL = 0.5
-
-
-class Tile(NamedTuple):
-    label: str
-    value: str
-    detail: str
+TIED = 0.95  # of the winner's mean vote; a change of seed moves a vote by about as much
+MOST_STEPS = 3
 
 
-def verdict(summary: dict) -> str:
-    """The answer in a few words."""
-    if summary["forced"]:
-        return f"{counted(summary['k'], 'group')}, as requested"
-    return "No evidence of groups" if summary["k"] == 1 else f"{summary['k']} groups of samples"
+class Belief(NamedTuple):
+    """Whether the groups can be believed. The `tone` is yes, no or unsure."""
+
+    word: str
+    tone: str
+    reason: str
+
+
+class Pointer(NamedTuple):
+    """A sentence, and the section of the page that it leads to."""
+
+    text: str
+    section: str = ""
+    label: str = ""
 
 
 def title_of(run: Results) -> str:
     return run.summary["study"].get("title") or run.summary["dataset"]
 
 
-def caveats_of(run: Results) -> list[str]:
-    return [
-        it["caveat"] for it in (run.summary["study"], run.summary["settings"]) if "caveat" in it
-    ]
+def heading(summary: Facts) -> str:
+    """The answer in a few words."""
+    k, verdict = summary["k"], summary["verdict"]
+    if summary["forced"]:
+        return f"{k} groups, as requested"
+    if k > 1:
+        return f"{k} distinct groups" if verdict else f"{k} groups, by vote"
+    if summary["too_few"]:
+        return "Too few samples to tell"
+    return "Variation, but no distinct groups" if verdict == "continuous" else "No groups"
 
 
-def clusters_of(run: Results) -> pd.Series:
-    return run.labels.drop(run.outliers)
+def tie(summary: Facts) -> str:
+    """A sentence if the vote was too close to call."""
+    if summary["forced"] or summary["verdict"] == "none" or summary["runner_up"] is None:
+        return ""
+    ks = summary["voted_k"], summary["runner_up"]
+    first, second = (summary["mean_votes"][str(k)] for k in ks)
+    if second < TIED * first:
+        return ""
+    votes = f"{decimal(first)} to {decimal(second)}"
+    return f"The vote was a tie between {ks[0]} and {ks[1]} groups ({votes})."
 
 
-def splits_of(run: Results) -> pd.DataFrame:
-    return run.partitions.drop(run.outliers)
+def belief(summary: Facts, explanation: Facts, warnings: list[str]) -> Belief:
+    """The test's verdict, tempered by circularity, warnings and other cohorts."""
+    cohorts = explanation.get("validation") or {}
+    held, failed = (
+        [name for name, it in cohorts.items() if it["replicated"] == wanted]
+        for wanted in (True, False)
+    )
+    elsewhere = f" They hold up in {joined(held)}." if held else ""
+    elsewhere += f" They do not hold up in {joined(failed)}." if failed else ""
+    word, tone, reason = _tested(summary, explanation["circular"])
+    if tone == "yes" and failed:
+        word, tone = "Only in part" if held else "Only in this cohort", "unsure"
+    elif tone == "no" and held and not failed:
+        word, tone = "Perhaps", "unsure"
+    elif tone == "yes" and warnings:
+        word, reason = (
+            "Yes, with care",
+            f"{reason} See the {'warning' + 's' * (len(warnings) > 1)}.",
+        )
+    return Belief(word, tone, reason + elsewhere)
 
 
-def followed_of(run: Results) -> pd.DataFrame:
-    """The associations that are significant."""
-    return run.associations[run.associations["fdr"] < run.explanation["significance"]]
+def _tested(summary: Facts, circular: bool) -> Belief:
+    if circular:
+        reason = "The known classes chose the genes, so groups that match them are circular."
+        return Belief("Not on this evidence", "unsure", reason)
+    if summary["verdict"] is None:
+        return Belief("Not tested", "unsure", "This protocol would also split pure noise.")
+    if summary["too_few"]:
+        return Belief("Cannot tell", "unsure", "Even real groups could not pass the test here.")
+    if summary["verdict"] == "distinct":
+        return Belief("Yes", "yes", "Data without groups seldom splits this cleanly.")
+    if summary["verdict"] == "continuous":
+        reason = "The differences are real, but a single group would split as cleanly."
+        return Belief("No", "no", reason)
+    return Belief("No", "no", "Pure noise would split as cleanly.")
 
 
-def resampled(run: Results, name: str) -> pd.DataFrame:
-    """The first algorithm's `consensus` or `consensus_cdf`."""
-    algorithm = run.summary["settings"]["algorithms"][0]
-    return run.details.get(f"resampling/{algorithm}/{name}", pd.DataFrame())
+def next_steps(run: Results) -> list[Pointer]:
+    """The few most useful things to do."""
+    return list(_steps(run))[:MOST_STEPS]
 
 
-def tiles(run: Results) -> list[Tile]:
-    """How sure the answer is, in up to four figures."""
-    return [tile for make in (_test, _runner_up, _fit, _agreement) if (tile := make(run))]
+def _steps(run: Results) -> Iterator[Pointer]:
+    facts = run.explanation
+    if run.summary["too_few"]:
+        yield Pointer("Add samples: each group needs at least three independent ones.")
+    if not run.explained:
+        yield Pointer("Treat the samples as one group, and report no subtypes.")
+        yield Pointer("If you expected groups, check what was done to the input.", "input")
+        return
+    if run.verdict is None:
+        yield Pointer("Run the `discover` protocol, which tests whether groups exist.")
+    if run.verdict == "distinct":
+        named = run.clusters["name"].fillna("").astype(bool).all()
+        yield Pointer(f"Read each group's markers{'' if named else ', and name it'}.", "markers")
+    elif run.verdict == "none":
+        yield Pointer("Do not report these groups as subtypes.")
+    else:
+        yield Pointer(f"Read the markers of the split into {run.best_k}, as a lead.", "markers")
+    if facts.get("validation"):
+        yield Pointer("See which groups replicate in another cohort.", "validation")
+    elif run.verdict in ("distinct", "continuous"):
+        aim = "Confirm the groups" if run.verdict == "distinct" else "Test that split"
+        yield Pointer(f"{aim} in another cohort, with `validate`.")
+    if facts["survival"] and not facts["survival"]["adjusted_for"]:
+        yield Pointer("Allow for stage and age, with `survival.adjust`.")
 
 
-def _test(run: Results) -> Tile:
-    p_value = run.summary.get("p_value")
-    if p_value is None:
-        return Tile("Better than chance?", "Not tested", "this run would also split pure noise")
-    return Tile(
-        "Better than chance?", p_statement(p_value), "against simulated data without groups"
+def findings(level: Results, partition: Partition) -> Iterator[Pointer]:
+    """A line on each thing that one level's clusters were compared with."""
+    facts = level.explanation
+    circular = " This is circular: the classes chose the genes." * facts["circular"]
+    if match := class_match(level, partition):
+        yield Pointer(match + circular, "annotations", "Known classes")
+    others = level.associations[level.associations["column"] != facts["columns"].get("class")]
+    if others["p_value"].notna().any():
+        names = listed(followed(others), 4)
+        text = f"The clusters follow {names}." if names else "The clusters follow none."
+        yield Pointer(text, "annotations", "Annotations")
+    if facts["survival"]:
+        yield Pointer(survival_finding(facts["survival"]), "survival", "Survival")
+    if level.shown == level.best_k:
+        for name, cohort in (facts.get("validation") or {}).items():
+            yield Pointer(cohort["answer"], "validation", f"Validation in {name}")
+    if len(level.classified):
+        yield Pointer(classified_finding(level, partition), "new-samples", "New samples")
+
+
+def class_match(level: Results, partition: Partition) -> str:
+    """Whether the clusters follow the known classes, and how many samples that accounts for."""
+    classes = level.classes
+    if classes is None or (counts := cross_table(partition.labels, classes)).shape[1] < 2:
+        return ""
+    if classes.name not in followed(level.associations):
+        return "The clusters do not clearly follow the known classes."
+    return (
+        f"{counts.max(axis=1).sum():,} of {counted(counts.sum().sum(), 'sample')} have the "
+        f"commonest class of their cluster, against {counts.sum().max():,} without clusters."
     )
 
 
-def _runner_up(run: Results) -> Tile | None:
-    summary = run.summary
-    if summary["best_k"] not in (run.k, None):
-        label = "The vote prefers" if summary["forced"] else "Best split, unsupported"
-        return Tile(label, f"k = {summary['best_k']}", "the winner of the vote")
-    if summary["runner_up"] is None:
-        return None
-    votes = [summary["mean_votes"].get(str(k)) for k in (summary["runner_up"], run.k)]
-    detail = f"mean vote {decimal(votes[0])} against {decimal(votes[1])}"
-    return Tile("Runner-up", f"k = {summary['runner_up']}", detail)
+def survival_finding(facts: Facts) -> str:
+    """Whether survival differs, and whether that outlasts the clinical columns."""
+    if facts["p_value"] is None:
+        return "Survival could not be compared between the clusters."
+    differs = facts["p_value"] < SIGNIFICANT
+    text = "Survival differs" if differs else "There is no evidence that survival differs"
+    allowed, p_value = facts["adjusted_for"], facts["adjusted_p_value"]
+    if facts.get("confounded_p_value") is not None:
+        allowed, p_value = allowed + facts["confounders"], facts["confounded_p_value"]
+    if not allowed or p_value is None:
+        return f"{text} between the clusters, with nothing else allowed for."
+    remains = p_value < SIGNIFICANT
+    turn = "even" if remains == differs else "but not" if differs else "but it does"
+    return f"{text} between the clusters, {turn} after allowing for {joined(allowed)}."
 
 
-def _fit(run: Results) -> Tile | None:
-    confidence = run.assignments.set_index("sample")["confidence"][clusters_of(run).index]
-    if run.k == 1 or confidence.isna().all():
-        return None
-    doubtful = counted((confidence < DOUBTFUL).sum(), "sample")
-    detail = f"median, out of 1; {doubtful} below {DOUBTFUL}"
-    return Tile("Samples' confidence", decimal(confidence.median()), detail)
-
-
-def _agreement(run: Results) -> Tile | None:
-    ari = run.splits.set_index("k")["ari"].dropna().get(run.k)
-    if ari is None:
-        return None
-    circular = run.explanation["circular"]
-    detail = (
-        "circular: the classes chose the genes"
-        if circular
-        else "adjusted Rand index: 1 is a perfect match, 0 is chance"
-    )
-    return Tile("Match to known classes", decimal(ari), detail)
+def classified_finding(level: Results, partition: Partition) -> str:
+    calls = level.classified["cluster"].astype(str)
+    text = f"{calls.str.isdigit().sum():,} of {len(calls):,} were assigned to a cluster."
+    right, known = count_matches(level, partition)
+    return f"{right:,} of {known:,} match their known class. {text}" if known else text

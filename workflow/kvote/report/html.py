@@ -2,15 +2,20 @@
 
 import base64
 import math
+import re
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 from kvote import words
+from kvote.cluster.grid import ALGORITHMS
 from kvote.files import PathLike, write_text
-from kvote.report import style
+from kvote.indices.scores import CRITERIA
+from kvote.report.style import text_colour
 
 ABSENT = "\N{EN DASH}"
 SMALLEST_P = 1e-16
@@ -39,12 +44,38 @@ def p_statement(value: float) -> str:
     return f"p {'' if value < SMALLEST_P else '= '}{probability(value)}"
 
 
-def png_address(content: bytes) -> str:
-    """A PNG image as an address that needs no other file."""
-    return "data:image/png;base64," + base64.b64encode(content).decode()
+def interval(value: float | None, lower: float, upper: float) -> str:
+    """For example "1.52 (0.98 to 2.4)"."""
+    return ABSENT if pd.isna(value) else f"{value:.3g} ({lower:.3g} to {upper:.3g})"
 
 
-def write_page(path: PathLike, template: str, **context: Any) -> None:
+def records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    """A table's rows, with None for what is missing."""
+    columns = [[None if it != it else it for it in values.tolist()] for _, values in table.items()]
+    return [dict(zip(table, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+def algorithm_title(name: Any) -> str:
+    return ALGORITHMS[name].title
+
+
+def index_title(name: Any) -> str:
+    return CRITERIA[name].title
+
+
+def with_code(text: str) -> Markup:
+    """A sentence whose `settings` are set as code."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+def embedded(file: Path) -> str:
+    """A PNG or PDF file as an address that needs no other file."""
+    kind = "image/png" if file.suffix == ".png" else "application/pdf"
+    return Markup(f"data:{kind};base64,{base64.b64encode(file.read_bytes()).decode()}")
+
+
+@cache
+def _environment() -> Environment:
     environment = Environment(
         loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
@@ -52,8 +83,15 @@ def write_page(path: PathLike, template: str, **context: Any) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    filters = decimal, probability, p_statement, words.counted
-    for function in (*filters, words.listed, style.cluster_colour, style.text_colour):
-        environment.filters[function.__name__] = function
-    write_text(path, environment.get_template(template).render(context))
+    numbers = decimal, probability, p_statement, interval, words.counted
+    texts = words.listed, words.joined, algorithm_title, with_code, text_colour
+    environment.filters |= {it.__name__: it for it in (*numbers, *texts, records, embedded)}
+    return environment
+
+
+def render(template: str, **context: Any) -> str:
+    return _environment().get_template(template).render(context)
+
+
+def write_page(path: PathLike, template: str, **context: Any) -> None:
+    write_text(path, render(template, **context))

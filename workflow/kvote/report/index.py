@@ -1,18 +1,21 @@
-"""results/index.html: every run, every failure and the papers."""
+"""results/index.html, with every run, every failure and the papers; and the page of claims."""
 
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from kvote.files import PathLike, read_json
 from kvote.flow.folders import INDEX_FINISHED
 from kvote.report.captions import STAND_IN
-from kvote.report.headline import verdict
-from kvote.report.html import write_page
+from kvote.report.headline import belief, heading, tie
+from kvote.report.html import records, write_page
 from kvote.results import gather_warnings
 from kvote.tables import read_table
 
 STAGES = ("explanation", "summary", "preparation")
+VERDICTS = ("reproduced", "not reproduced", "not comparable")
 
 
 def write_index(
@@ -30,14 +33,30 @@ def write_index(
     results, failures = Path(results_dir), failures or {}
     (results / INDEX_FINISHED).unlink(missing_ok=True)
     listed = [_dataset(results, name, about, failures) for name, about in datasets.items()]
+    rebuilt = _papers(results) if papers and "papers" not in failures else []
+    claims = results / "papers" / "claims.tsv"
     write_page(
         results / "index.html",
         "index.html",
         datasets=listed,
         failures=failures,
         stand_in=STAND_IN,
-        papers=_papers(results) if papers and "papers" not in failures else [],
+        papers=rebuilt,
+        counts=_count(read_table(claims)) if rebuilt and claims.exists() else None,
     )
+
+
+def write_claims(path: PathLike, claims: pd.DataFrame, titles: Mapping[str, str]) -> None:
+    """Write the page of claims.tsv. `titles` names each paper."""
+    papers = [
+        {"title": titles[paper], "counts": _count(rows), "claims": records(rows)}
+        for paper, rows in claims.groupby("paper", sort=False)
+    ]
+    write_page(path, "claims.html", papers=papers, counts=_count(claims))
+
+
+def _count(claims: pd.DataFrame) -> dict[str, int]:
+    return {verdict: int((claims["verdict"] == verdict).sum()) for verdict in VERDICTS}
 
 
 def _dataset(
@@ -66,7 +85,12 @@ def _run(folder: Path) -> dict[str, Any] | None:
         return None
     explanation, summary, preparation = map(read_json, files)
     warnings = gather_warnings(explanation, summary, preparation)
-    return summary | {"verdict": verdict(summary), "warnings": warnings}
+    return summary | {
+        "heading": heading(summary),
+        "tie": tie(summary),
+        "belief": belief(summary, explanation, warnings),
+        "warnings": warnings,
+    }
 
 
 def _papers(results: Path) -> list[dict[str, Any]]:

@@ -5,12 +5,11 @@ from pathlib import PurePath
 from typing import Any
 
 from kvote.cluster.grid import ALGORITHMS
+from kvote.explain.pathways import CORRELATION
 from kvote.indices.scores import CRITERIA
-from kvote.report.headline import (
-    resampled,
-)
+from kvote.model.classify import ALIGNED
 from kvote.results import Results
-from kvote.words import counted
+from kvote.words import counted, joined
 
 REFERENCES = {
     "Benjamini and Hochberg 1995": (
@@ -21,12 +20,25 @@ REFERENCES = {
         "Bolshakova N, Azuaje F (2006). Estimating the number of clusters in DNA microarray data. "
         "Methods Inf Med 45:153-157."
     ),
+    "Cox 1972": "Cox DR (1972). Regression models and life-tables. J R Stat Soc B 34:187-220.",
+    "Grambsch and Therneau 1994": (
+        "Grambsch PM, Therneau TM (1994). Proportional hazards tests and diagnostics based on "
+        "weighted residuals. Biometrika 81:515-526."
+    ),
     "Hubert and Arabie 1985": (
         "Hubert L, Arabie P (1985). Comparing partitions. J Classif 2:193-218."
     ),
     "Kaplan and Meier 1958": (
         "Kaplan EL, Meier P (1958). Nonparametric estimation from incomplete observations. "
         "J Am Stat Assoc 53:457-481."
+    ),
+    "Kapp and Tibshirani 2007": (
+        "Kapp AV, Tibshirani R (2007). Are clusters found in one dataset present in another "
+        "dataset? Biostatistics 8:9-31."
+    ),
+    "Kimes et al. 2017": (
+        "Kimes PK, Liu Y, Hayes DN, Marron JS (2017). Statistical significance for hierarchical "
+        "clustering. Biometrics 73:811-821."
     ),
     "Mölder et al. 2021": (
         "Mölder F et al. (2021). Sustainable data analysis with Snakemake. F1000Research 10:33."
@@ -40,12 +52,17 @@ REFERENCES = {
         "Vinh NX, Epps J, Bailey J (2010). Information theoretic measures for clusterings "
         "comparison. J Mach Learn Res 11:2837-2854."
     ),
+    "Wu and Smyth 2012": (
+        "Wu D, Smyth GK (2012). Camera: a competitive gene set test accounting for inter-gene "
+        "correlation. Nucleic Acids Res 40:e133."
+    ),
 }
 
 
 def methods_paragraph(run: Results) -> str:
     """What was done, in sentences that could go into a paper."""
-    return " ".join(_sentences(run))
+    sentences = *_of_clustering(run), *_of_meaning(run), *_of_other_samples(run), _software(run)
+    return " ".join(sentences).replace("`", "").replace("<=", "≤")
 
 
 def references(run: Results, paragraph: str) -> list[str]:
@@ -57,30 +74,46 @@ def references(run: Results, paragraph: str) -> list[str]:
     return cited + [f"{entry.title}: {entry.source}." for entry in used if entry]
 
 
-def _sentences(run: Results) -> Iterator[str]:
-    summary, versions = run.summary, dict(run.summary["versions"])
-    program = f"kvote {versions.pop('kvote', '')}".strip()
+def _of_clustering(run: Results) -> Iterator[str]:
+    summary, program = run.summary, f"kvote {run.summary['versions']['kvote']}"
     yield (
         f"Expression of {counted(run.input['n_genes'], 'gene')} in "
         f"{counted(run.input['n_samples'], 'sample')} was analysed with {program}, a Snakemake "
         f"workflow (Mölder et al. 2021), under its “{run.summary['protocol']}” protocol."
     )
     yield from run.preparation["steps"]
+    if run.outliers:
+        yield f"Screening for failed samples set aside {counted(len(run.outliers), 'outlier')}."
     yield from summary["method"]
     if run.votes["k"].nunique() > 1:
-        yield "The vote is based on that of Bolshakova and Azuaje 2006."
-    if len(resampled(run, "consensus")):
-        yield "Stability is shown as consensus matrices (Monti et al. 2003)."
+        yield "The vote extends an earlier one (Bolshakova and Azuaje 2006)."
+    if resamples := summary["settings"]["resamples"]:
+        yield (
+            f"Stability was assessed by consensus over {counted(resamples, 'resample')} "
+            "(Monti et al. 2003)."
+        )
+
+
+def _of_meaning(run: Results) -> Iterator[str]:
     if run.agreement["ari"].notna().any():
         yield (
             "Agreement with known classes was measured by the adjusted Rand index (Hubert and "
             "Arabie 1985) and adjusted mutual information (Vinh et al. 2010)."
         )
+        if run.explanation["circular"]:
+            yield "That agreement is circular, as the classes were used to choose the genes."
     if run.explanation["markers"]:
+        siblings = ", and between sibling clusters" * (len(run.explained) > 1)
         yield (
-            "Marker genes were ranked by Cohen's d between each cluster and all other samples, "
-            "with Student's t-test and false discovery rates (Benjamini and Hochberg 1995); these "
-            "are descriptive, as the same data defined the clusters."
+            "Marker genes were ranked by Cohen's d between each cluster and all other samples"
+            f"{siblings}, with Student's t-test and false discovery rates (Benjamini and Hochberg "
+            "1995); these are descriptive, as the same data defined the clusters."
+        )
+    if len(run.enrichment):
+        yield (
+            f"In each cluster, {counted(run.explanation['gene_sets']['tested'], 'gene set')} were "
+            "tested on the t statistics of all genes by a competitive test that allows for a "
+            f"correlation of {CORRELATION} between genes (Wu and Smyth 2012)."
         )
     if run.associations["p_value"].notna().any():
         yield (
@@ -88,12 +121,45 @@ def _sentences(run: Results) -> Iterator[str]:
             "(simulated where an expected count was below 5) and against numeric ones by the "
             "Kruskal-Wallis test, with false discovery rates over all annotations."
         )
-    if run.explanation["survival"]:
+    if survival := run.explanation["survival"]:
         yield (
             "Survival was estimated for each cluster (Kaplan and Meier 1958) and compared by the "
             "log-rank test."
         )
-    yield f"Software versions: {', '.join(f'{name} {v}' for name, v in versions.items())}."
+        if len(run.cox):
+            covariates = survival["adjusted_for"]
+            adjusted = f", adjusted for {joined(covariates)}" if covariates else ""
+            yield (
+                f"Hazard ratios came from a proportional hazards model (Cox 1972){adjusted}, in "
+                "which the clusters were tested by likelihood ratio. Proportionality was checked "
+                "on Schoenfeld residuals (Grambsch and Therneau 1994)."
+            )
+
+
+def _of_other_samples(run: Results) -> Iterator[str]:
+    if len(run.classified):
+        yield (
+            f"A further {counted(len(run.classified), 'sample')}, which took no part in the "
+            "clustering, were each assigned to the most similar cluster centroid, or left "
+            "unassigned if they resembled none."
+        )
+        if run.classified["note"].fillna("").str.startswith(ALIGNED).any():
+            yield "As they differed from the training data as a whole, they were first aligned."
+    cohorts = run.explanation.get("validation") or {}
+    if cohorts:
+        sizes = [f"{name} ({counted(it['samples'], 'sample')})" for name, it in cohorts.items()]
+        yield (
+            f"Replication was tested in {joined(sizes)}, and in-group proportions were computed "
+            "(Kapp and Tibshirani 2007)."
+        )
+    yield from dict.fromkeys(it["method"] for it in cohorts.values())
+
+
+def _software(run: Results) -> str:
+    versions = run.summary["versions"].items()
+    return (
+        f"The analysis used {joined([f'{name} {v}' for name, v in versions if name != 'kvote'])}."
+    )
 
 
 def flat_settings(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
@@ -101,9 +167,9 @@ def flat_settings(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tup
     for key, value in settings.items():
         if isinstance(value, Mapping) and value:
             yield from flat_settings(value, f"{prefix}{key}.")
-        elif isinstance(value, list):
-            yield prefix + key, ", ".join(map(str, value))
-        elif isinstance(value, str):
-            yield prefix + key, PurePath(value).name if PurePath(value).is_absolute() else value
+        elif isinstance(value, list | str):
+            words = map(str, value) if isinstance(value, list) else [value]
+            bare = (PurePath(it).name if PurePath(it).is_absolute() else it for it in words)
+            yield prefix + key, ", ".join(bare)
         elif value not in (None, {}):
             yield prefix + key, str(value).lower()

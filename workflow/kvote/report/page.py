@@ -1,144 +1,155 @@
-"""One run's report.html, a single file that needs no network."""
+"""One run's report.html, a single file that needs no network, and its summary for a notebook."""
 
-import io
+import base64
+import gzip
+import json
+import math
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from matplotlib.image import imsave
 
 from kvote.report import captions, headline, methods
-from kvote.report.figures.consensus import consensus_pictures
-from kvote.report.figures.samples import axis_names
+from kvote.report.figures.samples import axis_names, map_points
 from kvote.report.gallery import save_figures
-from kvote.report.headline import (
-    caveats_of,
-    clusters_of,
-    followed_of,
-    resampled,
-    splits_of,
-    title_of,
-)
-from kvote.report.html import png_address, write_page
-from kvote.report.style import CLUSTER_COLOURS, algorithm_title, index_title, styled, text_colour
-from kvote.report.workbook import write_workbook
+from kvote.report.html import algorithm_title, index_title, render, write_page
+from kvote.report.levels import caveats_of, first_k, followed, new_classes, partitions_of
+from kvote.report.style import text_colour
+from kvote.report.views import View, best_rows, tree_rows, views_of
+from kvote.report.workbook import Sheets, sheets_of, write_workbook
 from kvote.results import Results, by_k
 
 MOST_SHEET_COLUMNS = 12
-MOST_CLASSES = 40
-MARKERS_SHOWN = 10
-NEW_SAMPLES_SHOWN = 500
-
-
-def plain(values: pd.Series) -> list[Any]:
-    """A column as a list that JSON accepts."""
-    return values.astype(object).where(values.notna(), None).tolist()
-
-
-def script_data(run: Results) -> dict[str, Any]:
-    """Lists with one entry a sample, outliers included, for report.js."""
-    samples = run.assignments.set_index("sample")
-    points = run.components.set_index("sample").reindex(samples.index)
-    points = (points / (points.abs().max().max() or 1)).round(3)
-    widths = by_k(run.silhouettes).reindex(samples.index).round(2)
-    labels = {k: samples[f"k{k}"] for k in splits_of(run)} | {run.k: samples["cluster"]}
-    first = [*run.explanation["columns"].values(), *followed_of(run)["column"], *run.sheet]
-    columns = [name for name in dict.fromkeys(first) if name in run.sheet][:MOST_SHEET_COLUMNS]
-    return {
-        "k": run.k,
-        "best": run.summary["best_k"],
-        "ids": list(samples.index),
-        "outlier": plain(samples["outlier"].astype(int)),
-        "confidence": plain(samples["confidence"].round(2)),
-        "x": plain(points["pc1"]),
-        "y": plain(points["pc2"]),
-        "axes": axis_names(run.explanation["variance_shares"]),
-        "clusters": {str(k): plain(column) for k, column in labels.items()},
-        "silhouettes": {str(k): plain(widths[k]) for k in widths},
-        "sheet": [[name, plain(run.sheet[name].reindex(samples.index))] for name in columns],
-        "colours": [[colour, text_colour(colour)] for colour in CLUSTER_COLOURS],
-    }
-
-
-def views(run: Results) -> list[dict[str, Any]]:
-    """For each k: its row of splits.tsv, its clusters, each algorithm's, and its consensus."""
-    pictures = consensus_pictures(resampled(run, "consensus"), splits_of(run))
-    contingency, widths = run.contingency, by_k(run.silhouettes)
-    found = run.splits.to_dict("records")
-    for view in found:
-        k = view["k"]
-        clusters = widths[k].groupby(splits_of(run)[k]).agg(["size", "mean"])
-        counts = contingency[contingency["k"] == k].set_index(["cluster", "class"])["samples"]
-        counts = counts.unstack(fill_value=0).reindex(clusters.index, fill_value=0)
-        counts = counts if counts.shape[1] <= MOST_CLASSES else counts[[]]
-        view["classes"] = list(counts.columns)
-        view["clusters"] = [
-            (*row, inside)
-            for row, inside in zip(clusters.itertuples(), counts.to_numpy(), strict=True)
-        ]
-        view["algorithms"] = [
-            (algorithm_title(row.algorithm), row.sizes, row.ari)
-            for row in run.agreement.itertuples()
-            if row.k == k
-        ]
-        view["consensus"] = _encoded(pictures[k]) if k in pictures else None
-    return found
-
-
-def _encoded(picture: Any) -> str:
-    file = io.BytesIO()
-    imsave(file, picture, format="png")
-    return png_address(file.getvalue())
+MOST_PATHWAYS = 50  # that the page carries, for each cluster and direction
+NOT_CARRIED = ("samples", "partitions")  # sheets that would swell the page
 
 
 def write_report(folder: Path, run: Results) -> None:
-    """Write the figures, the workbook and the page that has the figures inside it."""
-    with styled():
-        figures = save_figures(run, folder / "figures")
-    write_workbook(folder / "results.xlsx", run)
-    paragraph = methods.methods_paragraph(run)
-    classified = run.classified
+    """Write the figures, the workbook and the page that has the figures and tables inside it."""
+    partitions, sheets = partitions_of(run), sheets_of(run)
+    figures = save_figures(run, partitions, folder / "figures")
+    write_workbook(folder / "results.xlsx", sheets)
+    views = views_of(run, partitions)
+    levels = [view for view in views.values() if view.level]
+    paragraph, columns = methods.methods_paragraph(run), _listed_columns(run)
+    data: dict[str, Any] = {"sheets": _carried(sheets), "samples": _samples(run, columns)}
+    data["views"] = {k: _listing(run, view) for k, view in views.items()}
     write_page(
         folder / "report.html",
         "report.html",
-        run=run,
-        title_of=title_of,
-        caveats_of=caveats_of,
-        followed_of=followed_of,
-        verdict=headline.verdict(run.summary),
-        stand_in=captions.STAND_IN,
+        **_first_screen(run),
+        first=first_k(run),
+        views=views,
+        levels=levels,
+        tree=tree_rows(levels) if levels else None,
+        axes=axis_names(run.explanation["variance_shares"]),
+        figures={name: folder / "figures" / name for name in figures},
         captions=captions.FIGURES,
-        warnings=run.warnings,
-        tiles=headline.tiles(run),
-        sizes=clusters_of(run).value_counts().sort_index().to_dict(),
-        figures={name: png_address(file.read_bytes()) for name, file in figures.items()},
+        sheets=sheets,
+        cohorts=run.explanation.get("validation") or {},
+        followed=followed,
+        survival_finding=headline.survival_finding,
+        listed_columns=columns,
+        most_pathways=MOST_PATHWAYS,
         unscored=_unscored(run),
-        views=views(run),
-        data=script_data(run),
-        markers=_markers(run),
-        associations=_records(run.associations),
-        classified=_records(classified.head(NEW_SAMPLES_SHOWN)),
-        classified_total=len(classified),
         paragraph=paragraph,
         references=methods.references(run, paragraph),
         settings=list(methods.flat_settings(run.summary["settings"])),
+        data=_packed(data),
     )
 
 
-def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
-    """A table's rows, with None for what is missing."""
-    return table.astype(object).where(table.notna(), None).to_dict("records")
+def notebook_summary(run: Results) -> str:
+    """The answer and the clusters of the level shown, as a fragment of HTML."""
+    k = first_k(run)
+    views = views_of(run, partitions_of(run))
+    return render("notebook.html", **_first_screen(run), view=views[k])
 
 
-def _markers(run: Results) -> dict[int, dict[str, list[dict[str, Any]]]]:
-    """The best genes by cluster and then direction."""
-    table = run.markers
-    grouped: dict[int, dict[str, list[dict[str, Any]]]] = {}
-    for row in _records(table[table["rank"] <= MARKERS_SHOWN]):
-        grouped.setdefault(row["cluster"], {"higher": [], "lower": []})[row["direction"]].append(
-            row
-        )
-    return grouped
+def _first_screen(run: Results) -> dict[str, Any]:
+    return {
+        "run": run,
+        "title": headline.title_of(run),
+        "heading": headline.heading(run.summary),
+        "tie": headline.tie(run.summary),
+        "belief": headline.belief(run.summary, run.explanation, run.warnings),
+        "steps": headline.next_steps(run),
+        "caveats": caveats_of(run),
+        "stand_in": captions.STAND_IN * run.summary["study"]["stand_in"],
+    }
+
+
+def _packed(data: Any) -> str:
+    text = json.dumps(data, separators=(",", ":"), allow_nan=False)
+    return base64.b64encode(gzip.compress(text.encode(), compresslevel=4, mtime=0)).decode()
+
+
+def _plain(values: pd.Series) -> list[Any]:
+    """A column as a list that JSON accepts, with numbers to six significant digits."""
+    if values.dtype.kind != "f":
+        return values.astype(object).where(values.notna(), None).tolist()
+    return [
+        float(f"{it:.6g}") if math.isfinite(it) else None if math.isnan(it) else str(it)
+        for it in values.tolist()
+    ]
+
+
+def _carried(sheets: Sheets) -> dict[str, list[tuple[str, list[Any]]]]:
+    """The sheets that can be downloaded from the page, each as (heading, values) pairs."""
+    carried = {}
+    for name, table in sheets.items():
+        if "gene_set" in table:
+            table = best_rows(table.sort_values("p_value"), MOST_PATHWAYS).sort_index()
+        if name.split()[-1] not in NOT_CARRIED:
+            carried[name] = [(title, _plain(values)) for title, values in table.items()]
+    return carried
+
+
+def _listed_columns(run: Results) -> list[str]:
+    """The sheet's columns for the table of samples, the most telling first."""
+    facts, sheet = run.explanation, run.sheet
+    first = [*facts["columns"].values(), *facts["tracks"], *followed(run.associations), *sheet]
+    return [name for name in dict.fromkeys(first) if name in sheet][:MOST_SHEET_COLUMNS]
+
+
+def _samples(run: Results, columns: list[str]) -> dict[str, Any]:
+    """Lists with an entry for each sample of the run, outliers included, then each new sample."""
+    own, new = run.assignments["sample"], run.classified["sample"]
+    points = map_points(run.components).reindex(own).round(3)
+    status = run.assignments["outlier"].map({True: "outlier", False: ""})
+    described = own if new_classes(run) is None else pd.concat([own, new])
+    sheet = run.sheet[columns].reindex(described)
+    if "sex" in run.quality and run.quality["sex"].notna().any():
+        sheet["(inferred sex)"] = described.map(run.quality.set_index("sample")["sex"]).to_numpy()
+    return {
+        "ids": [*own, *new],
+        "status": [*status, *["new sample"] * len(new)],
+        "x": _plain(points["pc1"]),
+        "y": _plain(points["pc2"]),
+        "sheet": [(name, _plain(values)) for name, values in sheet.items()],
+    }
+
+
+def _listing(run: Results, view: View) -> dict[str, Any]:
+    """What the map and the table of samples show at one k, in the order of `_samples`."""
+    own, level = run.assignments["sample"], view.level
+    labels = _plain(run.assignments[f"k{view.k}"]) if view.k > 1 else [1] * len(own)
+    widths = by_k(run.silhouettes).get(view.k)
+    listing = {
+        "clusters": {
+            c: (it.name, it.colour, text_colour(it.colour)) for c, it in view.clusters.items()
+        },
+        "labels": labels,
+        "silhouettes": None if widths is None else _plain(widths.reindex(own).round(2)),
+        "confidence": None,
+        "suffix": view.suffix if level else None,
+    }
+    if level:
+        calls = level.classified["cluster"].astype(str)
+        labels += [int(it) if it.isdigit() else it for it in calls]
+        sure = pd.Series([*level.confidence, *level.classified["confidence"]], dtype=float)
+        listing["confidence"] = _plain(sure)
+    return listing
 
 
 def _unscored(run: Results) -> list[str]:

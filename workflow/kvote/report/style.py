@@ -1,107 +1,96 @@
-"""The colours and the look of every figure, and how figures are saved."""
+"""The look of every figure: colours, type, a layout measured in inches, and how it is saved."""
 
+import io
 import textwrap
 import warnings
-from collections.abc import Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
+import matplotlib.style
+import numpy as np
+from fontTools import subset
+from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
-from matplotlib.font_manager import fontManager
+from matplotlib.font_manager import FontProperties, findfont, fontManager
+from matplotlib.lines import Line2D
+from matplotlib.textpath import text_to_path
+from matplotlib.transforms import Bbox, BboxTransformFrom
+from numpy.typing import ArrayLike
+from PIL import Image
 
-from kvote.cluster.grid import ALGORITHMS
-from kvote.explain.names import COLOURS as CLUSTER_COLOURS
 from kvote.files import PathLike, replacing
-from kvote.indices.scores import CRITERIA
 
-INK = "#1c2530"
-MUTED = "#5d6875"
-FAINT = "#c9cfd6"
-HIGHLIGHT = "#e9edf2"
-MISSING = "#ffffff"
-
-# Annotations alternate dark and light, and stay clear of the first clusters' colours.
-CATEGORY_COLOURS = (
-    *("#2b2b2b", "#c4c4c4", "#882255", "#ddcc77", "#5e4fa2"),
-    *("#a6dba0", "#8c510a", "#f4b6c2", "#01665e", "#808080"),
-)
+INK, MUTED, FAINT, HIGHLIGHT = "#1c2530", "#5d6875", "#c9cfd6", "#e9edf2"
 SHAPES = "os^Dv<>ph"
 WIDTH = 7.2  # inches: a journal's full page
+EDGE = 0.1  # inches of blank paper around a figure
+LINE = 0.16  # inches for a line of text or a strip
 DPI = 200
 LONGEST_LABEL = 26
 
 # DejaVu ships with Matplotlib. Where installed, these supply the scripts that it lacks.
 _FALLBACKS = {"Noto Sans CJK JP", "Arial Unicode MS", "Microsoft YaHei", "WenQuanYi Zen Hei"}
 
-STYLE: Any = {
-    "font.family": ["DejaVu Sans", *sorted(_FALLBACKS & set(fontManager.get_font_names()))],
-    "font.size": 8,
+STYLE: dict[str, Any] = {
+    "font.size": 7.5,
     "text.parse_math": False,
-    "text.usetex": False,
     "text.color": INK,
     "axes.edgecolor": MUTED,
     "axes.labelcolor": INK,
     "axes.linewidth": 0.6,
     "axes.spines.right": False,
     "axes.spines.top": False,
-    "axes.titlelocation": "left",
-    "axes.titlesize": 8.5,
     "axes.titley": 1.0,
-    "figure.labelsize": 8,
-    "figure.titlesize": 8,
     "image.interpolation": "none",
-    "legend.fontsize": 7.5,
-    "legend.frameon": False,
-    "legend.title_fontsize": 8,
     "lines.linewidth": 1.2,
     "lines.markersize": 3.5,
-    "pdf.fonttype": 3,  # subsetting a TrueType font would double the time for a figure
+    "pdf.fonttype": 42,  # TrueType, since journals refuse Type 3
     **{f"{axis}tick.color": MUTED for axis in "xy"},
     **{f"{axis}tick.labelcolor": INK for axis in "xy"},
     **{f"{axis}tick.labelsize": 7 for axis in "xy"},
 }
 
 
-def styled() -> AbstractContextManager[None]:
+@cache
+def _fonts() -> list[str]:
+    """The common letters of DejaVu, then the fallbacks.
+
+    A PDF takes its letters from a font, and takes them four times faster from a small one.
+    """
+    options = subset.Options(hinting=False)
+    options.drop_tables += ["FFTM", "GDEF", "GPOS", "GSUB", "MATH"]
+    font, cutter = subset.load_font(findfont("DejaVu Sans"), options), subset.Subsetter(options)
+    cutter.populate(unicodes=range(32, 127), text="·…\N{MINUS SIGN}")
+    cutter.subset(font)
+    for record in font["name"].names:
+        if record.nameID in (1, 2):  # the family and the style
+            record.string = "kvote Sans" if record.nameID == 1 else "Regular"
+    with replacing(file := Path(mpl.get_cachedir(), "kvote-sans.ttf")) as draft:
+        font.save(draft)
+    fontManager.addfont(file)
+    return ["kvote Sans", "DejaVu Sans", *sorted(_FALLBACKS & set(fontManager.get_font_names()))]
+
+
+@contextmanager
+def styled() -> Iterator[None]:
     """Draw and save figures inside this, which leaves the user's own style alone."""
-    return mpl.rc_context(STYLE)
-
-
-def algorithm_title(name: Any) -> str:
-    return ALGORITHMS[name].title
-
-
-def index_title(name: Any) -> str:
-    return CRITERIA[name].title
-
-
-def cluster_colour(cluster: int) -> str:
-    """The colour of a cluster, numbered from 1."""
-    return CLUSTER_COLOURS[(int(cluster) - 1) % len(CLUSTER_COLOURS)]
-
-
-def category_colours(levels: Iterable[str]) -> dict[str, str]:
-    """A colour for each level of an annotation, in sorted order."""
-    distinct = sorted(set(levels))
-    many = len(distinct) > len(CATEGORY_COLOURS)
-    colours = CATEGORY_COLOURS + CLUSTER_COLOURS[::-1] if many else CATEGORY_COLOURS
-    return {level: colours[i % len(colours)] for i, level in enumerate(distinct)}
+    style = STYLE | {"font.family": _fonts()}
+    with matplotlib.style.context(["default", style]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        yield
 
 
 def text_colour(background: str) -> str:
-    """White or ink, whichever reads better on a "#rrggbb" colour."""
-    red, green, blue = bytes.fromhex(background[1:])
-    return INK if 0.299 * red + 0.587 * green + 0.114 * blue > 135 else "#ffffff"
-
-
-def new_figure(height: float, width: float = WIDTH) -> Figure:
-    """An empty figure, measured in inches, that lays itself out."""
-    figure = Figure(figsize=(width, height), dpi=DPI, layout="constrained")
-    FigureCanvasAgg(figure)
-    return figure
+    """Black or white, whichever has more contrast (WCAG 2) on "#rrggbb". It is above 4.5."""
+    parts = np.frombuffer(bytes.fromhex(background[1:]), np.uint8) / 255
+    linear = np.where(parts <= 0.04045, parts / 12.92, ((parts + 0.055) / 1.055) ** 2.4)
+    return "#000000" if (linear @ [0.2126, 0.7152, 0.0722] + 0.05) ** 2 > 0.05 * 1.05 else "#ffffff"
 
 
 def shorten(text: object, limit: int = LONGEST_LABEL) -> str:
@@ -112,25 +101,103 @@ def shorten(text: object, limit: int = LONGEST_LABEL) -> str:
     return f"{line[: limit // 2]}…{line[-((limit - 1) // 2) :]}"
 
 
-def add_footnote(figure: Figure, sentence: str) -> None:
-    """Write a line at the foot of a figure, below any that is there."""
-    lines = [figure.get_supxlabel(), *textwrap.wrap(sentence, int(figure.get_figwidth() * 16))]
-    figure.supxlabel("\n".join(lines).strip(), x=0.99, ha="right", color=MUTED, size=7)
+def widest(texts: Iterable[str], size: float = 7) -> float:
+    """The inches that the widest of some labels needs."""
+    font, longest = FontProperties(size=size), sorted(texts, key=len)[-5:]
+    sizes = [text_to_path.get_text_width_height_descent(it, font, False) for it in longest if it]
+    return max((it[0] for it in sizes), default=0) / 72
 
 
-def label_stand_in(figure: Figure) -> None:
-    """Say that a figure's data only stands in for a paper's."""
-    add_footnote(figure, "Stand-in dataset: not the data of the paper.")
+class Drawing(Figure):
+    """A figure that grows downwards, with places in inches from its top left corner.
+
+    Fixed places cost a fraction of what Matplotlib's own layouts do.
+    """
+
+    def __init__(self) -> None:
+        super().__init__(figsize=(WIDTH, 2 * EDGE), dpi=DPI)
+        self._paper = Bbox.from_extents(0, 2 * EDGE, WIDTH, 0)
+        self._shares = BboxTransformFrom(self._paper)
+        self._panels: dict[Axes, Bbox] = {}
+        self.inches = self._shares + self.transFigure
+
+    def extend(self, height: float) -> float:
+        """Add room at the foot, and return where that room starts."""
+        top = self.get_figheight() - EDGE
+        self.set_figheight(top + height + EDGE)
+        self._paper.y0 = self.get_figheight()
+        for axes, box in self._panels.items():
+            axes.set_position(box.transformed(self._shares))
+        return top
+
+    def panel(self, left: float, top: float, right: float, height: float) -> Axes:
+        """New axes, in room that `extend` has made."""
+        box = Bbox.from_extents(left, top + height, right, top)
+        axes = self.add_axes(box.transformed(self._shares).bounds)
+        axes.locator_params(nbins=5)
+        axes.xaxis.set_label_coords(0.5, -0.25 / height)
+        axes.yaxis.set_label_coords(-0.43 / (right - left), 0.5)
+        self._panels[axes] = box
+        return axes
+
+    def plot(self, height: float, left: float = 0.68) -> Axes:
+        """Axes across the figure, with room for their labels."""
+        return self.panel(left, self.extend(height + 0.48) + 0.04, WIDTH - 2 * EDGE, height)
+
+    def write(self, x: float, y: float, text: str, size: float = 7, **style: Any) -> None:
+        style.setdefault("va", "center")
+        self.text(x, y, text, transform=self.inches, size=size, **style)
+
+    def boxes(self, extents: ArrayLike, colours: Any, **style: Any) -> None:
+        """Rectangles, each as (left, top, right, bottom)."""
+        corners = np.reshape(extents, (-1, 4))[:, [[0, 1], [2, 1], [2, 3], [0, 3]]]
+        style.setdefault("linewidths", 0)
+        self.add_artist(PolyCollection(list(corners), fc=colours, transform=self.inches, **style))
+
+    def key(self, title: str, colours: Mapping[str, str], marks: Sequence[dict] = ()) -> None:
+        """A legend that wraps across the foot. `marks` are line styles to show for swatches."""
+        y, swatches = self.extend(LINE + 0.03) + 0.11, []
+        self.write(EDGE, y, title, color=MUTED)
+        x = indent = EDGE + widest([title]) + 0.12
+        for place, (label, colour) in enumerate(colours.items()):
+            width = widest([label]) + 0.34
+            if x + width > WIDTH and x > indent:
+                x, y = indent, self.extend(LINE) + LINE / 2
+            if marks:
+                line = Line2D([x - 0.03, x + 0.05, x + 0.13], [y] * 3, color=colour, **marks[place])
+                line.set(markevery=[1], transform=self.inches)
+                self.add_artist(line)
+            swatches.append((x, y - 0.055, x + 0.11, y + 0.045))
+            self.write(x + 0.16, y, label)
+            x += width
+        if not marks:
+            self.boxes(swatches, list(colours.values()))
+
+    def footnote(self, sentence: str) -> None:
+        for line in textwrap.wrap(sentence, 130):
+            self.write(EDGE, self.extend(LINE) + 0.11, line, color=MUTED)
+
+    def png(self) -> bytes:
+        """With a palette, which makes the file a third of the size and quicker to pack."""
+        canvas, file = FigureCanvasAgg(self), io.BytesIO()
+        canvas.draw()
+        image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+        image = image.quantize(method=Image.Quantize.FASTOCTREE)
+        palette = np.reshape(image.getpalette() or [], (-1, 3))
+        palette[palette.min(axis=1) > 250] = 255  # the paper was averaged with the edges of letters
+        image.putpalette(palette.astype(np.uint8).tobytes())
+        image.save(file, "png", dpi=(DPI, DPI))
+        return file.getvalue()
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        """Jupyter shows this even where pyplot was never imported."""
+        with styled():
+            return self.png(), {"width": round(WIDTH * 100)}
 
 
-def save_figure(figure: Figure, stem: PathLike) -> None:
+def save_figure(figure: Drawing, stem: PathLike) -> None:
     """Write `stem`.png and `stem`.pdf. The same figure always gives the same bytes."""
-    undated = {"png": {"Software": None}, "pdf": {"CreationDate": None}}
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
-        if engine := figure.get_layout_engine():  # lay out once, not for each format
-            engine.execute(figure)
-            figure.set_layout_engine(None)
-        for suffix, metadata in undated.items():
-            with replacing(Path(f"{stem}.{suffix}")) as draft:
-                figure.savefig(draft, dpi=DPI, metadata=metadata)
+    with replacing(f"{stem}.png") as draft:
+        draft.write_bytes(figure.png())
+    with replacing(f"{stem}.pdf") as draft:
+        figure.savefig(draft, metadata={"CreationDate": None})

@@ -3,51 +3,74 @@
 import math
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import product
 
 import pandas as pd
 from xlsxwriter import Workbook
 
 from kvote.files import PathLike, replacing
 from kvote.report.captions import STAND_IN
-from kvote.report.headline import (
-    caveats_of,
-    clusters_of,
-    title_of,
-)
-from kvote.results import TABLES, Results
+from kvote.report.headline import title_of
+from kvote.report.levels import caveats_of, levels_of
+from kvote.results import BY_LEVEL, TABLES, Results
 
-LEFT_OUT = ("partitions", "marker_expression", "genes", "tree")
+LEFT_OUT = ("partitions", "marker_expression", "genes", "tree")  # long, and meant for programs
 FIXED_DATE = datetime(2000, 1, 1)  # so that the same results give the same bytes
+MOST_ROWS, MOST_COLUMNS = 1_048_575, 16_384  # Excel's limits, less the row of headings
+Sheets = dict[str, pd.DataFrame]
 
 
-def write_workbook(path: PathLike, run: Results) -> None:
-    """Write the answer, then one sheet for each table that has rows."""
-    with replacing(path) as draft, Workbook(draft, {"constant_memory": True}) as book:
-        book.set_properties({"created": FIXED_DATE})
-        for name, table in _sheets(run):
-            _add_sheet(book, name, table)
+def sheet_name(run: Results, table: str, k: int) -> str:
+    """The headline's tables have their plain names, and another level's end in its k."""
+    return table if k == (run.shown or run.best_k) else f"{table} k{k}"
 
 
-def _sheets(run: Results) -> Iterator[tuple[str, pd.DataFrame]]:
-    answer = [
-        ("dataset", title_of(run)),
-        ("protocol", run.summary["protocol"]),
-        ("answer", run.summary["answer"]),
-    ]
-    answer += [(key, run.summary.get(key)) for key in ("k", "p_value", "runner_up")]
-    answer += [("warning", warning) for warning in run.warnings]
-    answer += [
-        ("caveat", caveat)
-        for caveat in [STAND_IN] * run.summary["study"]["stand_in"] + caveats_of(run)
-    ]
-    yield "summary", pd.DataFrame(answer, columns=["item", "value"])
-    for name, table in TABLES.items():
-        if name not in LEFT_OUT and len(rows := getattr(run, table.name)):
-            yield name, rows
+def sheets_of(run: Results) -> Sheets:
+    """The answer, then each table that has rows, by the name of its sheet."""
+    sheets = {"summary": pd.DataFrame(_summary(run), columns=["item", "value"])}
+    sheets |= {name: getattr(run, it.name) for name, it in TABLES.items() if name not in LEFT_OUT}
+    for k, level in levels_of(run).items():
+        tables = {name: getattr(level, it.name) for name, it in BY_LEVEL.items()}
+        tables["metagenes"] = run.details.get(f"metagenes/k{k}", pd.DataFrame())
+        sheets |= {
+            sheet_name(run, name, k): it for name, it in tables.items() if name not in LEFT_OUT
+        }
+    # A cohort's own name may be too long for a sheet's, so the summary says which is which.
+    for number, cohort in enumerate(run.explanation.get("validation") or {}, 1):
+        for path, table in sorted(run.details.items()):
+            folder, _, name = path.rpartition("/")
+            if folder == f"validation/{cohort}" and name not in LEFT_OUT:
+                sheets[f"cohort{number} {name}"] = table
     # One column a partition: as saved, a large cohort's rows would outnumber Excel's.
     wide = run.grid.pivot(index="sample", columns=["algorithm", "k"])["cluster"]
     wide.columns = [f"{algorithm} k{k}" for algorithm, k in wide.columns]
-    yield "partitions", wide.reindex(clusters_of(run).index).reset_index()
+    sheets["partitions"] = wide.reindex(run.labels.index.drop(run.outliers)).reset_index()
+    return {name: table for name, table in sheets.items() if len(table)}
+
+
+def _summary(run: Results) -> Iterator[tuple[str, object]]:
+    yield "dataset", title_of(run)
+    for key in ("protocol", "answer", "evidence", "verdict", "k", "best_k", "p_value", "runner_up"):
+        yield key, run.summary[key]
+    yield "levels", ", ".join(map(str, run.summary["levels"]))
+    yield from (("warning", warning) for warning in run.warnings)
+    caveats = [STAND_IN] * run.summary["study"]["stand_in"] + caveats_of(run)
+    yield from (("caveat", caveat) for caveat in caveats)
+    for number, (name, facts) in enumerate((run.explanation.get("validation") or {}).items(), 1):
+        yield f"cohort{number}", f"{name}: {facts['answer']}"
+
+
+def write_workbook(path: PathLike, sheets: Sheets) -> None:
+    """A table too large for one sheet goes on in "name (2)", and so on."""
+    with replacing(path) as draft, Workbook(draft, {"constant_memory": True}) as book:
+        book.set_properties({"created": FIXED_DATE})
+        for name, table in sheets.items():
+            corners = product(
+                range(0, table.shape[1], MOST_COLUMNS), range(0, len(table), MOST_ROWS)
+            )
+            for part, (left, top) in enumerate(corners, 1):
+                piece = table.iloc[top : top + MOST_ROWS, left : left + MOST_COLUMNS]
+                _add_sheet(book, f"{name} ({part})" if part > 1 else name, piece)
 
 
 def _add_sheet(book: Workbook, name: str, table: pd.DataFrame) -> None:
@@ -55,15 +78,16 @@ def _add_sheet(book: Workbook, name: str, table: pd.DataFrame) -> None:
     text, heading = book.add_format({"num_format": "@"}), book.add_format({"bold": True})
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, len(table), table.shape[1] - 1)
-    for column, (title, values) in enumerate(table.head(100).items()):
-        words = [title, *(value for value in values if isinstance(value, str))]
+    columns = [values.tolist() for _, values in table.items()]
+    for column, (title, values) in enumerate(zip(table, columns, strict=True)):
+        words = [title, *(value for value in values[:100] if isinstance(value, str))]
         sheet.set_column(column, column, min(max(8, *map(len, words)) + 3, 70))
         sheet.write_string(0, column, title, heading)
-    for row, values in enumerate(table.itertuples(index=False, name=None), 1):
-        for column, value in enumerate(values):
+    for row, cells in enumerate(zip(*columns, strict=True), 1):
+        for column, value in enumerate(cells):
             if isinstance(value, bool):
                 sheet.write_boolean(row, column, value)
             elif isinstance(value, int | float) and math.isfinite(value):
                 sheet.write_number(row, column, value)
-            elif not pd.isna(value):
+            elif not pd.isna(value) and value != "":
                 sheet.write_string(row, column, str(value), text)

@@ -304,6 +304,11 @@ class Protocol(Choosing, Clustering, Preparing):
         description="The protocol to start from. Each key given here replaces that protocol's key "
         "whole.",
     )
+    circular: bool = Field(
+        False,
+        description="Say that the known classes chose the genes of a `file`, so that a match to "
+        "them is marked as circular.",
+    )
     caveat: Text | None = Field(None, description="A sentence to show with the protocol's results.")
 
     @property

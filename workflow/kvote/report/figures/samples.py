@@ -4,20 +4,17 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
-from matplotlib.figure import Figure
-from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
-from kvote.report.figures.parts import bare, thin
-from kvote.report.style import INK, MUTED, SHAPES, cluster_colour, new_figure
+from kvote.report.levels import Partition
+from kvote.report.style import INK, MUTED, SHAPES, Drawing, shorten, text_colour
 
-MOST_VECTOR_POINTS = 2_000
-MOST_TOLD_BY_COLOUR = 8
+LABEL_GRID = (18, 12)  # the places, across and up, that a map has for clusters' numbers
+MARGIN = 0.07  # of a map's width, on each side of its points
 BAR = 0.0035  # half the width of a cluster's bar, as a share of the figure's
 GAPS = 0.35  # the height of all gaps at the largest k, as a share of the samples
-ALONG = np.linspace(0, 1, 14)
+ALONG = np.linspace(0, 1, 10)
 EASED = ALONG**2 * (3 - 2 * ALONG)
 
 
@@ -26,85 +23,106 @@ def axis_names(shares: list[float]) -> list[str]:
     return [f"Component {i} ({share:.0%} of variance)" for i, share in enumerate(shares, 1)]
 
 
-def components_plot(components: pd.DataFrame, clusters: pd.Series, shares: list[float]) -> Figure:
-    """Samples on the first two components, from components.tsv. `clusters` is indexed by sample."""
-    figure = new_figure(4.2)
-    axes = figure.add_subplot()
-    k, n = clusters.nunique(), len(components)
-    area = float(np.clip(260 / n**0.5, 2.5, 40))
-    for cluster, points in components.groupby(components["sample"].map(clusters)):
-        axes.scatter(
-            points["pc1"],
-            points["pc2"],
-            s=area,
-            color=cluster_colour(cluster),
-            marker=SHAPES[(cluster - 1) % len(SHAPES)],
-            edgecolors="white",
-            linewidths=0.4 if area > 10 else 0,
-            rasterized=n > MOST_VECTOR_POINTS,
-            label=f"{cluster} ({len(points):,})",
-        )
-    if k > MOST_TOLD_BY_COLOUR:
-        _number_clusters(axes, components.set_index("sample"), clusters)
+def map_points(components: pd.DataFrame) -> pd.DataFrame:
+    """Each sample's place in a map that runs from 0 to 1 both ways."""
+    points = components.set_index("sample")[["pc1", "pc2"]]
+    shares = ((points - points.min()) / (points.max() - points.min())).fillna(0.5)
+    return MARGIN + shares * (1 - 2 * MARGIN)
+
+
+def label_places(points: pd.DataFrame, labels: pd.Series) -> dict[int, list[float]]:
+    """For each cluster, a clear place in the map near it and its nearest member: x, y, x, y."""
+    xy, clusters = points.to_numpy(), labels.reindex(points.index).to_numpy()
+    axes = [(np.arange(count) + 0.5) / count for count in LABEL_GRID]
+    spots = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, 2)
+    # A point crowds every place that its own width reaches.
+    nudged = np.vstack([xy + np.array([x, y]) for x in (-0.012, 0.012) for y in (-0.018, 0.018)])
+    crowd = np.histogramdd(nudged, LABEL_GRID, [(0, 1)] * 2)[0].ravel()
+    cost, places = 5.0 * (crowd > 0) + np.log1p(crowd), {}
+    for cluster in np.unique(clusters).tolist():
+        members = xy[clusters == cluster]
+        away = np.linalg.norm((spots - np.median(members, axis=0)) * LABEL_GRID, axis=1)
+        best = (cost + away).argmin()
+        cost[best] = np.inf
+        nearest = members[np.linalg.norm((members - spots[best]) * LABEL_GRID, axis=1).argmin()]
+        places[cluster] = [*spots[best].tolist(), *nearest.tolist()]
+    return places
+
+
+def _cluster_key(figure: Drawing, partition: Partition, title: str, marks: list[dict]) -> None:
+    sizes = partition.labels.value_counts()
+    colours = {
+        f"{shorten(partition.title(cluster), 40)} (n = {sizes[cluster]:,})": colour
+        for cluster, colour in partition.colours.items()
+    }
+    figure.key(title, colours, marks)
+
+
+def components_plot(components: pd.DataFrame, partition: Partition, shares: list[float]) -> Drawing:
+    """Samples on the first two components, from components.tsv."""
+    figure = Drawing()
+    axes, xy = figure.plot(3.6), components[["pc1", "pc2"]].to_numpy()
+    clusters = partition.labels[components["sample"]].to_numpy()
+    size, marks = float(np.clip(16 / len(xy) ** 0.25, 1.5, 6)), []
+    for cluster, colour in partition.colours.items():
+        mark: dict = {
+            "marker": SHAPES[(cluster - 1) % len(SHAPES)],
+            "linestyle": "",
+            "mec": "white",
+        }
+        axes.plot(*xy[clusters == cluster].T, c=colour, ms=size, mew=0.4 * (size > 3), **mark)
+        marks.append(mark | {"markersize": 6})
+    room = np.where(np.ptp(xy, axis=0), np.ptp(xy, axis=0), 1) * MARGIN / (1 - 2 * MARGIN)
+    low, high = xy.min(axis=0) - room, xy.max(axis=0) + room
     across, up = axis_names(shares)
-    axes.set(xlabel=across, ylabel=up)
-    axes.locator_params(nbins=5)
-    figure.legend(
-        title="Cluster (samples)",
-        loc="outside right upper",
-        ncols=-(-k // 20),
-        markerscale=(30 / area) ** 0.5,
-        handletextpad=0.2,
-        columnspacing=0.6,
-    )
+    axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), xlabel=across, ylabel=up)
+    if len(partition.colours) > 1:
+        places, within = label_places(map_points(components), partition.labels), axes.transAxes
+        leaders = np.array([[*it, np.nan, np.nan] for it in places.values()]).reshape(-1, 2)
+        axes.plot(*leaders.T, color=MUTED, linewidth=0.5, transform=within, zorder=1)
+        for cluster, (x, y, *_) in places.items():
+            box: dict = {"boxstyle": "square,pad=0.3", "fc": partition.colours[cluster], "lw": 0}
+            style = {"ha": "center", "va": "center", "color": text_colour(box["fc"])}
+            axes.text(x, y, str(cluster), style, transform=within, bbox=box)
+        _cluster_key(figure, partition, "Cluster", marks)
     return figure
 
 
-def _number_clusters(axes: Axes, points: pd.DataFrame, clusters: pd.Series) -> None:
-    """Write each cluster's number at its centre, unless another's would overlap it."""
-    centres = points.groupby(clusters).median()
-    scaled = (centres / (points.max() - points.min())).to_numpy()
-    neighbours = (np.abs(scaled[:, None] - scaled).max(axis=2) < 0.03).sum(axis=1)
-    box = {"boxstyle": "round,pad=0.12", "fc": "white", "ec": "none", "alpha": 0.75}
-    for cluster, x, y in centres[neighbours <= 1].itertuples():
-        axes.text(x, y, str(cluster), ha="center", va="center", size=6.5, bbox=box)
-
-
-def silhouette_plot(silhouettes: pd.Series, clusters: pd.Series) -> Figure:
-    """Each sample's silhouette width, by cluster. Both series are indexed by sample."""
-    figure = new_figure(2.4)
-    axes = figure.add_subplot()
-    k, n = clusters.nunique(), len(clusters)
-    start, middles = 0.0, {}
-    for cluster, widths in silhouettes.groupby(clusters):
+def silhouette_plot(silhouettes: pd.Series, partition: Partition) -> Drawing:
+    """Each sample's silhouette width, by cluster."""
+    figure = Drawing()
+    axes, n = figure.plot(1.7), len(silhouettes)
+    start, middles, shapes = 0.0, {}, []
+    for cluster, widths in silhouettes.groupby(partition.labels[silhouettes.index]):
         # A tiny cluster gets blank room on both sides, so that its number stays readable.
         room = max(len(widths), n / 45) + n * 0.008
         edges = start + (room - len(widths)) / 2 + np.arange(len(widths) + 1)
         heights = np.sort(widths.to_numpy())[::-1]
-        colour = cluster_colour(cluster)
-        axes.fill_between(edges, np.r_[heights, heights[-1]], step="post", color=colour, lw=0.3)
-        middles[str(cluster)] = start + room / 2
+        shapes.append(np.column_stack([edges.repeat(2), np.r_[0, heights.repeat(2), 0]]))
+        middles[cluster] = start + room / 2
         start += room
-    mean = silhouettes.mean()
-    line = axes.axhline(mean, color=INK, lw=0.7, ls=(0, (4, 3)), label=f"Mean {mean:.2f}")
-    axes.axhline(0, color=MUTED, linewidth=0.6)
-    axes.set_xticks(list(middles.values()), list(middles), size=7 if k <= 20 else 6)
-    axes.set(xlim=(0, start), xlabel="Samples, by cluster", ylabel="Silhouette width")
-    axes.locator_params(axis="y", nbins=5)
-    axes.tick_params(axis="x", length=0)
+    axes.add_collection(
+        PolyCollection(shapes, color=[partition.colours[it] for it in middles], lw=0.3)
+    )
+    axes.axhline(mean := silhouettes.mean(), color=INK, linewidth=0.7, linestyle=(0, (4, 3)))
+    axes.autoscale_view()
+    for cluster, middle in middles.items():
+        place = axes.get_xaxis_transform()
+        axes.text(middle, -0.03, str(cluster), transform=place, ha="center", va="top", size=6.5)
+    axes.set(xlim=(0, start), xticks=[], ylabel="Silhouette width")
+    some = f"{n:,} of {len(partition.labels):,} samples" if n < len(partition.labels) else "Samples"
+    axes.set_xlabel(f"{some}, by cluster. The dashed line is the mean, {mean:.2f}.")
     axes.spines["bottom"].set_visible(False)
-    axes.legend(handles=[line], loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0)
     return figure
 
 
-def splits_plot(splits: pd.DataFrame, clusters: pd.Series, k: int) -> Figure:
+def splits_plot(splits: pd.DataFrame, partition: Partition) -> Drawing:
     """Bars are the clusters of `splits` (samples x k); ribbons carry samples from k to k.
 
-    Ribbons have the colour of the samples' reported cluster.
+    Ribbons have the colour of the samples' cluster in `partition`.
     """
-    splits = splits.drop(columns=1, errors="ignore")
     labels = np.column_stack([np.ones(len(splits), int), splits.to_numpy(int)])
-    ks, final = [1, *splits.columns], clusters[splits.index].to_numpy(int)
+    ks, final = [1, *splits.columns], partition.labels.to_numpy(int)
     tops = cluster_tops(labels, final)
     heights = pd.Series(tops.mean(axis=1)).groupby(final).mean()
     half = BAR * len(ks)
@@ -124,27 +142,21 @@ def splits_plot(splits: pd.DataFrame, clusters: pd.Series, k: int) -> Figure:
         for start, end, size in zip(leaves, arrives, sizes, strict=True):
             edge = np.column_stack([across, start + (end - start) * EASED])
             ribbons.append(np.vstack([edge, edge[::-1] + np.array([0, size])]))
-        colours += [cluster_colour(cluster) for cluster in flows[:, 2]]
+        colours += [partition.colours[cluster] for cluster in flows[:, 2]]
 
-    figure = new_figure(3.2 if len(ks) <= 14 else 4.6)
-    axes = figure.add_subplot()
+    figure = Drawing()
+    axes = figure.plot(2.5 if len(ks) <= 14 else 3.9, left=0.2)
     axes.add_collection(PolyCollection(ribbons, facecolors=colours, linewidths=0, alpha=0.85))
     axes.add_collection(PolyCollection(bars, facecolors=INK, linewidths=0))
-    axes.autoscale_view()
-    ticks = thin(ks, 20, k)
-    axes.set_xticks([ks.index(tick) for tick in ticks], map(str, ticks))
-    axes.set(
-        xlim=(-0.2, len(ks) - 0.8), xlabel="Number of clusters, k", yticks=[], ylabel="Samples"
-    )
     axes.margins(y=0.01)
+    axes.autoscale_view()
+    ticks = range(0, len(ks), -(-len(ks) // 20))
+    axes.set_xticks(ticks, [str(ks[tick]) for tick in ticks])
+    axes.set(xlim=(-0.1, len(ks) - 0.9), xlabel="Number of clusters, k", yticks=[])
     axes.invert_yaxis()
-    bare(axes)
-    if k > 1:
-        key = [Patch(fc=cluster_colour(c), label=str(c)) for c in np.unique(final)]
-        title, columns = f"Cluster\nat k = {k}", -(-len(key) // 18)
-        figure.legend(
-            handles=key, title=title, loc="outside right upper", ncols=columns, handlelength=1
-        )
+    axes.spines[:].set_visible(False)
+    if (k := len(partition.colours)) > 1:
+        _cluster_key(figure, partition, f"Cluster at k = {k}", [])
     return figure
 
 

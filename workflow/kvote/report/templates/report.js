@@ -1,11 +1,12 @@
-"use strict";
-// Draws the maps and the table of samples. Users' text only ever enters the page as text nodes.
+// The switch, the map, the searches and the buttons. Users' text only enters the page as text nodes.
 
-const data = JSON.parse(document.getElementById("data").textContent);
-const everyone = data.ids.map((_, i) => i);
-const clustered = everyone.filter((i) => !data.outlier[i]);
-const MOST_ROWS = 300;
-const state = { k: data.k, sortBy: null, descending: false };
+const one = (selector, within = document) => within.querySelector(selector);
+const all = (selector) => [...document.querySelectorAll(selector)];
+const bytes = Uint8Array.from(atob(one("#data").textContent), (letter) => letter.charCodeAt(0));
+const { sheets, samples, views } =
+  await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+const FIRST = one("main").dataset.first;
+const MOST_ROWS = 300, MOST_PRINTED = 3000;
 
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
@@ -15,108 +16,219 @@ function fill(node, attributes, children) {
 const html = (tag, attributes, children = []) => fill(document.createElement(tag), attributes, children);
 const svg = (tag, attributes, children = []) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
-const coloursOf = (cluster) => data.colours[(cluster - 1) % data.colours.length];
-const median = (values) => values.sort((a, b) => a - b)[values.length >> 1];
+const count = (number) => number.toLocaleString("en");
+const fixed = (value) => (value.toFixed ? value.toFixed(2).replace(/^-(?=0\.00)/, "").replace("-", "−") : value);
+const probability = (value) =>
+  value < 1e-16 ? "< 1e-16" : value < 1e-4 ? value.toExponential(1) : String(Number(value.toPrecision(2)));
 
-function scale(values, from, to) {
-  const known = clustered.map((i) => values[i]).sort((a, b) => a - b);
-  const low = known[0], span = known[known.length - 1] - low;
-  return (i) => from + (to - from) * (span ? (values[i] - low) / span : 0.5);
+// The address holds the state, as in #markers?k=2&gene=CD19, so that Back and bookmarks keep it.
+
+const state = {};
+
+function parse(hash) {
+  const [at, query] = hash.slice(1).split("?");
+  return { at, ...Object.fromEntries(new URLSearchParams(query)) };
 }
 
-function drawMap(id, k) {
-  const labels = data.clusters[k], x = scale(data.x, 42, 422), y = scale(data.y, 292, 22);
-  const r = Math.max(1.3, Math.min(6, 42 / Math.sqrt(clustered.length)));
-  const points = clustered.map((i) =>
-    svg("circle", { cx: x(i), cy: y(i), r, fill: coloursOf(labels[i])[0], stroke: "#fff", "stroke-width": r / 8 },
-      [svg("title", {}, [`${data.ids[i]}: cluster ${labels[i]}`])]));
-  const centres = [...new Set(clustered.map((i) => labels[i]))].map((cluster) => {
-    const members = clustered.filter((i) => labels[i] === cluster);
-    return { cluster, x: median(members.map(x)), y: median(members.map(y)) - r - 1 };
-  });
-  const names = centres // those that would overlap are left out
-    .filter((a) => centres.every((b) => a === b || Math.hypot(a.x - b.x, a.y - b.y) > 14))
-    .map(({ cluster, x, y }) => svg("text", { class: "name", x, y }, [cluster]));
-  document.getElementById(id).replaceChildren(
-    svg("svg", { viewBox: "0 0 440 332", role: "img", "aria-label": `The samples, coloured by cluster at k = ${k}` }, [
-      svg("rect", { x: 24, y: 1, width: 415, height: 307, rx: 8, fill: "none", stroke: "#dfe3e8" }),
-      svg("text", { x: 232, y: 326 }, [data.axes[0]]),
-      svg("text", { transform: "translate(14 155) rotate(-90)" }, [data.axes[1]]),
-      ...points,
-      ...(k > 1 ? names : []),
-    ]));
+function go(changes, remember) {
+  const { at, ...rest } = { ...state, ...changes };
+  const query = new URLSearchParams(Object.entries(rest).filter(([, value]) => value));
+  history[remember ? "pushState" : "replaceState"](null, "", `#${at}?${query}`);
+  draw();
 }
 
-function chip(cluster, i) {
-  if (data.outlier[i]) return `outlier, nearest ${cluster}`;
-  const [background, ink] = coloursOf(cluster);
-  return html("span", { class: "chip", style: `background:${background};color:${ink}` }, [cluster]);
+function draw() {
+  const before = { ...state };
+  Object.assign(state, { k: FIRST, sample: "", gene: "" }, parse(location.hash));
+  if (!Object.hasOwn(views, state.k)) state.k = FIRST;
+  if (state.k !== before.k) drawLevel();
+  for (const [key, list] of Object.entries(lists)) {
+    if (one(`#${key}`).value !== state[key]) one(`#${key}`).value = state[key];
+    if (state.k !== before.k || state[key] !== before[key]) list.draw();
+  }
 }
 
-function columns() {
-  const fixed = (value) => value.toFixed(2);
-  const sure = state.k === data.k && data.k > 1 && data.confidence.some((value) => value !== null);
-  return [
-    { name: "Sample", values: data.ids },
-    { name: `Cluster at k = ${state.k}`, values: data.clusters[state.k], show: chip },
-    { name: "Confidence", values: sure && data.confidence, show: fixed },
-    { name: "Silhouette", values: data.silhouettes[state.k], show: fixed },
-    ...data.sheet.map(([name, values]) => ({ name, values })),
-  ].map((column, place) => ({ ...column, place })).filter((column) => column.values);
+function drawLevel() {
+  const { k } = state, { labels, clusters } = views[k];
+  for (const part of all("[data-for]")) part.toggleAttribute("hidden", !part.dataset.for.split(" ").includes(k));
+  for (const button of all(".switch button")) button.setAttribute("aria-pressed", button.dataset.k === k);
+  for (const link of all("[data-level]")) link.setAttribute("aria-current", link.dataset.level === k);
+  for (const menu of all("#other-k")) menu.value = one(".switch [aria-pressed=true]") ? "" : k;
+  for (const [i, point] of points) point.setAttribute("fill", clusters[labels[i]][1]);
 }
 
-const searchable = everyone.map((i) =>
-  [data.ids[i], data.outlier[i] ? "outlier" : "", ...data.sheet.map(([, values]) => values[i] ?? "")]
-    .join("\n").toLowerCase());
+// The section being read stays where it is, though those above it change their heights.
+function switchTo(k) {
+  const section = all("section").find((it) => it.getBoundingClientRect().bottom > 120);
+  const { top } = section.getBoundingClientRect();
+  go({ k }, true);
+  if (section.hidden) one("#groups").scrollIntoView();
+  else scrollBy(0, section.getBoundingClientRect().top - Math.max(top, 200 - section.offsetHeight));
+}
+
+function visit() {
+  const target = document.getElementById(state.at);
+  if (!target) return;
+  if (target.matches("details")) target.open = true;
+  target.scrollIntoView();
+  (one(":scope > summary", target) ?? fill(target, { tabindex: -1 }, [])).focus({ preventScroll: true });
+}
+
+// The map and the two lists
+
+const radius = Math.max(1.1, Math.min(5.5, 42 / Math.sqrt(samples.x.length)));
+const points = samples.x.flatMap((x, i) => x === null ? [] : [[i,
+  svg("circle", { cx: 414 * x, cy: 288 * (1 - samples.y[i]), r: radius, "stroke-width": radius / 8 }, [svg("title", {}, [samples.ids[i]])])]]);
+fill(one("#points"), {}, points.map(([, point]) => point));
+
+function chip(cluster) {
+  const { clusters, suffix } = views[state.k];
+  if (!clusters[cluster]) return cluster;
+  const [name, background, ink] = clusters[cluster];
+  const parts = [html("span", { class: "chip", style: `background:${background};color:${ink}` }, [cluster]), name && ` ${name}`];
+  // The tree offers the same links to the keyboard, without hundreds of stops.
+  return suffix === null ? html("span", {}, parts) : html("a", { class: "quiet", tabindex: -1, href: `#cluster-${state.k}-${cluster}` }, parts);
+}
+
 const alphabet = new Intl.Collator("en", { numeric: true });
-const compare = (a, b) => (a === null) - (b === null) || (isNaN(a - b) ? alphabet.compare(a, b) : a - b);
+const compare = (a, b) => (isNaN(a - b) ? alphabet.compare(a, b) : a - b);
 
-function heading({ name, place }) {
-  const button = html("button", { type: "button" }, [name]);
-  button.addEventListener("click", () => {
-    state.descending = state.sortBy === place && !state.descending;
-    state.sortBy = place;
-    drawTable();
-  });
-  const order = state.descending ? "descending" : "ascending";
-  return html("th", { "aria-sort": state.sortBy === place ? order : "none" }, [button]);
+// A table that can be searched, sorted and saved. `describe` gives its columns and its matching rows.
+function listing(box, noun, describe) {
+  let sortBy = null, sign = 1, shown;
+  const table = one("table", box);
+
+  function heading({ name, number }, place) {
+    const button = html("button", { type: "button" }, [name]);
+    button.addEventListener("click", () => {
+      [sortBy, sign] = [place, sortBy === place ? -sign : 1];
+      draw();
+      one("button", table.tHead.rows[0].cells[place]).focus();
+    });
+    const order = sortBy !== place ? "none" : sign > 0 ? "ascending" : "descending";
+    // Browsers leave a button blank where they repeat a heading on paper.
+    return html("th", { "aria-sort": order, class: number ? "number" : "" }, [button, html("span", { class: "printed" }, [name])]);
+  }
+
+  function draw(most = MOST_ROWS) {
+    const { columns, rows, status } = (shown = describe());
+    const key = columns[sortBy]?.values;
+    if (key) rows.sort((a, b) => (key[a] == null) - (key[b] == null) || sign * compare(key[a], key[b]));
+    const cell = ({ values, show = String, number, prose }, i) =>
+      html("td", { class: number ? "number" : prose ? "prose" : "" }, values[i] == null ? [] : [show(values[i])]);
+    table.replaceChildren(
+      html("thead", {}, [html("tr", {}, columns.map(heading))]),
+      html("tbody", {}, rows.slice(0, most).map((i) => html("tr", {}, columns.map((column) => cell(column, i))))));
+    table.parentNode.hidden = one(".tools", box).hidden = !rows.length;
+    one("[data-all]", box).hidden = rows.length <= most;
+    one("[role=status]", box).textContent = status + (rows.length > most ? ` The first ${count(most)} are listed.` : "");
+  }
+
+  one("[data-all]", box).addEventListener("click", () => (draw(Infinity), table.parentNode.focus()));
+  one("[data-save]", box).addEventListener("click", () => saveWorkbook(`${noun} k${state.k}`,
+    { [noun]: shown.columns.map(({ name, values }) => [name, shown.rows.map((i) => values[i])]) }));
+  return { draw };
 }
 
-function drawTable() {
-  const shown = columns(), query = document.getElementById("search").value.trim().toLowerCase();
-  const found = everyone.filter((i) => searchable[i].includes(query));
-  const key = shown.find((column) => column.place === state.sortBy);
-  if (key) found.sort((a, b) => compare(key.values[a], key.values[b]) * (state.descending ? -1 : 1));
-  const cell = ({ values, show = String }, i) =>
-    values[i] === null ? html("td", {}) : html("td", { title: values[i] }, [show(values[i], i)]);
-  const table = document.getElementById("sample-table");
-  table.tHead.replaceChildren(html("tr", {}, shown.map(heading)));
-  table.tBodies[0].replaceChildren(
-    ...found.slice(0, MOST_ROWS).map((i) => html("tr", {}, shown.map((column) => cell(column, i)))));
-  document.getElementById("matches").textContent =
-    `${found.length.toLocaleString("en")} of ${everyone.length.toLocaleString("en")} samples` +
-    (found.length > MOST_ROWS ? `; the first ${MOST_ROWS} are listed` : "");
+function matching(columns, text) {
+  const query = text.trim().toLowerCase();
+  return [...columns[0].keys()].filter((i) => columns.some((values) => values[i]?.toLowerCase().includes(query)));
 }
 
-function showView(k) {
-  for (const button of buttons) button.setAttribute("aria-pressed", Number(button.dataset.k) === k);
-  for (const view of document.querySelectorAll(".view")) view.hidden = Number(view.dataset.k) !== k;
-  drawMap("explore-map", k);
-  state.k = k;
+function describeSamples() {
+  const { labels, clusters, confidence, silhouettes } = views[state.k], { ids, status, sheet } = samples;
+  const names = labels.map((label) => clusters[label]?.[0] ?? label);
+  const rows = matching([ids, status, names, ...sheet.map(([, values]) => values)], state.sample);
+  const columns = [
+    { name: "Sample", values: ids },
+    { name: `Cluster of ${state.k}`, values: labels, show: chip },
+    { name: "Status", values: status.some(Boolean) && status },
+    { name: "Confidence", values: confidence, show: fixed, number: true },
+    { name: "Silhouette", values: silhouettes, show: fixed, number: true },
+    ...sheet.map(([name, values]) => ({ name, values })),
+  ].filter((column) => column.values);
+  const filtered = `Filtered by “${state.sample}”: ${count(rows.length)} of `;
+  return { columns, rows, status: `${state.sample.trim() ? filtered : ""}${count(ids.length)} samples.` };
 }
 
-const buttons = [...document.querySelectorAll(".switch button")];
-for (const button of buttons) {
-  button.addEventListener("click", () => {
-    showView(Number(button.dataset.k));
-    drawTable();
-  });
+function describeGenes() {
+  if (!state.gene.trim()) return { columns: [], rows: [], status: "" };
+  const against = { markers: "all others", sibling_markers: "siblings" };
+  const tables = Object.keys(against).map((name) => [against[name], Object.fromEntries(sheets[name + views[state.k].suffix] ?? [])]);
+  const column = (name) => tables.flatMap(([, table]) => table[name] ?? []);
+  const [symbols, ids, descriptions] = ["symbol", "gene", "description"].map(column);
+  const isExact = (i) => [symbols[i], ids[i]].some((name) => name?.toLowerCase() === state.gene.trim().toLowerCase());
+  const rows = matching([ids, symbols, descriptions], state.gene).sort((a, b) => isExact(b) - isExact(a));
+  const columns = [
+    { name: "Gene", values: symbols.some(Boolean) && symbols },
+    { name: "Id", values: ids },
+    { name: `Cluster of ${state.k}`, values: column("cluster"), show: chip },
+    { name: "Direction", values: column("direction") },
+    { name: "Against", values: tables.flatMap(([label, { gene = [] }]) => gene.map(() => label)) },
+    { name: "Rank", values: column("rank"), number: true },
+    { name: one("#gene-list table").dataset.unit, values: column("difference"), show: fixed, number: true },
+    { name: "Effect size", values: column("effect_size"), show: fixed, number: true },
+    { name: "FDR", values: column("fdr"), show: probability, number: true },
+    { name: "Description", values: descriptions.some(Boolean) && descriptions, prose: true },
+  ].filter(({ values }) => values);
+  const absent = `“${state.gene}” is not among the markers of these ${state.k} groups. genes.tsv has every gene.`;
+  return { columns, rows, status: rows.length ? `Markers that match “${state.gene}”: ${count(rows.length)}.` : absent };
 }
-document.getElementById("search").addEventListener("input", drawTable);
-drawMap("answer-map", data.k);
-if (buttons.length) {
-  const offered = buttons.map((button) => Number(button.dataset.k));
-  showView([data.k, data.best, ...offered].find((k) => offered.includes(k)));
-}
-state.k = data.k; // until the switch is used, the table lists the answer, even if that is one group
-drawTable();
+
+const lists = { sample: listing(one("#sample-list"), "samples", describeSamples) };
+if (one("#gene-list")) lists.gene = listing(one("#gene-list"), "genes", describeGenes);
+
+// What the reader does
+
+const imageOf = (part) => one("img", part.closest("figure"));
+const clicks = {
+  ".switch button": (button) => switchTo(button.dataset.k),
+  "a[href^='#']": (link, event) => {
+    event.preventDefault();
+    one("#menu").setAttribute("aria-expanded", false);
+    if (link.matches(".level")) return go(parse(link.hash), true);
+    go(parse(link.hash), true);
+    visit();
+  },
+  "#menu": (menu) => menu.setAttribute("aria-expanded", menu.getAttribute("aria-expanded") !== "true"),
+  "[data-enlarge]": (part) => {
+    const { src, alt } = imageOf(part);
+    one("#enlarged .scroll").replaceChildren(html("img", { src, alt }));
+    one("#enlarged").showModal();
+  },
+  "[data-png]": (button) => save(button.dataset.png, imageOf(button).src),
+  "[data-sheet]": ({ dataset: { sheet } }) => saveWorkbook(sheet || "tables", sheet ? { [sheet]: sheets[sheet] } : sheets),
+  "[data-shown]": (button) => saveWorkbook(button.dataset.shown, { table: shownTable(one("table", button.closest(".table"))) }),
+  "#copy": () => {
+    getSelection().selectAllChildren(one("#paragraph")); // unlike navigator.clipboard, this works over plain HTTP
+    one("#copied").textContent = document.execCommand("copy") ? "Copied." : "Selected: now copy it.";
+  },
+};
+document.addEventListener("click", (event) => {
+  for (const [selector, act] of Object.entries(clicks)) {
+    const target = event.target.closest(selector);
+    if (target) act(target, event);
+  }
+});
+document.addEventListener("copy", (event) => {
+  if (getSelection().anchorNode !== one("#paragraph")) return;
+  event.clipboardData.setData("text/plain", one("#paragraph").textContent); // without the page's colours
+  event.preventDefault();
+});
+one("#other-k")?.addEventListener("change", (event) => switchTo(event.target.value || FIRST));
+for (const key of Object.keys(lists)) one(`#${key}`).addEventListener("input", (event) => go({ [key]: event.target.value }));
+addEventListener("popstate", draw);
+
+let folded = [];
+addEventListener("beforeprint", () => {
+  folded = all("details:not([open])");
+  for (const details of folded) details.open = true;
+  for (const list of Object.values(lists)) list.draw(MOST_PRINTED);
+});
+addEventListener("afterprint", () => {
+  for (const details of folded) details.open = false;
+  for (const list of Object.values(lists)) list.draw();
+});
+
+draw();
+if (performance.getEntriesByType("navigation")[0]?.type === "navigate") visit();
