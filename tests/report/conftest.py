@@ -28,7 +28,7 @@ def gradient(results):
     rng = np.random.default_rng(0)
     along = rng.uniform(-2, 2, 80)
     frame = planted([80])[0] + np.outer(along, rng.normal(size=200))
-    sheet = pd.DataFrame({"time": rng.exponential(np.exp(along)).round(3) + 0.01, "dead": 1})
+    sheet = pd.DataFrame({"time": rng.exponential(np.exp(along)), "dead": 1})
     survival = {"time": "time", "event": "dead"}
     run = kvote.discover(frame, samples=sheet.set_index(frame.index), survival=survival, **QUICK)
     return save(run, results, "gradient")

@@ -41,7 +41,7 @@ def nested(n, seed):
         CLASS: np.array(TRICKY)[leaf // 2],
         "plate": leaf // 4,
         "age": rng.normal(60, 9, n).round(),
-        "months": rng.exponential(10 + 30 * (leaf // 4)).round(2) + 0.1,
+        "months": (rng.exponential(10 + 30 * (leaf // 4)) + 0.1).round(2),
         "dead": rng.integers(0, 3, n).clip(0, 1),
         "split": np.where(np.arange(n) < 201, "train", "test"),
     }

@@ -72,10 +72,8 @@ def belief(summary: Facts, explanation: Facts, warnings: list[str]) -> Belief:
     elif tone == "no" and held and not failed:
         word, tone = "Perhaps", "unsure"
     elif tone == "yes" and warnings:
-        word, reason = (
-            "Yes, with care",
-            f"{reason} See the {'warning' + 's' * (len(warnings) > 1)}.",
-        )
+        word, tone = "Yes, with care", "unsure"
+        elsewhere += f" See the warning{'s' * (len(warnings) > 1)}."
     return Belief(word, tone, reason + elsewhere)
 
 
@@ -108,6 +106,8 @@ def _steps(run: Results) -> Iterator[Pointer]:
         yield Pointer("Treat the samples as one group, and report no subtypes.")
         yield Pointer("If you expected groups, check what was done to the input.", "input")
         return
+    if facts["warnings"]:
+        yield Pointer("Settle the warnings below before you interpret the groups.")
     if run.verdict is None:
         yield Pointer("Run the `discover` protocol, which tests whether groups exist.")
     if run.verdict == "distinct":
