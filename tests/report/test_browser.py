@@ -33,6 +33,7 @@ CLAIMS = pd.DataFrame(
         "published": "2",
         "ours": "3",
         "verdict": ["reproduced", "not reproduced", "not comparable"] * 10,
+        "seeds": pd.array([30, 30, None] * 10, "Int64"),
         "reason": "holds for 23 of 30 seeds, but not the seed shown",
     }
 )

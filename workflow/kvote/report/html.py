@@ -51,8 +51,7 @@ def interval(value: float | None, lower: float, upper: float) -> str:
 
 def records(table: pd.DataFrame) -> list[dict[str, Any]]:
     """A table's rows, with None for what is missing."""
-    columns = [[None if it != it else it for it in values.tolist()] for _, values in table.items()]
-    return [dict(zip(table, row, strict=True)) for row in zip(*columns, strict=True)]
+    return table.astype(object).where(table.notna(), None).to_dict("records")
 
 
 def algorithm_title(name: Any) -> str:
