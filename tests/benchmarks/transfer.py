@@ -43,10 +43,10 @@ def measure(training, classes, cohort, truth):
         "wrong": outcomes(cohort)[1],
         "right of 8": np.mean([outcomes(it)[0] for it in few]),
         "one class: right": alone[:, 0].mean(),
-        "wrong ": alone[:, 1].mean(),
+        "one class: wrong": alone[:, 1].mean(),
         "worst": alone[:, 1].max(),
         "shuffled: assigned": sum(outcomes(shuffled)),
-        "validates": float(kvote.validate(found.model, shuffled).replicated),
+        "shuffled: validates": float(kvote.validate(found.model, shuffled).replicated),
         "groups replicated": validation.groups["replicated"].mean(),
     }
 
@@ -85,6 +85,21 @@ def halves_without_groups(folder):
         yield file.parent.name, row
 
 
+def gradients():
+    """Cohorts that vary along one axis, with no groups, cut in two."""
+    for shape in ("normal", "uniform", "exponential"):
+        rng, row = np.random.default_rng(0), {}
+        loadings, baseline = rng.normal(size=200), rng.normal(8, 1.5, 200)
+        for n in (30, 100, 400):
+            places = getattr(rng, shape)(size=(51, n, 1))
+            values = baseline + (places - places.mean()) / places.std() * loadings
+            training, *cohorts = values + rng.normal(size=values.shape)
+            model = kvote.discover(training, k=2, null_replicates=0).model
+            found = [kvote.validate(model, it + rng.normal(0, 2, 200)) for it in cohorts]
+            row[f"validates at n = {n}"] = np.mean([it.replicated for it in found])
+        yield shape, row
+
+
 def show(rows):
     table = pd.DataFrame(dict(rows)).T
     table.loc["mean"] = table.mean()
@@ -98,6 +113,7 @@ if __name__ == "__main__":
     parser.add_argument("--homogeneous", type=Path)
     arguments = parser.parse_args()
     show(pairs(arguments.pairs))
+    show(gradients())
     if arguments.homogeneous:
         show(halves_without_groups(arguments.homogeneous))
     if arguments.labelled:

@@ -50,8 +50,13 @@ def places(node):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("version", [1, 2])
 def test_a_damaged_model_works_or_raises_input_error(tmp_path, version):
-    saved = json.loads((RELEASED / f"model-{version}.json").read_text())
-    own, file, refused = case("clean").expression[:6], tmp_path / "model.json", []
+    own, file, refused = case("clean").expression, tmp_path / "model.json", []
+    sheet = pd.DataFrame({"plate": ["a", "b"] * 12, "age": np.arange(24) * 7 % 24 + 0.5}, own.index)
+    if version == 2:  # with every optional part
+        own = (2**own).round()
+        settings = {"k": 3, "algorithms": ["nmf"], "indices": ["silhouette"], "null_replicates": 0}
+        kvote.discover(own, samples=sheet, batch="plate", adjust="age", **settings).model.save(file)
+    saved = json.loads((file if version == 2 else RELEASED / "model-1.json").read_text())
     damages = [None, "x", -1, 0, 10**30, 1e-300, float("nan"), True, [], [1], [[1]], {}, "remove"]
     for node, key in list(places(saved)):
         for damage in damages:
@@ -61,8 +66,9 @@ def test_a_damaged_model_works_or_raises_input_error(tmp_path, version):
             node.clear()
             node.update(whole) if isinstance(node, dict) else node.extend(whole)
             try:
-                for cohort in (own, elsewhere(own)):
-                    assert kvote.classify(file, cohort)["confidence"].between(0, 1).all()
+                for cohort in (own[:2], elsewhere(own[:6])):
+                    answer = kvote.classify(file, cohort, samples=sheet.loc[cohort.index])
+                    assert answer["confidence"].between(0, 1).all()
                 refused.append(False)
             except kvote.InputError:
                 refused.append(True)

@@ -8,6 +8,7 @@ from types import UnionType
 from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
 
 import numpy as np
+import pandas as pd
 from pydantic import AfterValidator, ConfigDict, Field, TypeAdapter, create_model
 
 from kvote import __version__
@@ -150,5 +151,7 @@ def _check(model: Model) -> None:
     if any(it.shape != shape for it, shape in shapes) or min(map(np.min, positive)) < 1e-30:
         raise ValueError
     model.level()
-    with np.errstate(all="raise", under="ignore"):
-        recipe.apply(np.ones((1, genes)), recipe.genes)
+    with np.errstate(all="raise", under="ignore"):  # a trial shows any fault in the recipe
+        terms = [] if recipe.term_columns is None else list(set(recipe.term_columns))
+        sheet = pd.DataFrame("1", range(2), terms)
+        recipe.apply(np.linspace(0, 0.9, 2 * genes).reshape(2, genes), recipe.genes, sheet=sheet)

@@ -69,7 +69,7 @@ def _left_out(values: Floats, labels: Ints) -> Floats:
 
 
 def _recall(values: Floats, labels: Ints) -> float:
-    return (_left_out(values, labels).argmin(axis=1) + 1 == labels).mean()
+    return float(np.mean(_left_out(values, labels).argmin(axis=1) + 1 == labels))
 
 
 def _fit_level(values: Floats, labels: Ints, algorithm: AlgorithmName, metric: MetricName) -> Level:
