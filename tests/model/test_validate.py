@@ -76,6 +76,7 @@ def test_a_cohort_in_the_settings_gets_its_tables(study, tmp_path):
     assert (facts["replicated"], facts["assigned"]) == (True, 60)
     assert facts["survival"]["p_value"] < 0.001
     assert saved.details["validation/b/associations"]["column"].tolist() == ["kind"]
+    assert found.named({1: "A"}).details["validation/b/groups"]["name"].tolist() == ["A", "", ""]
     assert len(saved.details["validation/b/cox"]) >= 2
     heatmap = saved.details["validation/b/marker_expression"]
     assert set(heatmap["gene"]) == set(found.marker_expression["gene"])

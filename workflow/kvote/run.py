@@ -83,6 +83,10 @@ class Run(Results):
         if run.model:
             levels = (run.clusters, *tables.values())
             run.model = run.model.named({len(it): it["name"].fillna("").tolist() for it in levels})
+            headline = dict(enumerate(run.model.level().names, 1))
+            for path, it in self.details.items():
+                if path.startswith("validation/") and path.endswith(("/groups", "/assignments")):
+                    run.details[path] = it.assign(name=it["cluster"].map(headline).fillna(""))
         return run
 
     def save(self, folder: PathLike) -> None:
