@@ -107,27 +107,27 @@ def recognise(
 
 def _codes(some: Floats, extremes: Floats, is_proteomics: bool) -> list[float]:
     """Whole numbers that lie far outside all other values."""
-    finite = some[np.isfinite(some)]
-    rest = finite[~np.isin(finite, extremes)]
+    rest = some[np.isfinite(some) & (some != extremes[0]) & (some != extremes[1])]
     if not len(rest) or not (width := np.ptp(rest)):
         return []
-    is_large, codes = is_beyond_logs(rest), []
+    is_large, codes = is_beyond_logs(rest), set()
+    is_log = not is_large and whole_share(rest) < 1
     for value in filter(float.is_integer, extremes.tolist()):
         is_far = max(rest.min() - value, value - rest.max()) > width
         # The highest count or intensity can be twice the next, so it must also look like a code.
         is_nines = abs(value) > 9 and set(f"{abs(value):.0f}") == {"9"}
-        is_log = not is_large and whole_share(rest) < 1
         if (is_far and (is_nines or is_log)) or (is_large and value < 0 <= rest.min()):
-            codes.append(value)
-    # Real zeros come with values just above them: counts of a few, or their logs. A gene that
-    # is always zero says nothing either way.
-    zeros = int(np.count_nonzero((some == 0) & (some > 0).any(axis=0)))
+            codes.add(value)
+    if not is_large and not is_log:
+        return sorted(codes)
+    # A real zero or lowest value comes with others just above it: counts of a few, or their logs.
     low = 2 * LARGEST_LOG if is_large else np.median(rest) / 4
     near = int(np.count_nonzero((rest != 0) & (rest <= low)))
-    is_real = near >= min(zeros, len(rest) / 1000) or (not is_large and whole_share(rest) == 1)
-    is_amount = is_proteomics and rest.min() >= 0 and (is_large or whole_share(rest) < 1)
-    if 0 not in codes and zeros and (is_amount or not is_real):
-        codes.append(0.0)
+    for value in filter(float.is_integer, {0.0, min(0.0, float(extremes[0]))}):
+        # A gene that has no other value says nothing either way.
+        cells = int(np.count_nonzero((some == value) & (some > 0).any(axis=0)))
+        if near < min(cells, len(rest) / 1000) or (cells and is_proteomics and rest.min() >= 0):
+            codes.add(value)
     return sorted(codes)
 
 

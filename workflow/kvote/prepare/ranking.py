@@ -24,8 +24,9 @@ class Scaled:
 
     def genes(self, columns: Ints) -> Floats:
         some = np.empty((len(self.rows), len(columns)))
-        for rows in row_blocks(*some.shape):
-            some[rows] = self.values[self.rows[rows, None], columns]
+        first, end = columns.min(), columns.max() + 1
+        for rows in row_blocks(len(some), end - first):
+            some[rows] = self.values[self.rows[rows], first:end].take(columns - first, axis=1)
         some -= self.centre
         if self.spreads is not None:
             some /= self.spreads[self.rows, None]
