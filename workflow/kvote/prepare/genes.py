@@ -18,6 +18,7 @@ from kvote.read.load import read_gene_list
 from kvote.settings.protocol import GeneFile, GeneRule, Preparing
 from kvote.words import counted, listed
 
+WHOLE_PANEL = 200  # genes: so few were chosen by someone already
 WORDS = {
     "centre": "Each gene was centred on its mean.",
     "standardise": "Each gene was scaled to mean 0 and deviation 1.",
@@ -117,6 +118,8 @@ def select_genes(
     account.facts["supervised"], rule, total = False, settings.genes, len(eligible)
     if ranked := ranking_rule(settings, scale):
         score, count, how = ranked
+        if score is ranking.loadings:  # the lower half is noise that standardising has inflated
+            count = min(count, max(total // 2, WHOLE_PANEL))
         # Genes come in order of variance even if all are used, as seeded algorithms depend on it.
         columns = eligible[np.argsort(-score(data, eligible), kind="stable")[:count]]
         account.steps.append(

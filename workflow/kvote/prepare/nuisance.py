@@ -1,4 +1,9 @@
-"""Remove batches and other covariates from every gene, with one linear model."""
+"""Remove batches and other covariates from every gene, with one linear model.
+
+Subtracting the whole fit would create groups in two ways. The samples of a small batch would mirror
+each other, and where batches hold different mixes of real groups, each group would be split by
+batch. So two parts of the fit stay: what chance alone gives, and what the mix explains.
+"""
 
 from dataclasses import dataclass
 
@@ -8,13 +13,12 @@ import pandas as pd
 from kvote.arrays import Floats, Texts, row_blocks
 from kvote.errors import InputError, listing
 from kvote.prepare.account import Account
+from kvote.prepare.ranking import leading_axes
 from kvote.progress import tracked
 from kvote.read.sheet import as_numbers, typed
 from kvote.words import counted, joined
 
-# Centring a batch of m makes its samples correlate by -1 / (m - 1). Below this many samples for
-# each term, that rivals real structure.
-SAMPLES_PER_TERM = 5
+DECOMPOSED = 500  # samples: enough to show the axes along which groups differ
 
 
 def batch_names(column: pd.Series) -> Texts:
@@ -79,7 +83,7 @@ def find_terms(sheet: pd.DataFrame, account: Account) -> Terms | None:
     effect = "effects of" if len(described) > 1 else "effect of"
     account.steps.append(
         f"The {effect} {joined(described)} {'were' if len(described) > 1 else 'was'} removed from "
-        "each gene with a linear model."
+        "each gene with a linear model, down to what chance alone would give."
     )
     return Terms(*map(np.array, zip(*terms, strict=True)))
 
@@ -98,27 +102,59 @@ def remove_effects(values: Floats, terms: Terms, sheet: pd.DataFrame, account: A
         )
     blocks = list(row_blocks(values.shape[1], len(values), cells=1 << 21))
     fits = np.hstack([basis.T @ values[:, it] for it in tracked(blocks, "Fitting covariates")])
-    if rank > 1 and len(values) < SAMPLES_PER_TERM * (rank + 1):
-        between = (fits**2).sum(axis=0)
-        total = np.concatenate([values[:, it].var(axis=0, dtype=float) for it in blocks])
-        within = (len(values) * total - between).clip(0)
-        fits *= 1 - _share_to_leave(between / rank, within / freedom)
-        account.steps.append(
-            "With so few samples for each term, as much of the effect was left as chance gives, "
-            "since removing all of it would make samples mirror each other."
-        )
+    mix, noise = _mix_and_noise(values, basis, fits, blocks)
+    if mix.any():
+        account.steps.append("Differences that reflect only an uneven mix of samples were kept.")
+    fits -= mix
+    fits *= 1 - _share_to_leave((fits**2).sum(axis=0) / max(rank, 1), noise)
     for genes in tracked(blocks, "Removing covariates"):
         values[:, genes] -= basis @ fits[:, genes]
     return (turn[:rank] / sizes[:rank, None] / lengths).T @ fits
 
 
-def _share_to_leave(between: Floats, within: Floats) -> Floats:
+def _mix_and_noise(
+    values: Floats, basis: Floats, fits: Floats, blocks: list[slice]
+) -> tuple[Floats, Floats]:
+    """The part of `fits` that is a mix of real groups, and each gene's variance from noise.
+
+    Real groups show as leading axes of the residuals. Along each, the fit stays if it is no more
+    than chance (twice the expected mean square), or if subtracting it would blur the samples'
+    positions: a true shift blurs them until it is subtracted.
+    """
+    first = slice(DECOMPOSED)
+    (n, rank), shown = basis.shape, len(values[first])
+    freedom = max(2, (n - 1 - rank) * shown // n)
+
+    def residuals(genes: slice) -> Floats:
+        some = values[first, genes] - basis[first] @ fits[:, genes]
+        return some - some.mean(axis=0)
+
+    axes = leading_axes(map(residuals, blocks), freedom)
+    loadings = np.hstack([axes.T @ residuals(it) for it in blocks])
+    squares = np.concatenate([(residuals(it) ** 2).sum(axis=0) for it in blocks])
+    noise = (squares - (loadings**2).sum(axis=0)).clip(0) / (freedom - axes.shape[1])
+    weighted = loadings / (noise + np.median(noise)).clip(1e-12)  # no one steady gene decides
+    reader = np.linalg.pinv(weighted @ loadings.T) @ weighted
+    scores = np.vstack([values[it] @ reader.T for it in row_blocks(*values.shape)])
+    along = basis.T @ scores
+    adjusted = scores - basis @ along
+    is_chance = (along**2).sum(axis=0) * (n - 1 - rank) < 2 * rank * n * adjusted.var(axis=0)
+    return along * (is_chance | (_blur(scores) < _blur(adjusted))) @ loadings, noise
+
+
+def _blur(scores: Floats) -> Floats:
+    """Each column's entropy, up to a constant, from the spacings of its sorted values."""
+    ordered, step = np.sort(scores, axis=0), max(1, round(len(scores) ** 0.5 / 2))
+    return np.log((ordered[step:] - ordered[:-step]).clip(1e-12)).mean(axis=0)
+
+
+def _share_to_leave(between: Floats, noise: Floats) -> Floats:
     """For each gene, given its two mean squares, the share of its fitted effect that stays.
 
     Their ratio is capped so that, over all genes, the two are equal. Samples of one batch are then
     as alike as any others.
     """
     caps = np.geomspace(1, 100, 200)
-    sums = np.array([np.minimum(between, cap * within).sum() for cap in caps])
-    cap = caps[min(np.searchsorted(sums, within.sum()), len(caps) - 1)]
-    return np.sqrt(np.minimum(1, cap * within / between.clip(1e-300)))
+    sums = np.array([np.minimum(between, cap * noise).sum() for cap in caps])
+    cap = caps[min(np.searchsorted(sums, noise.sum()), len(caps) - 1)]
+    return np.sqrt(np.minimum(1, cap * noise / between.clip(1e-300)))

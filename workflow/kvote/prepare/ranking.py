@@ -1,6 +1,6 @@
 """Scores by which genes are chosen without known classes. A higher score is better."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -71,20 +71,27 @@ def mean_correlations(data: Scaled, columns: Ints) -> Floats:
 def loadings(data: Scaled, columns: Ints) -> Floats:
     """The share of each gene's variance on the principal components that stand above noise.
 
-    Noise's components would choose the genes that make them look real. Its eigenvalues end at the
-    edge of Marchenko and Pastur's law; a tenth more allows for chance.
+    Noise's components would choose the genes that make them look real.
     """
     data = data.first(DECOMPOSED)
-    products = np.zeros((len(data.rows), len(data.rows)))
-    for block in map(_unit, data.blocks(columns)):
-        products += block @ block.T
-    sizes, axes = np.linalg.eigh(products)
-    # Noise is what the stronger components leave, so the edge is lowered past each in turn.
-    sizes, freedom = sizes[::-1], len(sizes) - 1 - np.arange(min(COMPONENTS, len(sizes) // 2))
-    noise = sizes[::-1].cumsum()[::-1][: len(freedom)] / freedom
-    edges = 1.1 * noise * (1 + np.sqrt(freedom / len(columns))) ** 2
-    leading = axes[:, ::-1][:, : np.cumprod(sizes[: len(edges)] > edges).sum()]
-    return np.concatenate([((leading.T @ _unit(it)) ** 2).sum(0) for it in data.blocks(columns)])
+    axes = leading_axes(data.blocks(columns), len(data.rows) - 1)
+    return np.concatenate([((axes.T @ _unit(it)) ** 2).sum(axis=0) for it in data.blocks(columns)])
+
+
+def leading_axes(blocks: Iterable[Floats], freedom: int) -> Floats:
+    """Samples x components: those of the standardised genes in `blocks` that stand above noise.
+
+    Noise's eigenvalues end at the edge of Marchenko and Pastur's law; a tenth more allows for
+    chance. Noise is what the stronger components leave, so the edge is lowered past each in turn.
+    """
+    products, genes = np.zeros(()), 0
+    for block in map(_unit, blocks):
+        products, genes = products + block @ block.T, genes + block.shape[1]
+    sizes, axes = (np.flip(it, axis=-1) for it in np.linalg.eigh(products))
+    left = freedom - np.arange(min(COMPONENTS, freedom // 2, genes // 2))
+    noise = sizes[::-1].cumsum()[::-1][: len(left)] / left
+    edges = 1.1 * noise * (1 + np.sqrt(left / genes)) ** 2
+    return axes[:, : np.cumprod(sizes[: len(left)] > edges).sum()]
 
 
 def _unit(values: Floats) -> Floats:

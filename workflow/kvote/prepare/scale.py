@@ -31,7 +31,7 @@ def guess_scale(values: Floats) -> Scale:
     if is_large and positive.max() <= 100 and _reaches_both_ends(finite / 100):
         return "beta"
     if zeros and whole > 0.3:  # estimated counts are only partly whole
-        return "counts" if is_large or not _too_steady_for_counts(values) else "log"
+        return "counts" if is_large or not _are_rounded_logs(values) else "log"
     if is_large:  # whole intensities pile up on a floor above zero
         is_floored = np.mean(finite == finite.min()) > 0.01
         return "counts" if whole == 1 and not is_floored else "intensity"
@@ -41,8 +41,7 @@ def guess_scale(values: Floats) -> Scale:
         return "ct"
     if positive.std() <= 1e-6 * positive.mean():
         return "log"
-    scores = (positive - positive.mean()) / positive.std()
-    skew = np.mean(scores * scores * scores)
+    skew = _skew(positive)
     if zeros > 0.25:
         return "intensity" if skew > SKEWED_IF_SPARSE else "log"
     straddles_one = zeros < 0.01 and 0.35 < np.mean(positive < 1) < 0.65  # as ratios do
@@ -76,14 +75,21 @@ def _reaches_both_ends(shares: Floats) -> bool:
     return bool(np.mean(shares < 0.2) > 0.05 and np.mean(shares > 0.8) > 0.05)
 
 
-def _too_steady_for_counts(values: Floats) -> bool:
-    """A count's variance is at least its mean. That of a rounded log is far less."""
+def _skew(values: Floats) -> float:
+    scores = (values - values.mean()) / max(values.std(), 1e-300)
+    return float(np.mean(scores * scores * scores))
+
+
+def _are_rounded_logs(values: Floats) -> bool:
+    """A count's variance is at least its mean, and small counts of unequal genes have a tail."""
     values = _measured(values)
-    if not values.size:
+    if not (values > 0).any():
         return False
     means, variances = np.nanmean(values, axis=0), np.nanvar(values, axis=0, ddof=1)
     higher = means >= np.median(means)
-    return bool(variances[higher].sum() < 0.5 * means[higher].sum())
+    is_steady = variances[higher].sum() < 0.5 * means[higher].sum()
+    is_compact = np.nanmax(values) <= LARGEST_LOG / 2 and _skew(values[values > 0]) < 1
+    return bool(is_steady or (is_compact and means.std() > 1))
 
 
 def _centred_scale(values: Floats) -> Scale:

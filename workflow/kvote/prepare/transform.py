@@ -76,7 +76,7 @@ def transform_values(
     values: Floats, assay: Assay, settings: Preparing, account: Account
 ) -> Transform:
     """Fit the transform, and apply it in place."""
-    floor, taken = settings.floor, f"Values were taken as {assay.facts(settings)['assay']}"
+    floor, taken = settings.floor, f"The data were taken as {assay.facts(settings)['assay']}"
     if settings.transform == "none":
         account.steps.append("Values were used as they are, without a log.")
         return Transform()
@@ -168,7 +168,7 @@ def falls_in_groups(levels: Floats) -> bool:
     """Whether some numbers form two to four clear groups, as errors of loading do not.
 
     Cutting evenly spread numbers into k groups leaves 1 / k^2 of their variance. Clear groups
-    leave less, by a margin that normal numbers pass in about 1% of studies.
+    leave less, by a margin that even numbers pass in 1 or 2% of studies.
     """
     margin, fewest = 1 - 2.4 / np.sqrt(len(levels)), max(3, len(levels) / 20)
     for k in range(2, min(4, len(levels) // 6 + 1) + 1):
