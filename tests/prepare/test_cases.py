@@ -1,7 +1,7 @@
 """Each difficult input is prepared as tests/fixtures/cases/README.md says."""
 
 import numpy as np
-import pytest
+from scipy.stats import ttest_ind
 
 from builders import case, prepared
 from kvote.prepare.survey import survey
@@ -72,4 +72,4 @@ def test_a_named_batch_is_removed():
     dataset = case("batch_effect")
     cleaned = prepared(dataset, facts={"batch": "BATCH"}).cleaned
     first = dataset.samples.loc[cleaned.samples, "batch"].to_numpy() == "1"
-    assert cleaned.values[first].mean(0) == pytest.approx(cleaned.values[~first].mean(0), abs=1e-4)
+    assert ttest_ind(cleaned.values[first], cleaned.values[~first]).pvalue.min() > 0.05

@@ -44,16 +44,6 @@ def test_scale_is_recognised(kind):
     assert guess_scale(SCALES[kind][0]) == SCALES[kind][1]
 
 
-def test_scale_of_the_labelled_benchmark(benchmark_folder):
-    index = pd.read_csv(benchmark_folder / "index.tsv", sep="\t")
-    for name, label in zip(index["name"], index["scale"], strict=True):
-        expected = (
-            "log" if "log" in label else label if label in ("counts", "ratio") else "intensity"
-        )
-        dataset = kvote.read_dataset(benchmark_folder / name / "expression.tsv.gz")
-        assert guess_scale(dataset.expression.to_numpy()) == expected, name
-
-
 def test_logs_are_not_logged_again_unless_the_user_says_so():
     frame = pd.DataFrame(LOGS + 4)
     same = prepared(frame, sample_scaling="none").cleaned

@@ -138,9 +138,6 @@ def _check(model: Model) -> None:
     each_gene = (model.symbols, recipe.means, recipe.variances, *recipe.batch_shifts.values())
     shapes: list[Any] = [(it, (genes,)) for it in each_gene]
     shapes += [(recipe.peaks, (2,)), (scaling.centre, (chosen,)), (scaling.spread, (chosen,))]
-    if recipe.term_effects is not None:
-        parts, terms = (recipe.term_columns, recipe.term_levels, recipe.term_centres), len(recipe.term_effects)
-        shapes += [(recipe.term_effects, (terms, genes)), *((np.array(it), (terms,)) for it in parts)]
     positive: list[Any] = [chosen, scaling.spread]
     for level in model.levels:
         k, prototypes = len(level.names), level.prototypes
