@@ -50,7 +50,7 @@ def best_split(points: Floats) -> Ints | None:
 
 
 def many_groups(points: Floats, above: int) -> Ints | None:
-    """Clear groups, more than `above` of them, where the heights of Ward's tree jump."""
+    """Groups, more than `above` of them, where the heights of Ward's tree jump."""
     most = min(MOST_GROUPS, len(points) // SMALLEST_CLUSTER)
     if most <= above:
         return None
@@ -61,7 +61,7 @@ def many_groups(points: Floats, above: int) -> Ints | None:
     if jumps.max() < WIDER:
         return None
     labels = _spread(some, cut_tree(tree, above + 1 + int(jumps.argmax())))
-    return labels if labels.max() >= above and is_clear(points, labels) else None
+    return labels if labels.max() >= above else None
 
 
 def small_group(points: Floats) -> Ints | None:
@@ -70,6 +70,8 @@ def small_group(points: Floats) -> Ints | None:
     Once each component has the same variance, its samples are the farthest from the centre. From
     each of those, all samples are projected on its direction and cut at the widest gap.
     """
+    if len(points) < 2 * SMALLEST_CLUSTER:
+        return None
     whitened = points[:, : min(WHITENED, len(points) // 4)]
     whitened = whitened / whitened.std(axis=0).clip(1e-12)
     tried, found = set(), []

@@ -8,7 +8,7 @@ from kvote.arrays import Floats, Ints, group_means
 
 SMALLEST_CLUSTER = 3  # setting fewer apart is no evidence of a group
 COMPONENTS = 15  # as in the graph's views; k groups need k - 1, so more are kept above k = 10
-CLEAR = 6  # the separation at which two Gaussian groups share one sample in 700
+CLEAR = 8  # a separation that leaves an empty gap, even between thousands of Gaussian samples
 WIDER = 1.25  # random markers make the distances of equidistant groups differ by less than this
 MOST_SCORED = 1000
 
@@ -72,9 +72,9 @@ def distinctness(points: Floats, labels: Ints, k: int) -> Floats:
 
 
 def is_clear(points: Floats, labels: Ints) -> bool:
-    """Whether a wide gap parts every two clusters."""
+    """Whether a wide gap parts the typical cluster from its nearest."""
     k = labels.max() + 1
-    return k > 1 and separations(leading(points, k), labels, k).min() >= CLEAR
+    return k > 1 and np.median(separations(leading(points, k), labels, k).min(axis=1)) >= CLEAR
 
 
 def is_arbitrary(points: Floats, coarse: Ints, fine: Ints) -> bool:

@@ -94,6 +94,11 @@ class Cohort:
             self._tested[key] = weigh_split(self.group(rows), labels, threshold, replicates)
         return self._tested[key]
 
+    def allows(self, labels: Ints) -> bool:
+        """Whether a partition has a k that the settings accept."""
+        ks = self.settings.ks
+        return _count(labels) in ks or (self.settings.k_grows and _count(labels) > ks[-1])
+
     def is_distinct(self, labels: Ints) -> bool:
         return self.weigh(self.everyone, labels).verdict == "distinct"
 
@@ -116,44 +121,39 @@ def find_levels(cohort: Cohort, voted: Ints) -> Levels:
     if not settings.null_replicates:
         return Levels({_count(voted): voted}, _count(voted))
     if settings.forced:
-        return Levels({_count(voted): voted}, _count(voted), cohort.weigh(everyone, voted))
+        return _levels(cohort, [voted])
     points = cohort.group(everyone).points
-    allowed = range(settings.ks[0], len(points)) if settings.k_grows else settings.ks
-    if settings.k_grows and (many := many_groups(points, settings.ks[-1])) is not None:
+    many = many_groups(points, settings.ks[-1]) if settings.k_grows else None
+    if many is not None and cohort.is_distinct(many):
         voted = _by_size(many)
 
     def score(labels: Ints) -> float:
         return clarity(points, labels) * (VOTE_WEIGHT if np.array_equal(labels, voted) else 1)
 
-    ladder = [voted, *mergers(points, voted)]
-    candidates = [
-        it
-        for place, it in enumerate(ladder)
-        if _count(it) in allowed and not any(is_arbitrary(points, it, f) for f in ladder[:place])
-    ]
-    candidates.sort(key=score, reverse=True)
-    merged = [it for it in candidates if it is not voted]
-    headline = next(filter(cohort.is_distinct, [candidates[0], voted, *merged[:1]]), None)
-    if headline is None and 2 in allowed and len(points) >= FEWEST_TESTED:
-        small = small_group(points)
-        if small is not None and cohort.is_distinct(small):
-            headline, voted, merged = small, small, []
+    merged = sorted(filter(cohort.allows, _true_mergers(points, voted)), key=score, reverse=True)
+    rivals = sorted([voted, *merged[:1]], key=score, reverse=True)
+    headline = next(filter(cohort.is_distinct, rivals), None)
+    if headline is None and (small := small_group(points)) is not None:
+        headline = small if cohort.allows(small) and cohort.is_distinct(small) else None
+        merged = merged if headline is None else []
     if headline is None:  # a clear split still comes first where samples are too few to prove it
-        first = candidates[0] if is_clear(points, candidates[0]) else voted
-        ranked = [first, voted, *merged[:1]] if cohort.group(everyone).varies else [first]
-        return _levels(cohort, ranked)
+        ranked = rivals if is_clear(points, rivals[0]) else [voted, *merged[:1]]
+        return _levels(cohort, ranked if cohort.group(everyone).varies else ranked[:1])
 
     # The vote's clusters stay as a finer level, unless they only cut noise.
     middle = _divide(headline, (_unless_noise(cohort, it, voted[it]) for it in _members(headline)))
     leaves = _divide(middle, map(cohort.search, _members(middle)))
-    finer = [it for it in [leaves, *mergers(points, leaves, middle)] if _count(it) in allowed]
+    finer = list(filter(cohort.allows, [leaves, *mergers(points, leaves, middle)]))
     middle = next((it for it in finer if is_arbitrary(points, middle, it)), middle)
     if is_arbitrary(points, headline, middle) and cohort.is_distinct(middle):
         headline = middle
+    if _count(voted) == settings.ks[-1]:  # the vote could not go higher, so finer levels compete
+        clearest = max([headline, *finer], key=score)
+        headline = clearest if cohort.is_distinct(clearest) else headline
     above = [it for it in merged if _count(it) < _count(headline)]
-    coarse = [it for it in above if not is_arbitrary(points, it, headline)][:2]
+    coarse = [it for it in above if not is_arbitrary(points, it, headline)][: MOST_LEVELS - 1]
     shown = chain([headline, *finer[:1], middle], filter(cohort.is_distinct, coarse))
-    return _levels(cohort, (it for it in shown if _count(it) in allowed), score)
+    return _levels(cohort, filter(cohort.allows, shown), score)
 
 
 def describe_groups(cohort: Cohort, levels: Levels) -> tuple[pd.DataFrame, dict[int, Floats]]:
@@ -214,6 +214,16 @@ def _levels(
         tied = rival if score(by_k[rival]) >= NEARLY_TIED * score(by_k[headline]) else None
     evidence = cohort.weigh(cohort.everyone, by_k[headline])
     return Levels(dict(sorted(by_k.items())), headline, evidence, tied)
+
+
+def _true_mergers(points: Floats, labels: Ints) -> list[Ints]:
+    """The mergers of a partition, but for those that only lump equidistant groups."""
+    ladder = [labels, *mergers(points, labels)]
+    return [
+        coarse
+        for step, coarse in enumerate(ladder[1:], 1)
+        if not any(is_arbitrary(points, coarse, fine) for fine in ladder[:step])
+    ]
 
 
 def _unless_noise(cohort: Cohort, rows: Ints, labels: Ints) -> Ints:
