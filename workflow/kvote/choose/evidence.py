@@ -28,7 +28,7 @@ MOST_TESTED = 200
 FEWEST_TESTED = 2 * SMALLEST_CLUSTER
 SEARCHED = (2, 3, 4, 6, 9)  # values of k in each replicate; those between give much the same
 MOST_REPEATS = 5  # samples in a set of tight replicates
-TIGHT = 1.5  # how much farther any other sample is than their own
+TIGHT = 1.25  # how much farther any other sample is than their own
 
 
 @dataclass(frozen=True)
@@ -76,20 +76,23 @@ def weigh_split(group: Group, labels: Ints, threshold: float, replicates: int) -
     """
     otherwise: Verdict = "continuous" if group.varies else "none"
     rows = independent_samples(group, labels)
+    is_repeated = 2 * len(rows) <= min(len(labels), MOST_TESTED)
     labels = codes(labels[rows])
-    if (np.bincount(labels) >= SMALLEST_CLUSTER).sum() < 2:
+    # Two samples may lie together by a fluke, but not two that their own repeats confirm.
+    smallest = 2 if is_repeated else SMALLEST_CLUSTER
+    if len(rows) < FEWEST_TESTED or (np.bincount(labels) >= smallest).sum() < 2:
         return Evidence(otherwise, 1.0, threshold)
     k = int(labels.max()) + 1
     points = leading(principal_coordinates(group.points[rows]), k)
-    ks = [k, *(it for it in SEARCHED if it != k and it * SMALLEST_CLUSTER <= len(rows))]
-    observed, drawn = distinctness(points, labels, k), np.zeros((0, len(ks)))
+    ks = [k, *(it for it in SEARCHED if it != k and it * smallest <= len(rows))]
+    observed, drawn = distinctness(points, labels, k, smallest), np.zeros((0, len(ks)))
     rng, most = stream(0, "null"), PATIENCE * (replicates + 1) - 1
     total = replicates if threshold >= LEVEL else min(GLANCE, replicates)
     while True:
         for block in row_blocks(total - len(drawn), points.size):
             stack = _rotations(points, group.norm, block.stop - block.start, rng)
             found = zip(cut_replicates(stack, ks), ks, strict=True)
-            drawn = np.vstack([drawn, np.transpose([distinctness(stack, *it) for it in found])])
+            drawn = np.vstack([drawn, np.transpose([distinctness(stack, *it, smallest) for it in found])])
         means, deviations = drawn.mean(axis=0), drawn.std(axis=0).clip(1e-6)
         best = ((drawn - means) / deviations).max(axis=1)
         statistics = np.append((observed - means[0]) / deviations[0], best).round(6)

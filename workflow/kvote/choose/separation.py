@@ -59,13 +59,14 @@ def separations(points: Floats, labels: Ints, k: int) -> Floats:
     return np.where(np.eye(k, dtype=bool), np.inf, ratios.clip(1))
 
 
-def distinctness(points: Floats, labels: Ints, k: int) -> Floats:
+def distinctness(points: Floats, labels: Ints, k: int, smallest: int) -> Floats:
     """The mean, over samples, of the log separation of their cluster from its nearest.
 
-    Tiny clusters, which any heavy tail makes, neither count nor serve as the nearest.
+    Clusters under the `smallest` size, which any heavy tail makes, neither count nor serve as the
+    nearest.
     """
     sizes = np.eye(k)[labels].sum(axis=-2)
-    counts = sizes >= SMALLEST_CLUSTER
+    counts = sizes >= smallest
     both = counts[..., None] & counts[..., None, :]
     nearest = separations(points, labels, k).min(axis=-1, where=both, initial=np.inf)
     return np.average(np.log(np.where(np.isinf(nearest), 1, nearest)), axis=-1, weights=sizes)
@@ -77,10 +78,15 @@ def is_clear(points: Floats, labels: Ints) -> bool:
     return k > 1 and np.median(separations(leading(points, k), labels, k).min(axis=1)) >= CLEAR
 
 
-def is_arbitrary(points: Floats, coarse: Ints, fine: Ints) -> bool:
-    """Whether `coarse` only lumps clear groups that lie as far apart as its own closest two."""
+def widens(points: Floats, coarse: Ints, fine: Ints) -> bool:
+    """Whether the closest two clusters of `coarse` lie plainly farther apart than `fine`'s."""
     coarse_gap, fine_gap = (pdist(group_means(points, it)).min() for it in (coarse, fine))
-    return coarse_gap < WIDER * fine_gap and is_clear(points, fine)
+    return coarse_gap >= WIDER * fine_gap
+
+
+def is_arbitrary(points: Floats, coarse: Ints, fine: Ints) -> bool:
+    """Whether `coarse` only lumps clear groups that are about equally far apart."""
+    return not widens(points, coarse, fine) and is_clear(points, fine)
 
 
 def clarity(points: Floats, labels: Ints) -> float:

@@ -19,7 +19,7 @@ from kvote.choose.evidence import (
     weigh_split,
 )
 from kvote.choose.search import MOST_LINKED, best_split, many_groups, small_group
-from kvote.choose.separation import clarity, is_arbitrary, is_clear, mergers
+from kvote.choose.separation import clarity, is_arbitrary, is_clear, mergers, widens
 from kvote.geometry.space import Geometry
 from kvote.prepare.pipeline import Preparation
 from kvote.settings.protocol import Protocol
@@ -133,15 +133,20 @@ def find_levels(cohort: Cohort, voted: Ints) -> Levels:
     merged = sorted(filter(cohort.allows, _true_mergers(points, voted)), key=score, reverse=True)
     rivals = sorted([voted, *merged[:1]], key=score, reverse=True)
     headline = next(filter(cohort.is_distinct, rivals), None)
-    if headline is None and (small := small_group(points)) is not None:
-        headline = small if cohort.allows(small) and cohort.is_distinct(small) else None
+    if headline is None:
+        missed = many_groups(points, _count(voted)), small_group(points)
+        allowed = (it for it in missed if it is not None and cohort.allows(it))
+        headline = next(filter(cohort.is_distinct, allowed), None)
         merged = merged if headline is None else []
     if headline is None:  # a clear split still comes first where samples are too few to prove it
         ranked = rivals if is_clear(points, rivals[0]) else [voted, *merged[:1]]
         return _levels(cohort, ranked if cohort.group(everyone).varies else ranked[:1])
 
-    # The vote's clusters stay as a finer level, unless they only cut noise.
-    middle = _divide(headline, (_unless_noise(cohort, it, voted[it]) for it in _members(headline)))
+    # The vote's clusters stay as a finer level, unless they cut noise, or no better than chance.
+    middle = headline
+    if _count(voted) > _count(headline) and cohort.weigh(everyone, voted).p_value < 0.5:
+        parts = (_unless_noise(cohort, rows, voted[rows]) for rows in _members(headline))
+        middle = _divide(headline, parts)
     leaves = _divide(middle, map(cohort.search, _members(middle)))
     finer = list(filter(cohort.allows, [leaves, *mergers(points, leaves, middle)]))
     middle = next((it for it in finer if is_arbitrary(points, middle, it)), middle)
@@ -151,7 +156,7 @@ def find_levels(cohort: Cohort, voted: Ints) -> Levels:
         clearest = max([headline, *finer], key=score)
         headline = clearest if cohort.is_distinct(clearest) else headline
     above = [it for it in merged if _count(it) < _count(headline)]
-    coarse = [it for it in above if not is_arbitrary(points, it, headline)][: MOST_LEVELS - 1]
+    coarse = [it for it in above if widens(points, it, headline)][: MOST_LEVELS - 1]
     shown = chain([headline, *finer[:1], middle], filter(cohort.is_distinct, coarse))
     return _levels(cohort, filter(cohort.allows, shown), score)
 
