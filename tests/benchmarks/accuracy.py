@@ -1,12 +1,14 @@
 """Score `discover` on labelled datasets, and print the tables of docs/accuracy.md.
 
-FOLDER has a folder for each dataset, holding expression.tsv.gz and samples.tsv (with `class`).
+Each FOLDER has a folder for each dataset, holding expression.tsv.gz and samples.tsv (with `class`).
 Optional beside them: index.tsv (name, study) and peers.tsv (name, method, k, ari).
 """
 
 import argparse
+import time
 from contextlib import ExitStack
 from pathlib import Path
+from typing import NamedTuple
 from unittest.mock import patch
 
 import numpy as np
@@ -18,73 +20,90 @@ from threadpoolctl import threadpool_limits
 
 import kvote
 
-PLAIN = {
-    "offset": 1,
-    "sample_scaling": "none",
-    "outliers": False,
-    "kmeans_components": "all",
-    "vote": "rank",
-    "clean_split": 0,
-}
 RIVALS = {
-    "The 2006 vote": PLAIN
-    | {
-        "algorithms": ["kmeans", "hierarchical-complete", "som"],
-        "indices": ["c_index", "goodman_kruskal"],
+    "The vote alone": {},
+    "K-means by silhouette, on kvote's matrix": {
+        "algorithms": ["kmeans"],
+        "indices": ["silhouette"],
+        "kmeans_components": "all",
     },
-    "K-means by silhouette": PLAIN | {"algorithms": ["kmeans"], "indices": ["silhouette"]},
 }
+ALGORITHMS = ["spectral", "kmeans", "hierarchical-ward"]
 EIGENGAPS = ["eigengap", "eigengap_quarter", "eigengap_sixteenth"]
 # Settings, or constants of the library by their dotted names.
 VARIANTS = {
-    "log2(x + 1)": {"offset": 1},
-    "samples not scaled": {"sample_scaling": "none"},
-    "samples only centred": {"sample_scaling": "centre"},
-    "one view": {"kvote.geometry.graph.GENE_SHARES": (1,)},
-    "all components": {"kvote.geometry.graph.FEWEST_COMPONENTS": 500},
-    "plain Euclidean neighbours": {"kvote.geometry.graph.RADIUS_POWER": 1},
-    "one size of neighbourhood": {"kvote.geometry.graph.NEIGHBOURHOODS": (1,)},
-    "overlap not squared": {"kvote.geometry.graph.OVERLAP_POWER": 1},
+    "the vote alone": {"null_replicates": 0},
+    **{
+        f"the vote weighs {weight}": {"kvote.choose.tree.VOTE_WEIGHT": weight}
+        for weight in (1, 1.4)
+    },
+    "clarity is the silhouette alone": {"kvote.choose.separation.GAP_POWER": 0},
     "only the eigengaps vote": {"indices": EIGENGAPS},
     "only the silhouettes vote": {"indices": ["silhouette"]},
-    "only spectral clustering": {"algorithms": ["spectral"]},
-    "no bonus for a clean split": {"clean_split": 0},
-    "votes by rank": {"vote": "rank"},
-    "the central partition": {"final_partition": "central"},
-    "PAC votes too": {"indices": [*EIGENGAPS, "silhouette", "pac"], "resamples": 20},
-    "the gap statistic votes too": {
-        "indices": [*EIGENGAPS, "silhouette", "gap"],
-        "gap_references": 5,
-    },
-    "C-index and Goodman-Kruskal vote too": {
-        "indices": [*EIGENGAPS, "silhouette", "c_index", "goodman_kruskal"]
+    **{
+        f"`{name}` votes too": {"algorithms": [*ALGORITHMS, name]}
+        for name in ("pam", "diana", "skmeans", "nmf")
     },
 }
+SCORES = ("Exact k", "Mean error of k", "Headline ARI", "Best level", "As given")
+SUBSETS = 2  # drawn from each dataset of three or more classes
 
 
-def evaluate(datasets, seeds, changes):
-    """One row for each dataset and seed, from `best_k` and its partition."""
+class Problem(NamedTuple):
+    name: str
+    folder: str
+    study: str
+    data: kvote.Dataset
+    classes: pd.Series
+
+
+def read_problems(folder):
+    index, studies = folder / "index.tsv", {}
+    if index.exists():
+        studies = pd.read_csv(index, sep="\t", index_col="name")["study"]
+    for sheet in sorted(folder.glob("*/samples.tsv")):
+        data = kvote.read_dataset(next(sheet.parent.glob("expression*")), sheet)
+        name = sheet.parent.name
+        yield Problem(name, folder.name, studies.get(name, name), data, data.column("class").dropna())
+
+
+def class_subsets(problem, rng):
+    """Smaller problems, each of some of a dataset's classes."""
+    names = problem.classes.unique()
+    sizes = rng.integers(2, len(names), SUBSETS) if len(names) > 2 else []
+    for kept in sorted({tuple(sorted(rng.choice(names, size, replace=False))) for size in sizes}):
+        classes = problem.classes[problem.classes.isin(kept)]
+        if len(classes) >= 12:
+            data = kvote.Dataset.from_frame(problem.data.expression.loc[classes.index])
+            yield Problem(f"{problem.name} {kept}", "subsets", problem.study, data, classes)
+
+
+def evaluate(problems, seeds, changes):
+    """One row for each problem and seed."""
     settings = {key: value for key, value in changes.items() if "." not in key}
-    rows = []
     with ExitStack() as stack:
         for constant in changes.keys() - settings.keys():
             stack.enter_context(patch(constant, changes[constant]))
-        for name, dataset in datasets.items():
-            classes = dataset.column("class").dropna()
-            for seed in range(seeds):
-                found = kvote.discover(dataset, seed, **settings)
-                labels = found.partitions.loc[classes.index, found.best_k]
-                rows.append(
-                    {
-                        "name": name,
-                        "true k": classes.nunique(),
-                        "k": found.best_k,
-                        "ari": adjusted_rand_score(labels, classes),
-                        "no evidence": found.k == 1,
-                        "samples": misplaced(found, classes) if found.k > 1 else None,
-                    }
-                )
-    return pd.DataFrame(rows)
+        return pd.DataFrame(judge(it, seed, settings) for it in problems for seed in range(seeds))
+
+
+def judge(problem, seed, settings):
+    classes, start = problem.classes, time.process_time()
+    found = kvote.discover(problem.data, seed, **settings)
+    seconds = time.process_time() - start
+    levels = {k: adjusted_rand_score(it[classes.index], classes) for k, it in found.levels.items()}
+    return {
+        **{key: getattr(problem, key) for key in ("name", "folder", "study")},
+        "true k": classes.nunique(),
+        "k": found.best_k,
+        "verdict": found.verdict,
+        "levels": ", ".join(map(str, levels)),
+        "ari": levels[found.best_k],
+        "best": max(levels.values()),
+        "given": adjusted_rand_score(found.labels[classes.index], classes),
+        "seconds": seconds,
+        "samples": misplaced(found, classes) if found.k > 1 else None,
+    }
 
 
 def misplaced(found, classes):
@@ -98,38 +117,35 @@ def misplaced(found, classes):
 
 def by_dataset(results):
     error = (results["k"] - results["true k"]).abs()
-    table = results.assign(exact=error == 0, error=error)
-    return table.groupby("name")[["exact", "error", "ari"]].mean()
+    table = results.assign(exact=error == 0, error=error).groupby(["folder", "study", "name"])
+    return table[["exact", "error", *results.columns.intersection(["ari", "best", "given"])]].mean()
 
 
-def show(method, scores):
-    exact, error, ari = scores["exact"].sum(), scores["error"].mean(), scores["ari"].mean()
-    row(method, f"{exact:.3g}", f"{error:.2f}", f"{ari:.3f}")
+def cells(scores):
+    aris = (f"{it:.3f}" for it in scores.drop(columns=["exact", "error"]).mean())
+    return f"{scores['exact'].sum():.3g} of {len(scores)}", f"{scores['error'].mean():.2f}", *aris
 
 
-def interval(differences, studies):
+def show(method, results):
+    scores = by_dataset(results)
+    for folder, some in [("all", scores), *scores.groupby("folder")]:
+        row(method, folder, *cells(some))
+
+
+def interval(differences):
     """The mean, and its 95% interval when whole studies are resampled."""
-    totals = differences.groupby(studies).agg(["sum", "size"]).to_numpy()
+    totals = differences.groupby("study").agg(["sum", "size"]).to_numpy()
     draws = totals[np.random.default_rng(0).integers(len(totals), size=(10_000, len(totals)))]
     low, high = np.quantile(draws[..., 0].sum(1) / draws[..., 1].sum(1), [0.025, 0.975])
     return f"{differences.mean():+.3f} ({low:+.3f} to {high:+.3f})"
 
 
-def show_peers(peers, results, studies):
-    header(
-        "Peer",
-        "Exact k",
-        "Mean error of k",
-        "Mean ARI",
-        "Our ARI minus theirs",
-        "Our error minus theirs",
-    )
-    ours, truth = by_dataset(results), results.groupby("name")["true k"].first()
-    for method, theirs in peers.join(truth, on="name", how="inner").groupby("method"):
+def show_peers(peers, results):
+    header("Peer", *SCORES[:2], "ARI", "Our headline's ARI minus theirs")
+    facts = results.groupby("name")[["folder", "study", "true k"]].first()
+    for method, theirs in peers.join(facts, on="name", how="inner").groupby("method"):
         scores = by_dataset(theirs)
-        gains = [interval((ours - scores)[key].dropna(), studies) for key in ("ari", "error")]
-        means = f"{scores['error'].mean():.2f}", f"{scores['ari'].mean():.3f}"
-        row(method, f"{scores['exact'].sum():.0f}", *means, *gains)
+        row(method, *cells(scores), interval((by_dataset(results) - scores)["ari"].dropna()))
 
 
 def show_trust(results):
@@ -138,54 +154,61 @@ def show_trust(results):
     header("Confidence", "Share of samples", "Wrong")
     for band, wrong in samples.groupby(bands, observed=True)["wrong"]:
         row(f"to {band.right}", f"{len(wrong) / len(samples):.0%}", f"{wrong.mean():.0%}")
-    header("Dataset", "True k", "Best k", "ARI", "Seeds with k = 1")
-    for name, runs in results.groupby("name"):
-        ks = ", ".join(map(str, runs["k"].unique()))
-        row(
-            name, runs["true k"].iloc[0], ks, f"{runs['ari'].mean():.2f}", runs["no evidence"].sum()
-        )
+
+    header("Dataset", "True k", "Headline k", "Levels", "Verdict", "Headline ARI", "Best level")
+    for (_, name), runs in results.groupby(["folder", "name"]):
+        seen = runs[["true k", "k", "levels", "verdict"]].astype(str)
+        aris = (f"{runs[it].mean():.2f}" for it in ("ari", "best"))
+        row(name, *(" or ".join(seen[it].unique()) for it in seen), *aris)
+    is_stable = (results.groupby("name")[["k", "verdict"]].nunique() == 1).all(axis=1)
+    print(f"\nThe same k and verdict with every seed: {is_stable.sum()} of {len(is_stable)}.")
+    print(f"Median CPU time: {results['seconds'].median():.2f} s.")
 
 
-def show_ablation(datasets, seeds, ours, studies):
-    header("Variant", "Exact k", "Mean error of k", "Mean ARI")
-    pool = [ours]
-    for name, changes in VARIANTS.items():
-        pool.append(by_dataset(evaluate(datasets, seeds, changes | {"null_replicates": 0})))
-        show(name, pool[-1])
+def show_ablation(problems):
+    """On one seed, with subsets of the classes as further problems."""
+    rng = np.random.default_rng(0)
+    problems = problems + [it for problem in problems for it in class_subsets(problem, rng)]
+
+    def show_variant(name, scores):
+        is_subset = scores.index.get_level_values("folder") == "subsets"
+        both = cells(scores[~is_subset]), cells(scores[is_subset])
+        row(name, *(cell for exact, _, ari, *_ in both for cell in (exact, ari)))
+
+    header("Variant", "Exact k", "Headline ARI", "Subsets: exact k", "Subsets: ARI")
+    pool = []
+    for name, changes in {"`discover`": {}, **VARIANTS}.items():
+        pool.append(by_dataset(evaluate(problems, 1, changes)))
+        show_variant(name, pool[-1])
+    studies = pool[0].index.get_level_values("study")
     held_out = [
         max(pool, key=lambda it: it["ari"][studies != study].mean())[studies == study]
         for study in studies.unique()
     ]
-    show("for each study, the variant with the best ARI on the other studies", pd.concat(held_out))
+    show_variant("for each study, the variant that is best on the others", pd.concat(held_out))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, metavar="FOLDER")
-    parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--ablate", action="store_true", help="also change one part at a time")
+    parser.add_argument("folders", type=Path, nargs="+", metavar="FOLDER")
+    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--ablate", action="store_true", help="change one part at a time instead")
     arguments = parser.parse_args()
-    folder, seeds = arguments.folder, arguments.seeds
-    datasets = {
-        sheet.parent.name: kvote.read_dataset(next(sheet.parent.glob("expression*")), sheet)
-        for sheet in sorted(folder.glob("*/samples.tsv"))
-    }
-    if not datasets:
-        parser.error(f"{folder} has no folders with a samples.tsv")
-    studies = pd.Series(list(datasets), list(datasets))
-    if (folder / "index.tsv").exists():
-        studies.update(pd.read_csv(folder / "index.tsv", sep="\t", index_col="name")["study"])
-
-    results = evaluate(datasets, seeds, {})
-    header(f"Method, on {len(datasets)} datasets", "Exact k", "Mean error of k", "Mean ARI")
-    show("`discover`", by_dataset(results))
-    for name, settings in RIVALS.items():
-        show(name, by_dataset(evaluate(datasets, seeds, settings | {"null_replicates": 0})))
-    if (folder / "peers.tsv").exists():
-        show_peers(pd.read_csv(folder / "peers.tsv", sep="\t"), results, studies)
-    show_trust(results)
+    problems = [it for folder in arguments.folders for it in read_problems(folder)]
+    if not problems:
+        parser.error("no FOLDER has a folder with a samples.tsv")
     if arguments.ablate:
-        show_ablation(datasets, seeds, by_dataset(results), studies)
+        return show_ablation(problems)
+
+    results = evaluate(problems, arguments.seeds, {})
+    header("Method", "Sets", *SCORES)
+    show("`discover`", results)
+    for name, settings in RIVALS.items():
+        show(name, evaluate(problems, 1, settings | {"null_replicates": 0}))
+    files = [it for folder in arguments.folders for it in folder.glob("peers.tsv")]
+    if files:
+        show_peers(pd.concat(pd.read_csv(it, sep="\t") for it in files), results)
+    return show_trust(results)
 
 
 if __name__ == "__main__":

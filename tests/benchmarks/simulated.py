@@ -1,4 +1,4 @@
-"""Simulated expression matrices, samples x genes on a log scale."""
+"""Simulated expression matrices, samples x genes."""
 
 import numpy as np
 
@@ -46,3 +46,19 @@ def write_tsv(path, values):
         line = "g%d" + "\t%.3f" * len(values) + "\n"
         for number, gene in enumerate(values.T):
             file.write(line % (number, *gene.tolist()))
+
+
+def log_means(rng, sizes, genes=3000, changed=0.05, modules=0.25):
+    """Log2 means of groups that share ten correlated gene modules; and each sample's group."""
+    groups = np.repeat(np.arange(len(sizes)), sizes)
+    loadings = rng.normal(size=(10, genes)) * (rng.random((10, genes)) < 0.2)
+    means = rng.normal(5, 2.5, genes) + modules * rng.normal(size=(len(groups), 10)) @ loadings
+    shape = len(sizes), genes
+    effects = (rng.random(shape) < changed) * rng.choice([-1, 1], shape) * rng.uniform(1, 3, shape)
+    return means + effects[groups], groups
+
+
+def counts(rng, means, dispersion=0.3):
+    """Negative binomial counts around log2 `means`, at a depth that differs between samples."""
+    rates = 2**means * rng.lognormal(0, 0.4, (len(means), 1))
+    return rng.poisson(rates * rng.gamma(dispersion**-2, dispersion**2, means.shape)).astype(float)

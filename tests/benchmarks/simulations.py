@@ -1,7 +1,6 @@
 """Run `discover` on simulated data, and print the tables of docs/accuracy.md."""
 
 import argparse
-import itertools
 
 import numpy as np
 import pandas as pd
@@ -12,32 +11,35 @@ from threadpoolctl import threadpool_limits
 
 import kvote
 
+VERDICTS = ("distinct", "continuous", "none")
 DESIGNS = ((3, 0.03), (20, 0.03), (20, 0.2))  # the imbalance, and each group's share of markers
 
 
 def false_alarms(sizes):
-    header("One group, with", "k above 1")
+    header("One group, with", *(f"`{it}`" for it in VERDICTS))
     for number, kind in enumerate(SINGLE_GROUPS):
         rng = np.random.default_rng(number)
-        alarms = [
-            kvote.discover(pd.DataFrame(single_group(kind, n, rng)), seed).k > 1
+        verdicts = [
+            kvote.discover(pd.DataFrame(single_group(kind, n, rng)), seed).verdict
             for seed, n in enumerate(sizes)
         ]
-        row(kind, f"{sum(alarms)} of {len(alarms)} ({np.mean(alarms):.0%})")
+        row(kind, *map(verdicts.count, VERDICTS))
 
 
 def planted_groups(sizes):
-    header("2 to 9 planted groups", "Bonus", "Exact k", "Mean ARI")
-    for (imbalance, markers), bonus in itertools.product(DESIGNS, ("with", "without")):
-        settings = {"null_replicates": 0} | ({} if bonus == "with" else {"clean_split": 0})
-        exact, agreement = [], []
+    header("2 to 9 planted groups", "Exact k", "Exact at some level", "Mean ARI", "Groups split")
+    for imbalance, markers in DESIGNS:
+        exact, anywhere, agreement, split = [], [], [], []
         for seed, n in enumerate(sizes):
             values, labels = planted(2 * n, 2000, 2 + seed % 8, seed, imbalance, markers)
-            found = kvote.discover(pd.DataFrame(values), **settings)
-            exact.append(found.best_k == len(set(labels)))
+            found = kvote.discover(pd.DataFrame(values))
+            exact.append(found.k == len(set(labels)))
+            anywhere.append(len(set(labels)) in found.levels)
             agreement.append(adjusted_rand_score(found.labels, labels))
-        scores = f"{sum(exact)} of {len(exact)}", f"{np.mean(agreement):.3f}"
-        row(f"sizes up to {imbalance}-fold apart, {markers:.0%} markers", bonus, *scores)
+            split += list(found.levels.iloc[:, -1].groupby(labels).nunique() > 1)
+        shares = [f"{sum(it)} of {len(it)}" for it in (exact, anywhere, split)]
+        design = f"sizes up to {imbalance}-fold apart, {markers:.0%} markers"
+        row(design, *shares[:2], f"{np.mean(agreement):.3f}", shares[2])
 
 
 if __name__ == "__main__":

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from kvote.arrays import Ints
+from kvote.choose.cohort import Cohort
 from kvote.choose.ensemble import agreement, final_partition
-from kvote.choose.tree import Cohort, describe_groups, find_levels
+from kvote.choose.tree import find_levels
 from kvote.choose.vote import cast_votes, mean_votes
 from kvote.choose.wording import describe_method, remarks, state_answer, state_evidence
 from kvote.cluster.grid import Cell
@@ -55,7 +56,8 @@ def decide(
 
     cohort = Cohort(preparation, geometry, settings)
     levels = find_levels(cohort, final[voted_k])
-    tree, margins = describe_groups(cohort, levels)
+    tree, by_level = cohort.describe(list(levels.partitions.values()))
+    margins = dict(zip(levels.partitions, by_level, strict=True))
     best_k, evidence = levels.headline, levels.evidence
     k = best_k if settings.forced or not evidence or evidence.verdict == "distinct" else 1
     shown = {each: labels + 1 for each, labels in levels.partitions.items()}

@@ -42,15 +42,3 @@ def own_margins(
         # As if the sample had been left out of its centroid.
         distances[np.arange(len(labels)), labels - 1] *= (sizes / (sizes - 1).clip(1)) ** 2
     return prototypes.margins(distances, labels - 1) * (sizes > 1)
-
-
-def margins(squares: Floats, own: Ints, centroids: Floats) -> Floats:
-    """0 half way to a rival's centroid, and 1 at or beyond the sample's own.
-
-    `squares` holds each sample's squared distance to each centroid, and `own` its centroid's row.
-    """
-    gaps = np.array([((centroids - centroid) ** 2).sum(axis=1) for centroid in centroids])
-    rows = np.arange(len(own))
-    leads = (squares - squares[rows, own][:, None]) / gaps[own].clip(1e-300)
-    leads[rows, own] = 1
-    return leads.min(axis=1).clip(0)

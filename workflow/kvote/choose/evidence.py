@@ -92,7 +92,9 @@ def weigh_split(group: Group, labels: Ints, threshold: float, replicates: int) -
         for block in row_blocks(total - len(drawn), points.size):
             stack = _rotations(points, group.norm, block.stop - block.start, rng)
             found = zip(cut_replicates(stack, ks), ks, strict=True)
-            drawn = np.vstack([drawn, np.transpose([distinctness(stack, *it, smallest) for it in found])])
+            drawn = np.vstack(
+                [drawn, np.transpose([distinctness(stack, *it, smallest) for it in found])]
+            )
         means, deviations = drawn.mean(axis=0), drawn.std(axis=0).clip(1e-6)
         best = ((drawn - means) / deviations).max(axis=1)
         statistics = np.append((observed - means[0]) / deviations[0], best).round(6)

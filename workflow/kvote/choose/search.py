@@ -31,7 +31,7 @@ def cut_replicates(stack: Floats, ks: Sequence[int]) -> list[Ints]:
     """For each k, a partition of each matrix in a stack: Ward's, and then steps of k-means."""
     trees, found = [linkage(pdist(points), "ward") for points in stack], []
     for k in ks:
-        labels = np.array([codes(cut_tree(tree, k)) for tree in trees])
+        labels = np.array([np.unique(cut_tree(tree, k), return_inverse=True)[1] for tree in trees])
         for _ in range(STEPS):
             members = np.eye(k)[labels]
             centroids = members.mT @ stack / members.sum(axis=1)[..., None].clip(1)
@@ -65,7 +65,7 @@ def many_groups(points: Floats, above: int) -> Ints | None:
 
 
 def small_group(points: Floats) -> Ints | None:
-    """A clear group too small to sway k-means, labelled 1.
+    """A clear group too small to sway k-means, against the rest.
 
     Once each component has the same variance, its samples are the farthest from the centre. From
     each of those, all samples are projected on its direction and cut at the widest gap.
@@ -82,7 +82,7 @@ def small_group(points: Floats) -> Ints | None:
             order = np.argsort(-along, kind="stable")[: max(len(points) // 4, SMALLEST_CLUSTER) + 1]
             gaps = -np.diff(along[order])[SMALLEST_CLUSTER - 1 :]
             rows = np.sort(order[: SMALLEST_CLUSTER + gaps.argmax()])
-        labels = np.isin(np.arange(len(points)), rows).astype(int)
+        labels = codes(np.isin(np.arange(len(points)), rows))
         if rows.tobytes() not in tried and is_clear(points, labels):
             found.append(labels)
         tried.add(rows.tobytes())

@@ -4,13 +4,14 @@ import numpy as np
 from scipy.spatial.distance import pdist, squareform
 from sklearn.metrics import silhouette_score
 
-from kvote.arrays import Floats, Ints, group_means
+from kvote.arrays import Floats, Ints, group_means, number_by_size
 
 SMALLEST_CLUSTER = 3  # setting fewer apart is no evidence of a group
 COMPONENTS = 15  # as in the graph's views; k groups need k - 1, so more are kept above k = 10
 CLEAR = 8  # a separation that leaves an empty gap, even between thousands of Gaussian samples
 WIDER = 1.25  # random markers make the distances of equidistant groups differ by less than this
-MOST_SCORED = 1000
+GAP_POWER = 0.5  # in `clarity`; docs/accuracy.md
+MOST_SCORED = 1000  # samples
 
 
 def leading(points: Floats, k: int) -> Floats:
@@ -32,23 +33,23 @@ def separations(points: Floats, labels: Ints, k: int) -> Floats:
     Returns:
         k x k values of at least 1, stacked alike, with an infinite diagonal.
     """
-    members = np.eye(k)[labels]
-    sizes = members.sum(axis=-2)[..., None].clip(1)
-    centroids = members.mT @ points / sizes
-    offsets = points - members @ centroids
+    member = np.eye(k)[labels]
+    sizes = member.sum(axis=-2)[..., None].clip(1)
+    centroids = member.mT @ points / sizes
+    offsets = points - member @ centroids
     own = (offsets**2).sum(axis=-1, keepdims=True)
     toward = offsets @ centroids.mT
-    toward -= (toward * members).sum(axis=-1, keepdims=True)
+    toward -= (toward * member).sum(axis=-1, keepdims=True)
     inner = centroids @ centroids.mT
     norms = np.diagonal(inner, axis1=-2, axis2=-1)[..., None]
-    apart = members @ (norms + norms.mT - 2 * inner)
+    apart = member @ (norms + norms.mT - 2 * inner)
     # Without the sample, its centroid moves away from it by this share of its offset.
-    shift = members @ (1 / (sizes - 1).clip(1))
+    shift = member @ (1 / (sizes - 1).clip(1))
     lengths = np.sqrt((apart + 2 * shift * toward + shift**2 * own).clip(1e-24))
     leads = lengths / 2 - (1 + shift) * (toward + shift * own) / lengths  # from half way
 
-    means = members.mT @ leads / sizes
-    squares = (members.mT @ leads**2 - sizes * means**2).clip(0)
+    means = member.mT @ leads / sizes
+    squares = (member.mT @ leads**2 - sizes * means**2).clip(0)
     # The pair's pooled variance counts as one more sample, which steadies a small cluster.
     pooled = (squares + squares.mT) / (sizes + sizes.mT - 2).clip(1)
     variances = (squares + pooled) / sizes
@@ -74,7 +75,7 @@ def distinctness(points: Floats, labels: Ints, k: int, smallest: int) -> Floats:
 
 def is_clear(points: Floats, labels: Ints) -> bool:
     """Whether a wide gap parts the typical cluster from its nearest."""
-    k = labels.max() + 1
+    k = count(labels)
     return k > 1 and np.median(separations(leading(points, k), labels, k).min(axis=1)) >= CLEAR
 
 
@@ -95,11 +96,11 @@ def clarity(points: Floats, labels: Ints) -> float:
     The first rewards wide gaps, and the second counts against a single needless cut.
     """
     rows = fair_subset(labels, MOST_SCORED)
-    points, labels = leading(points, labels.max() + 1)[rows], labels[rows]
+    points, labels = leading(points, count(labels))[rows], labels[rows]
     centroids = group_means(points, labels)
     radius = np.sqrt(((points - centroids[labels]) ** 2).sum() / (len(points) - len(centroids)))
     width = silhouette_score(squareform(pdist(points)), labels, metric="precomputed")
-    return round(float(width * np.sqrt(pdist(centroids).min() / max(radius, 1e-9))), 9)
+    return round(float(width * (pdist(centroids).min() / max(radius, 1e-9)) ** GAP_POWER), 9)
 
 
 def mergers(points: Floats, labels: Ints, within: Ints | None = None) -> list[Ints]:
@@ -108,7 +109,7 @@ def mergers(points: Floats, labels: Ints, within: Ints | None = None) -> list[In
     Each step joins the two clusters with the least product of distance and separation.
     """
     found, fewest = [], 2 if within is None else within.max() + 1
-    for k in range(labels.max() + 1, fewest, -1):
+    for k in range(count(labels), fewest, -1):
         some = leading(points, k)
         distances = squareform(pdist(group_means(some, labels))) + np.eye(k)
         costs = separations(some, labels, k) * distances
@@ -122,8 +123,18 @@ def mergers(points: Floats, labels: Ints, within: Ints | None = None) -> list[In
 
 
 def codes(labels: Ints) -> Ints:
-    """The same partition, numbered from 0 without a break."""
-    return np.unique(labels, return_inverse=True)[1]
+    """The same partition, numbered from 0 by size."""
+    return number_by_size(labels) - 1
+
+
+def count(labels: Ints) -> int:
+    """The number of clusters."""
+    return int(labels.max()) + 1
+
+
+def members(labels: Ints) -> list[Ints]:
+    """The rows of each cluster."""
+    return [np.flatnonzero(labels == cluster) for cluster in np.unique(labels)]
 
 
 def fair_subset(labels: Ints, most: int) -> Ints:
@@ -133,5 +144,5 @@ def fair_subset(labels: Ints, most: int) -> Ints:
     """
     sizes = np.bincount(labels)
     quotas = np.maximum(sizes * most // len(labels), np.clip(most // len(sizes), 5, 20))
-    kept = [np.flatnonzero(labels == cluster)[:quota] for cluster, quota in enumerate(quotas)]
+    kept = [rows[:quota] for rows, quota in zip(members(labels), quotas, strict=True)]
     return np.sort(np.concatenate(kept))
