@@ -64,7 +64,9 @@ def read_problems(folder):
     for sheet in sorted(folder.glob("*/samples.tsv")):
         data = kvote.read_dataset(next(sheet.parent.glob("expression*")), sheet)
         name = sheet.parent.name
-        yield Problem(name, folder.name, studies.get(name, name), data, data.column("class").dropna())
+        yield Problem(
+            name, folder.name, studies.get(name, name), data, data.column("class").dropna()
+        )
 
 
 def class_subsets(problem, rng):

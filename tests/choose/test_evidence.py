@@ -57,7 +57,9 @@ def test_the_best_split_of_a_gradient_is_rarely_distinct():
 def test_more_replicates_are_drawn_only_for_a_close_call():
     labels, noise = np.arange(40) % 2, np.random.default_rng(0).normal(size=(40, 10))
     found = [
-        weigh_split(Group(principal_coordinates(noise + gap * labels[:, None]), True), labels, 0.05, 99)
+        weigh_split(
+            Group(principal_coordinates(noise + gap * labels[:, None]), True), labels, 0.05, 99
+        )
         for gap in np.linspace(0.5, 2.5, 21)
     ]
     assert (found[0].verdict, found[0].replicates) == ("continuous", 99)

@@ -114,7 +114,8 @@ class Cohort:
         if labels is not None and is_testing:
             tried = [self.weigh(rows, labels)]
         if not tried:
-            note = "too small to test" if is_testing and not self.can_test(rows) else "not tested"
+            why = "no split was found" if self.can_test(rows) else "too small to test"
+            note = why if is_testing else "not tested"
             blank = {"verdict": None, "p_value": np.nan, "threshold": np.nan, "replicates": 0}
             return blank | {"note": note}
         evidence = min(tried, key=lambda it: it.p_value)

@@ -29,6 +29,8 @@ FEWEST_TESTED = 2 * SMALLEST_CLUSTER
 SEARCHED = (2, 3, 4, 6, 9)  # values of k in each replicate; those between give much the same
 MOST_REPEATS = 5  # samples in a set of tight replicates
 TIGHT = 1.25  # how much farther any other sample is than their own
+REPEATED = 2 / 3  # sets a sample, at most, where replicates are the design and not chance
+NO_GAP = 2  # the separation up to which two equal Gaussians make a single peak
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,7 @@ def weigh_split(group: Group, labels: Ints, threshold: float, replicates: int) -
     """
     otherwise: Verdict = "continuous" if group.varies else "none"
     rows = independent_samples(group, labels)
-    is_repeated = 2 * len(rows) <= min(len(labels), MOST_TESTED)
+    is_repeated = len(rows) <= REPEATED * min(len(labels), MOST_TESTED)
     labels = codes(labels[rows])
     # Two samples may lie together by a fluke, but not two that their own repeats confirm.
     smallest = 2 if is_repeated else SMALLEST_CLUSTER
@@ -97,7 +99,9 @@ def weigh_split(group: Group, labels: Ints, threshold: float, replicates: int) -
             )
         means, deviations = drawn.mean(axis=0), drawn.std(axis=0).clip(1e-6)
         best = ((drawn - means) / deviations).max(axis=1)
-        statistics = np.append((observed - means[0]) / deviations[0], best).round(6)
+        # In a few samples of noise, a tiny separation can be unusual; it is still no gap.
+        own = (observed - means[0]) / deviations[0] if observed > np.log(NO_GAP) else best.min()
+        statistics = np.append(own, best).round(6)
         if total == most or _is_settled(statistics, threshold):
             p = p_value(statistics)
             return Evidence("distinct" if p <= threshold else otherwise, p, threshold, statistics)
@@ -132,8 +136,10 @@ def independent_samples(group: Group, labels: Ints) -> Ints:
     is_near = square <= reach[:, None]
     count, sets = connected_components(is_near & is_near.T)
     kept = _first_of_each(sets, labels[rows])
+    if count < FEWEST_TESTED or count > REPEATED * len(rows):
+        return rows
     is_one_set = np.bincount(labels[rows[kept]])[labels[rows]] == 1
-    return rows if count < FEWEST_TESTED else np.union1d(rows[kept], rows[is_one_set])
+    return np.union1d(rows[kept], rows[is_one_set])
 
 
 def has_structure(values: Floats) -> bool:

@@ -64,14 +64,14 @@ def many_groups(points: Floats, above: int) -> Ints | None:
     return labels if labels.max() >= above else None
 
 
-def small_group(points: Floats) -> Ints | None:
-    """A clear group too small to sway k-means, against the rest.
+def small_groups(points: Floats) -> list[Ints]:
+    """Clear groups too small to sway k-means, each as a split from the rest, clearest first.
 
-    Once each component has the same variance, its samples are the farthest from the centre. From
+    Once each component has the same variance, their samples are the farthest from the centre. From
     each of those, all samples are projected on its direction and cut at the widest gap.
     """
     if len(points) < 2 * SMALLEST_CLUSTER:
-        return None
+        return []
     whitened = points[:, : min(WHITENED, len(points) // 4)]
     whitened = whitened / whitened.std(axis=0).clip(1e-12)
     tried, found = set(), []
@@ -86,7 +86,7 @@ def small_group(points: Floats) -> Ints | None:
         if rows.tobytes() not in tried and is_clear(points, labels):
             found.append(labels)
         tried.add(rows.tobytes())
-    return max(found, key=lambda labels: clarity(points, labels), default=None)
+    return sorted(found, key=lambda labels: -clarity(points, labels))
 
 
 def _spread(points: Floats, first: Ints) -> Ints:

@@ -10,7 +10,7 @@ import numpy as np
 from kvote.arrays import Floats, Ints
 from kvote.choose.cohort import Cohort
 from kvote.choose.evidence import Evidence
-from kvote.choose.search import best_split, many_groups, small_group
+from kvote.choose.search import best_split, many_groups, small_groups
 from kvote.choose.separation import (
     clarity,
     codes,
@@ -46,11 +46,8 @@ def find_levels(cohort: Cohort, voted: Ints) -> Levels:
     if settings.forced:
         return _first_levels(cohort, [voted])
     root = cohort.group(cohort.everyone)
-    many = many_groups(root.points, settings.ks[-1]) if settings.k_grows else None
-    if many is not None and cohort.is_distinct(many):
-        voted = many
-
     score = partial(_score, root.points, voted)
+    voted = _mended(cohort, voted)
     merged = filter(cohort.allows, _true_mergers(root.points, voted))
     coarser = sorted(merged, key=score, reverse=True)
     rivals = sorted([voted, *coarser[:1]], key=score, reverse=True)
@@ -61,7 +58,8 @@ def find_levels(cohort: Cohort, voted: Ints) -> Levels:
         ranked = rivals if is_clear(root.points, rivals[0]) else [voted, *coarser[:1]]
         return _first_levels(cohort, ranked if root.varies else ranked[:1])
 
-    headline, *finer = _look_inside(cohort, top, voted)
+    between = [it for it in coarser if count(it) > count(top)]
+    headline, *finer = _look_inside(cohort, top, max([voted, *between], key=score))
     above = [it for it in coarser if count(it) < count(top) and widens(root.points, it, headline)]
     shown = chain([headline], finer, filter(cohort.is_distinct, above[: MOST_LEVELS - 1]))
     levels = _first_levels(cohort, filter(cohort.allows, shown))
@@ -73,8 +71,8 @@ def find_levels(cohort: Cohort, voted: Ints) -> Levels:
 def search(cohort: Cohort, rows: Ints, depth: int = DEPTH) -> Ints:
     """Labels for the finest distinct groups among `rows`; all 0 if there are none."""
     if depth and cohort.can_test(rows):
-        for find in (best_split, small_group):
-            labels = find(cohort.group(rows).points)
+        points = cohort.group(rows).points
+        for labels in (best_split(points), *small_groups(points)[:1]):
             if labels is not None and cohort.weigh(rows, labels).verdict == "distinct":
                 inside = [search(cohort, rows[part], depth - 1) for part in members(labels)]
                 return _divide(labels, inside)
@@ -83,6 +81,21 @@ def search(cohort: Cohort, rows: Ints, depth: int = DEPTH) -> Ints:
 
 def _score(points: Floats, voted: Ints, labels: Ints) -> float:
     return clarity(points, labels) * (VOTE_WEIGHT if np.array_equal(labels, voted) else 1)
+
+
+def _mended(cohort: Cohort, voted: Ints) -> Ints:
+    """The vote's partition, unless there are more groups than the grid, or it tears small ones."""
+    points, settings = cohort.group(cohort.everyone).points, cohort.settings
+    many = many_groups(points, settings.ks[-1]) if settings.k_grows else None
+    if many is not None and cohort.is_distinct(many):
+        return many
+    for small in small_groups(points):
+        shares = np.bincount(voted, weights=small) / np.bincount(voted)
+        apart = codes(np.where(small, -1, voted))
+        is_torn = np.count_nonzero(shares) > 1 and shares.max() < 0.5
+        if is_torn and cohort.allows(apart) and cohort.is_distinct(small):
+            voted = apart
+    return voted
 
 
 def _true_mergers(points: Floats, labels: Ints) -> list[Ints]:
@@ -98,7 +111,7 @@ def _true_mergers(points: Floats, labels: Ints) -> list[Ints]:
 def _missed_by_the_vote(cohort: Cohort, voted: Ints) -> Ints | None:
     """Distinct groups that are more, or smaller, than the vote's clusters."""
     points = cohort.group(cohort.everyone).points
-    found = many_groups(points, count(voted)), small_group(points)
+    found = many_groups(points, count(voted)), *small_groups(points)[:1]
     allowed = (it for it in found if it is not None and cohort.allows(it))
     return next(filter(cohort.is_distinct, allowed), None)
 
@@ -106,8 +119,10 @@ def _missed_by_the_vote(cohort: Cohort, voted: Ints) -> Ints | None:
 def _look_inside(cohort: Cohort, top: Ints, voted: Ints) -> list[Ints]:
     """The headline, which is `top` unless that lumps equal groups; the leaves; a level between."""
     points, middle, headline = cohort.group(cohort.everyone).points, top, top
-    # The vote's clusters stay as a level, unless they cut noise, or cut no better than chance.
-    if count(voted) > count(top) and cohort.weigh(cohort.everyone, voted).p_value < 0.5:
+    # The vote's clusters stay as a level, unless they cut noise, or clear groups at random.
+    if count(voted) > count(top) and (
+        not is_clear(points, top) or cohort.weigh(cohort.everyone, voted).p_value < 0.5
+    ):
         middle = _divide(top, [_unless_noise(cohort, rows, voted[rows]) for rows in members(top)])
     leaves = _divide(middle, [search(cohort, rows) for rows in members(middle)])
     finer = list(filter(cohort.allows, [leaves, *mergers(points, leaves, within=middle)]))
