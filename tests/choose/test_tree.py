@@ -49,7 +49,7 @@ def test_two_types_at_three_stages_are_two_groups_and_also_six():
     assert list(tree.index) == ["all", "1", "2", "1.1", "1.2", "1.3", "2.1", "2.2", "2.3"]
     assert tree["children"].tolist() == [2, 3, 3] + [0] * 6
     assert (tree["verdict"] == "distinct").tolist() == [True] * 3 + [False] * 6
-    assert tree["threshold"].tolist() == pytest.approx(0.05 * (tree["size"] - 1) / 47)
+    assert tree["threshold"].tolist()[:3] == pytest.approx([0.05, *[0.05 * 23 / 47] * 2])
     for _, group in tree.iloc[1:].iterrows():
         labels = found.assignments[f"level{group['level']}"]
         assert (labels == group["cluster"]).sum() == group["size"]

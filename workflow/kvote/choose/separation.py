@@ -86,10 +86,8 @@ def widens(points: Floats, coarse: Ints, fine: Ints) -> bool:
 
 
 def is_arbitrary(points: Floats, coarse: Ints, fine: Ints) -> bool:
-    """Whether `coarse` only lumps clear groups that are about equally far apart, for no gain."""
-    if widens(points, coarse, fine) or not is_clear(points, fine):
-        return False
-    return clarity(points, fine) > clarity(points, coarse)
+    """Whether `coarse` only lumps clear groups that are about equally far apart."""
+    return not widens(points, coarse, fine) and is_clear(points, fine)
 
 
 def clarity(points: Floats, labels: Ints) -> float:

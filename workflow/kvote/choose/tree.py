@@ -47,9 +47,11 @@ def find_levels(cohort: Cohort, voted: Ints) -> Levels:
         return _first_levels(cohort, [voted])
     root = cohort.group(cohort.everyone)
     score = partial(_score, root.points, voted)
-    voted = _mended(cohort, voted)
-    merged = filter(cohort.allows, _true_mergers(root.points, voted))
-    coarser = sorted(merged, key=score, reverse=True)
+    start = _mended(cohort, voted)
+    merged = _true_mergers(root.points, start)
+    if start is not voted:  # its groups were found by their gaps, which a merger must widen
+        merged = [it for it in merged if widens(root.points, it, start)]
+    voted, coarser = start, sorted(filter(cohort.allows, merged), key=score, reverse=True)
     rivals = sorted([voted, *coarser[:1]], key=score, reverse=True)
     top = next(filter(cohort.is_distinct, rivals), None)
     if top is None and (top := _missed_by_the_vote(cohort, voted)) is not None:
@@ -126,7 +128,8 @@ def _look_inside(cohort: Cohort, top: Ints, voted: Ints) -> list[Ints]:
         middle = _divide(top, [_unless_noise(cohort, rows, voted[rows]) for rows in members(top)])
     leaves = _divide(middle, [search(cohort, rows) for rows in members(middle)])
     finer = list(filter(cohort.allows, [leaves, *mergers(points, leaves, within=middle)]))
-    middle = next((it for it in finer if is_arbitrary(points, middle, it)), middle)
+    as_clear = (it for it in finer if clarity(points, it) >= NEARLY_TIED * clarity(points, middle))
+    middle = next((it for it in as_clear if is_arbitrary(points, middle, it)), middle)
     if is_arbitrary(points, top, middle) and cohort.is_distinct(middle):
         headline = middle
     if count(voted) == cohort.settings.ks[-1]:  # the vote could go no higher: finer levels compete
