@@ -272,7 +272,7 @@ def test_2000_samples_can_all_be_reached(page, large):
     page.fill("#sample", "s1999")
     assert column(page, 2) == [str(large.run.labels["s1999"])]
     page.fill("#sample", "")
-    page.click("#samples [data-all]")
+    page.click("#samples [data-more]")
     assert page.locator(ROWS).count() == 2000
 
 

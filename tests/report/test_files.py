@@ -16,6 +16,7 @@ from kvote.report.html import decimal, p_statement, with_code
 from kvote.report.index import write_index
 from kvote.report.levels import count_matches, partitions_of, unproven
 from kvote.report.methods import methods_paragraph, references
+from kvote.report.page import write_report
 from report.studies import CLASS, TRICKY
 
 
@@ -36,6 +37,11 @@ def test_three_levels_of_200_samples_are_small_and_name_no_folder(study, results
     assert (study.folder / "report.html").stat().st_size <= 3e6
     page = (study.folder / "report.html").read_text(encoding="utf-8")
     assert str(results.parent) not in page
+
+
+def test_a_loaded_run_gives_the_same_page(noise, tmp_path):
+    write_report(tmp_path, noise.run)
+    assert (tmp_path / "report.html").read_bytes() == (noise.folder / "report.html").read_bytes()
 
 
 def test_the_headline_has_the_plain_names_and_other_levels_have_folders(study, noise):
@@ -71,7 +77,8 @@ def test_a_finer_split_without_a_gap_is_named_at_its_level_only(study):
     run = replace(study.run, tree=tree)
     first, second = sorted(tree.loc[tree["parent"] == "1", "cluster"])
     assert unproven(run.at(2)) == ""
-    assert f"between clusters {first} and {second}." in unproven(run.at(4))
+    assert f"between clusters {first} and {second} showed no clear gap" in unproven(run.at(4))
+    assert unproven(run.at(8)) == ""
 
 
 def test_the_workbook_has_every_level_and_keeps_text_as_text(study, tmp_path):
@@ -171,7 +178,7 @@ def test_a_notebook_gets_an_escaped_summary(study, noise):
     shown = study.run._repr_html_()
     assert "&lt;b&gt;Basal" in shown
     assert "<b>" not in shown
-    assert "Cluster of 8" in study.run.at(8)._repr_html_()
+    assert "Cluster (k = 8)" in study.run.at(8)._repr_html_()
     assert "<table>" not in noise.run._repr_html_()
 
 

@@ -9,7 +9,7 @@ from kvote.report.levels import Partition, count_matches, cross_table, followed
 from kvote.results import Facts, Results
 from kvote.words import counted, joined, listed
 
-TIED = 0.95  # of the winner's mean vote; a change of seed moves a vote by about as much
+TIED = 0.95  # of the winner's mean vote: a convention, under which 0.61 to 0.59 is a tie
 MOST_STEPS = 3
 
 
@@ -109,7 +109,7 @@ def _steps(run: Results) -> Iterator[Pointer]:
     if facts["warnings"]:
         yield Pointer("Settle the warnings below before you interpret the groups.")
     if run.verdict is None:
-        yield Pointer("Run the `discover` protocol, which tests whether groups exist.")
+        yield Pointer("Test whether groups exist, as the `discover` protocol does by default.")
     if run.verdict == "distinct":
         named = run.clusters["name"].fillna("").astype(bool).all()
         yield Pointer(f"Read each group's markers{'' if named else ', and name it'}.", "markers")
@@ -153,6 +153,8 @@ def class_match(level: Results, partition: Partition) -> str:
         return ""
     if classes.name not in followed(level.associations):
         return "The clusters do not clearly follow the known classes."
+    if counts.idxmax(axis=1).nunique() == 1:
+        return "The classes are unevenly spread, but the same one is commonest in every cluster."
     return (
         f"{counts.max(axis=1).sum():,} of {counted(counts.sum().sum(), 'sample')} have the "
         f"commonest class of their cluster, against {counts.sum().max():,} without clusters."
@@ -169,7 +171,7 @@ def survival_finding(facts: Facts) -> str:
     if facts.get("confounded_p_value") is not None:
         allowed, p_value = allowed + facts["confounders"], facts["confounded_p_value"]
     if not allowed or p_value is None:
-        return f"{text} between the clusters, with nothing else allowed for."
+        return f"{text} between the clusters, before any adjustment."
     remains = p_value < SIGNIFICANT
     turn = "even" if remains == differs else "but not" if differs else "but it does"
     return f"{text} between the clusters, {turn} after allowing for {joined(allowed)}."

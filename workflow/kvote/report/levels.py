@@ -68,11 +68,19 @@ def _borrowed(labels: pd.Series, lender: Partition) -> dict[int, str]:
 
 
 def without_gap(level: Results) -> list[list[int]]:
-    """The families of this level's clusters that a split made without showing a gap."""
-    number, tree = level.summary["levels"].index(first_k(level)) + 1, level.tree
+    """The families of this level's clusters that a split made without showing a gap.
+
+    A family from a coarser level counts for as long as its members stay whole.
+    """
+    k, tree, levels = first_k(level), level.tree, level.levels
     failed = tree.loc[tree["verdict"].isin(["continuous", "none"]), "group"]
-    made = tree[tree["parent"].isin(failed) & (tree["level"] == number)]
-    return [sorted(it.tolist()) for _, it in made.groupby("parent")["cluster"]]
+    families = []
+    for _, made in tree[tree["parent"].isin(failed)].groupby("parent"):
+        first = levels.columns[made["level"].iloc[0] - 1]
+        now = np.unique(levels.loc[levels[first].isin(made["cluster"]), k])
+        if first <= k and len(now) == len(made):
+            families.append(now.tolist())
+    return families
 
 
 def unproven(level: Results) -> str:
@@ -83,8 +91,8 @@ def unproven(level: Results) -> str:
         return "No gap separates these clusters: noise would split as well."
     if level.verdict == "continuous":
         return "No gap separates these clusters: they are cuts through continuous variation."
-    families = "; or ".join(joined(list(map(str, it))) for it in without_gap(level))
-    return families and f"Tested on their own, no gap was found between clusters {families}."
+    families = ", and that between ".join(joined(list(map(str, it))) for it in without_gap(level))
+    return families and f"Tested on its own, the split between clusters {families} showed no clear gap."
 
 
 def caveats_of(run: Results) -> list[str]:

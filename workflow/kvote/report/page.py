@@ -87,7 +87,7 @@ def _packed(data: Any) -> str:
 def _plain(values: pd.Series) -> list[Any]:
     """A column as a list that JSON accepts, with numbers to six significant digits."""
     if values.dtype.kind != "f":
-        return values.astype(object).where(values.notna(), None).tolist()
+        return [None if pd.isna(it) or it == "" else it for it in values.tolist()]
     return [
         float(f"{it:.6g}") if math.isfinite(it) else None if math.isnan(it) else str(it)
         for it in values.tolist()

@@ -134,7 +134,7 @@ class Drawing(Figure):
         """New axes, in room that `extend` has made."""
         box = Bbox.from_extents(left, top + height, right, top)
         axes = self.add_axes(box.transformed(self._shares).bounds)
-        axes.locator_params(nbins=5)
+        axes.locator_params(nbins=6)
         axes.xaxis.set_label_coords(0.5, -0.25 / height)
         axes.yaxis.set_label_coords(-0.43 / (right - left), 0.5)
         self._panels[axes] = box
@@ -171,7 +171,7 @@ class Drawing(Figure):
             self.write(x + 0.16, y, label)
             x += width
         if not marks:
-            self.boxes(swatches, list(colours.values()))
+            self.boxes(swatches, list(colours.values()), edgecolors=FAINT, linewidths=0.3)
 
     def footnote(self, sentence: str) -> None:
         for line in textwrap.wrap(sentence, 130):

@@ -63,7 +63,7 @@ def components_plot(components: pd.DataFrame, partition: Partition, shares: list
     figure = Drawing()
     axes, xy = figure.plot(3.6), components[["pc1", "pc2"]].to_numpy()
     clusters = partition.labels[components["sample"]].to_numpy()
-    size, marks = float(np.clip(16 / len(xy) ** 0.25, 1.5, 6)), []
+    size, marks = float(np.clip(18 / len(xy) ** 0.25, 1.5, 6)), []
     for cluster, colour in partition.colours.items():
         mark: dict = {
             "marker": SHAPES[(cluster - 1) % len(SHAPES)],

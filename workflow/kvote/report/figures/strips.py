@@ -77,9 +77,9 @@ def annotation_tracks(columns: pd.DataFrame, taken: Iterable[str]) -> list[Track
 
 
 def _unlike(used: Sequence[str], pool: NDArray) -> str:
-    """The colour that is farthest from all those in use."""
+    """The colour that is farthest from all those in use. Muted ones keep the clusters in front."""
     gaps = np.linalg.norm(pool[:, None] - to_rgba_array(used)[:, :3], axis=2)
-    return to_hex(pool[gaps.min(axis=1).argmax()])
+    return to_hex(pool[(gaps.min(axis=1) * (1 - 0.7 * np.ptp(pool, axis=1))).argmax()])
 
 
 def _margin(tracks: Sequence[Track], least: float) -> float:

@@ -6,7 +6,7 @@ const bytes = Uint8Array.from(atob(one("#data").textContent), (letter) => letter
 const { sheets, samples, views } =
   await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
 const FIRST = one("main").dataset.first;
-const MOST_ROWS = 300, MOST_PRINTED = 3000;
+const MOST_ROWS = 300, MORE_ROWS = 2000, MOST_PRINTED = 3000;
 
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
@@ -33,7 +33,7 @@ function parse(hash) {
 function go(changes, remember) {
   const { at, ...rest } = { ...state, ...changes };
   const query = new URLSearchParams(Object.entries(rest).filter(([, value]) => value));
-  history[remember ? "pushState" : "replaceState"](null, "", `#${at}?${query}`);
+  history[remember ? "pushState" : "replaceState"](null, "", `${location.href.split("#")[0]}#${at}?${query}`);
   draw();
 }
 
@@ -120,11 +120,11 @@ function listing(box, noun, describe) {
       html("thead", {}, [html("tr", {}, columns.map(heading))]),
       html("tbody", {}, rows.slice(0, most).map((i) => html("tr", {}, columns.map((column) => cell(column, i))))));
     table.parentNode.hidden = one(".tools", box).hidden = !rows.length;
-    one("[data-all]", box).hidden = rows.length <= most;
+    one("[data-more]", box).hidden = rows.length <= most;
     one("[role=status]", box).textContent = status + (rows.length > most ? ` The first ${count(most)} are listed.` : "");
   }
 
-  one("[data-all]", box).addEventListener("click", () => (draw(Infinity), table.parentNode.focus()));
+  one("[data-more]", box).addEventListener("click", () => (draw(table.rows.length - 1 + MORE_ROWS), table.parentNode.focus()));
   one("[data-save]", box).addEventListener("click", () => saveWorkbook(`${noun} k${state.k}`,
     { [noun]: shown.columns.map(({ name, values }) => [name, shown.rows.map((i) => values[i])]) }));
   return { draw };
@@ -141,7 +141,7 @@ function describeSamples() {
   const rows = matching([ids, status, names, ...sheet.map(([, values]) => values)], state.sample);
   const columns = [
     { name: "Sample", values: ids },
-    { name: `Cluster of ${state.k}`, values: labels, show: chip },
+    { name: `Cluster (k = ${state.k})`, values: labels, show: chip },
     { name: "Status", values: status.some(Boolean) && status },
     { name: "Confidence", values: confidence, show: fixed, number: true },
     { name: "Silhouette", values: silhouettes, show: fixed, number: true },
@@ -162,7 +162,7 @@ function describeGenes() {
   const columns = [
     { name: "Gene", values: symbols.some(Boolean) && symbols },
     { name: "Id", values: ids },
-    { name: `Cluster of ${state.k}`, values: column("cluster"), show: chip },
+    { name: `Cluster (k = ${state.k})`, values: column("cluster"), show: chip },
     { name: "Direction", values: column("direction") },
     { name: "Against", values: tables.flatMap(([label, { gene = [] }]) => gene.map(() => label)) },
     { name: "Rank", values: column("rank"), number: true },
@@ -186,9 +186,8 @@ const clicks = {
   "a[href^='#']": (link, event) => {
     event.preventDefault();
     one("#menu").setAttribute("aria-expanded", false);
-    if (link.matches(".level")) return go(parse(link.hash), true);
     go(parse(link.hash), true);
-    visit();
+    if (!link.matches(".level")) visit();
   },
   "#menu": (menu) => menu.setAttribute("aria-expanded", menu.getAttribute("aria-expanded") !== "true"),
   "[data-enlarge]": (part) => {
