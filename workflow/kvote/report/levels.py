@@ -92,7 +92,10 @@ def unproven(level: Results) -> str:
     if level.verdict == "continuous":
         return "No gap separates these clusters: they are cuts through continuous variation."
     families = ", and that between ".join(joined(list(map(str, it))) for it in without_gap(level))
-    return families and f"Tested on its own, the split between clusters {families} showed no clear gap."
+    return (
+        families
+        and f"Tested on its own, the split between clusters {families} showed no clear gap."
+    )
 
 
 def caveats_of(run: Results) -> list[str]:

@@ -111,9 +111,9 @@ def _of_meaning(run: Results) -> Iterator[str]:
         )
     if len(run.enrichment):
         yield (
-            f"In each cluster, {counted(run.explanation['gene_sets']['tested'], 'gene set')} were "
-            "tested on the t statistics of all genes by a competitive test that allows for a "
-            f"correlation of {CORRELATION} between genes (Wu and Smyth 2012)."
+            f"Enrichment of {counted(run.explanation['gene_sets']['tested'], 'gene set')} in each "
+            "cluster was described by a competitive test on the t statistics of all genes, "
+            f"allowing for a correlation of {CORRELATION} between genes (Wu and Smyth 2012)."
         )
     if run.associations["p_value"].notna().any():
         yield (
