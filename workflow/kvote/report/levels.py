@@ -90,7 +90,7 @@ def unproven(level: Results) -> str:
     if level.verdict == "none":
         return "No gap separates these clusters: noise would split as well."
     if level.verdict == "continuous":
-        return "No gap separates these clusters: they are cuts through continuous variation."
+        return "No gap separates these clusters: they may be overlapping subtypes, or a gradient."
     families = ", and that between ".join(joined(list(map(str, it))) for it in without_gap(level))
     return (
         families

@@ -166,7 +166,7 @@ function describeGenes() {
     { name: "Direction", values: column("direction") },
     { name: "Against", values: tables.flatMap(([label, { gene = [] }]) => gene.map(() => label)) },
     { name: "Rank", values: column("rank"), number: true },
-    { name: one("#gene-list table").dataset.unit, values: column("difference"), show: fixed, number: true },
+    { name: one("#gene-list table").dataset.difference, values: column("difference"), show: fixed, number: true },
     { name: "Effect size", values: column("effect_size"), show: fixed, number: true },
     { name: "FDR", values: column("fdr"), show: probability, number: true },
     { name: "Description", values: descriptions.some(Boolean) && descriptions, prose: true },
