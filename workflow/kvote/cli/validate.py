@@ -6,7 +6,7 @@ from pathlib import Path
 
 from kvote.cli import classify
 from kvote.cli.options import add_settings, given
-from kvote.files import write_json
+from kvote.files import replacing_own, write_json
 from kvote.model.validate import validate_cohort
 from kvote.settings.study import Annotations
 from kvote.tables import write_table
@@ -28,8 +28,9 @@ def main(arguments: Namespace) -> None:
     inputs = classify.read_inputs(arguments)
     found = validate_cohort(*inputs, Annotations.checked(about), arguments.level)
     if arguments.out:
-        for name, table in found.tables.items():
-            write_table(arguments.out / f"{name}.tsv", table)
-        write_json(arguments.out / "validation.json", found.facts)
+        with replacing_own(arguments.out) as draft:
+            for name, table in found.tables.items():
+                write_table(draft / f"{name}.tsv", table)
+            write_json(draft / "validation.json", found.facts)
     classify.print_table(found.groups)
     print(found.answer, *found.facts["notes"], sep="\n", file=sys.stderr)

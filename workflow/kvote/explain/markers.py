@@ -63,7 +63,7 @@ class Sums:
             squares,
             amounts if transform.log else None,
             PSEUDOCOUNT * transform.offset,
-            transform.log or preparation.recipe.scale == "log",
+            transform.log or preparation.recipe.scale in ("log", "ct"),
         )
 
     def contrast(self, families: Ints) -> Contrasts:

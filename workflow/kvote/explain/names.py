@@ -56,9 +56,12 @@ def _shades(colour: str, count: int) -> list[str]:
     if count == 1:
         return [colour]
     hue, _, saturation = colorsys.rgb_to_hls(*(part / 255 for part in bytes.fromhex(colour[1:])))
-    steps = np.linspace(-1, 1, count) * min(1, 0.3 + count / 6)
+    # Neighbours in hue alternate dark and light, so that many siblings can still be told apart.
+    hues = hue + np.linspace(-1, 1, count) * min(0.13, 0.025 * (count - 1))
+    lights = np.resize([0.32, 0.72, 0.5], count)
     shades = (
-        colorsys.hls_to_rgb((hue + 0.03 * it) % 1, 0.52 + 0.3 * it, saturation) for it in steps
+        colorsys.hls_to_rgb(it % 1, light, saturation)
+        for it, light in zip(hues, lights, strict=True)
     )
     return ["#" + bytes(round(255 * part) for part in shade).hex() for shade in shades]
 

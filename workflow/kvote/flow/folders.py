@@ -67,9 +67,9 @@ def finished_runs(dataset: str = "*") -> list[Path]:
 def with_earlier(index: dict[str, Any]) -> dict[str, Any]:
     """The index page's datasets, with every other finished run added."""
     for folder in finished_runs():
-        study = read_json(folder / "summary.json").get("study", {})
-        entry = index.setdefault(folder.parent.name, study | {"protocols": []})
-        entry["protocols"] = list(dict.fromkeys([*entry["protocols"], folder.name]))
+        if (study := read_json(folder / "summary.json").get("study")) is not None:
+            entry = index.setdefault(folder.parent.name, study | {"protocols": []})
+            entry["protocols"] = list(dict.fromkeys([*entry["protocols"], folder.name]))
     return dict(sorted(index.items()))
 
 
