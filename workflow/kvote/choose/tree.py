@@ -111,11 +111,11 @@ def _true_mergers(points: Floats, labels: Ints) -> list[Ints]:
 
 
 def _missed_by_the_vote(cohort: Cohort, voted: Ints) -> Ints | None:
-    """Distinct groups that are more, or smaller, than the vote's clusters."""
+    """Clear groups that are more, or smaller, than the vote's clusters."""
     points = cohort.group(cohort.everyone).points
     found = many_groups(points, count(voted)), *small_groups(points)[:1]
-    allowed = (it for it in found if it is not None and cohort.allows(it))
-    return next(filter(cohort.is_distinct, allowed), None)
+    clear = (it for it in found if it is not None and is_clear(points, it) and cohort.allows(it))
+    return next(filter(cohort.is_distinct, clear), None)
 
 
 def _look_inside(cohort: Cohort, top: Ints, voted: Ints) -> list[Ints]:
