@@ -3,7 +3,7 @@
 discover:
   algorithms: [spectral, kmeans, hierarchical-ward]
   pairwise_samples: 2000
-  kmeans_starts: 5
+  kmeans_starts: 20
   kmeans_components: 50
   indices: [eigengap, eigengap_quarter, eigengap_sixteenth, silhouette]
   vote: margin

@@ -1,8 +1,8 @@
 """The evidence for one split: does a gap part its clusters, and if not, is there any structure?
 
 A random rotation of the samples keeps the genes' covariance exactly and destroys any groups. Here
-it also spreads them evenly along the main axis, since a gradient is no split either, and is the
-single group that cuts most cleanly.
+it also spreads them evenly along the main axis and skews them along the others: a gradient and a
+long tail cut more cleanly than a Gaussian does, but are no groups either.
 """
 
 from dataclasses import dataclass, field
@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import pdist, squareform
-from scipy.special import bdtr, bdtrc, ndtr, stdtr
+from scipy.special import bdtr, bdtrc, gammainc, stdtr
 
 from kvote.arrays import Floats, Ints, row_blocks, stream
 from kvote.choose.search import cut_replicates
@@ -31,6 +31,7 @@ MOST_REPEATS = 5  # samples in a set of tight replicates
 TIGHT = 1.25  # how much farther any other sample is than their own
 REPEATED = 2 / 3  # sets a sample, at most, where replicates are the design and not chance
 NO_GAP = 2  # the separation up to which two equal Gaussians make a single peak
+SHAPE = 4  # of the gamma distribution along the lesser axes, which gives a skewness of 1
 
 
 @dataclass(frozen=True)
@@ -166,8 +167,8 @@ def has_structure(values: Floats) -> bool:
 
 def _rotations(points: Floats, norm: float, count: int, rng: np.random.Generator) -> Floats:
     """A stack of single groups with the covariance of `points`, which are principal coordinates."""
-    noise = rng.standard_normal((count, *points.shape))
-    noise[..., 0] = ndtr(noise[..., 0])  # even, between 0 and 1
+    noise = rng.gamma(SHAPE, size=(count, *points.shape))
+    noise[..., 0] = gammainc(SHAPE, noise[..., 0])  # even, between 0 and 1
     frames = np.linalg.qr(noise - noise.mean(axis=1, keepdims=True))[0]
     stack = frames * np.linalg.norm(points, axis=0)
     # Scaling the samples drew the far ones inward, which flattens a group: do the same here.

@@ -10,7 +10,7 @@ from kvote.indices.scores import CRITERIA
 from kvote.settings.protocol import Protocol
 from kvote.words import counted, joined
 
-NULL = "a single group with the data's own covariance, spread evenly along its main axis"
+NULL = "one group with the data's covariance, even along its main axis and skewed along the rest"
 MOST_LISTED = 10  # sizes in the answer
 FINDINGS = {
     "distinct": "They are distinct groups, not slices of one.",
