@@ -2,7 +2,7 @@
 channels:
   - conda-forge
 dependencies:
-  - python=3.11
+  - python>=3.11
   - anndata>=0.11
   - beautifulsoup4>=4.13
   - jinja2>=3.1
@@ -18,4 +18,5 @@ dependencies:
   - pyyaml>=6
   - statsmodels>=0.14.4
   - tenacity>=9
+  - threadpoolctl>=3.1
   - xlsxwriter>=3.2

@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from builders import call, copy_project, snakemake, tables, write_config
+from builders import call, copy_project, snakemake, summary, tables, write_config
 from places import CASES, ROOT
 
 OUTSIDE = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
@@ -60,6 +60,10 @@ use rule * from kvote as kvote_*
 @pytest.mark.skipif(not shutil.which("conda"), reason="conda is not installed")
 def test_with_conda(tmp_path, datasets, clean_run):
     write_config(tmp_path, datasets)
-    assert "Activating conda environment" in snakemake(tmp_path, "--sdm", "conda")
+    snakemake(tmp_path, "--sdm", "conda")
+    (python,) = tmp_path.glob(".snakemake/conda/*/bin/python")
+    assert (
+        summary(tmp_path, "study")["versions"]["python"] == call([python, "-V"]).stdout.split()[1]
+    )
     name = "datasets/study/discover/assignments.tsv"
     assert tables(tmp_path)[name] == clean_run[name]

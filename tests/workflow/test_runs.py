@@ -110,7 +110,7 @@ def test_results_ignore_cores_block_size_and_the_datasets_name(tmp_path):
         snakemake(tmp_path / name, *targets, cores=cores)
         found.append(
             {
-                path.replace(name, ""): it.replace(f'"{name}"'.encode(), b"")
+                path.replace(f"/{name}/", "/"): it.replace(f'"{name}"'.encode(), b"")
                 for path, it in tables(tmp_path / name).items()
             }
         )
