@@ -158,3 +158,11 @@ def test_the_levels_of_any_mixture_nest_and_hold_the_headline(seed):
     for coarse, fine in zip(levels, levels.columns[1:], strict=False):
         assert (levels.groupby(fine)[coarse].nunique() == 1).all()
     assert (found.tree["children"] == 0).sum() == max(levels)
+
+
+def test_a_needless_cut_among_distinct_groups_is_pointed_out():
+    values, groups = planted([20, 20, 20])
+    assert kvote.discover(values).summary["touching"] == []
+    forced = kvote.discover(values, k=4)
+    assert groups[forced.labels.isin(forced.summary["touching"])].nunique() == 1
+    assert "some may touch" in forced.answer

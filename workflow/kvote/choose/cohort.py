@@ -15,7 +15,7 @@ from kvote.choose.evidence import (
     weigh_split,
 )
 from kvote.choose.search import MOST_LINKED
-from kvote.choose.separation import codes, count, members
+from kvote.choose.separation import CLEAR, codes, count, leading, members, separations
 from kvote.geometry.space import Geometry
 from kvote.prepare.pipeline import Preparation
 from kvote.settings.protocol import Protocol
@@ -69,6 +69,22 @@ class Cohort:
     def is_distinct(self, labels: Ints) -> bool:
         """Whether a partition of the whole cohort is."""
         return self.weigh(self.everyone, labels).verdict == "distinct"
+
+    def touching(self, labels: Ints) -> list[int]:
+        """The numbers of the closest two of three or more clusters, if no gap is shown there.
+
+        The evidence for a split is a mean over its clusters, so it does not vouch for each pair.
+        """
+        k = count(labels)
+        apart = separations(leading(self.group(self.everyone).points, k), labels, k)
+        if k == 2 or apart.min() >= CLEAR:
+            return []
+        pair = sorted(int(it) for it in np.unravel_index(apart.argmin(), apart.shape))
+        rows = np.flatnonzero(np.isin(labels, pair))
+        alone = weigh_split(
+            self.group(rows), codes(labels[rows]), LEVEL, self.settings.null_replicates
+        )
+        return [] if alone.verdict == "distinct" else [it + 1 for it in pair]
 
     def allows(self, labels: Ints) -> bool:
         """Whether a partition has a k that the settings accept."""

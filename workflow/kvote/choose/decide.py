@@ -59,7 +59,8 @@ def decide(
     tree, by_level = cohort.describe(list(levels.partitions.values()))
     margins = dict(zip(levels.partitions, by_level, strict=True))
     best_k, evidence = levels.headline, levels.evidence
-    k = best_k if settings.forced or not evidence or evidence.verdict == "distinct" else 1
+    is_distinct = evidence is not None and evidence.verdict == "distinct"
+    k = best_k if is_distinct or settings.forced or not evidence else 1
     shown = {each: labels + 1 for each, labels in levels.partitions.items()}
     if np.array_equal(shown.get(voted_k, []), final[voted_k]):
         margins[voted_k] *= agreement(final[voted_k], found[voted_k])
@@ -82,6 +83,7 @@ def decide(
         "too_few": bool(evidence and not evidence.replicates),
         "levels": list(shown),
         "tied_level": levels.tied,
+        "touching": cohort.touching(levels.partitions[best_k]) if is_distinct else [],
         "runner_up": int(rivals.index[0]) if len(rivals) else None,
         "margin": round(float(means.max() - rivals.max()), 9) if len(rivals) else None,
         "also_supported": sorted(int(each) for each in supported if each != best_k),

@@ -43,6 +43,9 @@ def state_answer(summary: Mapping[str, Any]) -> str:
     how = ", as the settings asked," if summary["forced"] else ""
     tie = f", though {tied} clusters describe them about as well" if tied else ""
     finding = "They are too small to test." if summary["too_few"] else FINDINGS[verdict]
+    if summary["touching"]:
+        finding = "They are not slices of one group, but some may touch: the closest are {} and {}."
+        finding = finding.format(*summary["touching"])
     sentences = [f"{k} clusters{how} of {each} samples{tie}.", finding]
     if coarser := [str(it) for it in summary["levels"] if it < k]:
         sentences.append(f"They fall into {joined(coarser)} broader groups.")
