@@ -1,5 +1,5 @@
 # snakemake --profile profiles/slurm
-# Needs `pip install ".[slurm]"`. Each rule asks for threads, memory and time from the data's size.
+# Needs `pip install ".[slurm]"`. Each rule asks for memory and time from the data's size.
 executor: slurm
 jobs: 100
 retries: 2 # each retry doubles the job's memory and time

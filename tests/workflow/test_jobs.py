@@ -31,7 +31,6 @@ def test_requests_grow_with_the_data_and_double_on_a_retry(stage):
     assert small.mem_mb(stage, 1) < large.mem_mb(stage, 1) < 16_000
     assert large.mem_mb(stage, 3) == 4 * large.mem_mb(stage, 1)
     assert large.minutes(stage, 2) == 2 * large.minutes(stage, 1)
-    assert small.threads(stage) == 1
 
 
 def test_only_the_subsample_counts_for_pairs(tmp_path):

@@ -8,6 +8,7 @@ from importlib import metadata
 from typing import Any
 
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from kvote import __version__
 from kvote.arrays import Texts
@@ -60,6 +61,7 @@ def discovery(keywords: Mapping[str, Any]) -> tuple[Study, Protocol]:
     return study, resolve("discover", {}, {"discover": Protocol.checked(given)})
 
 
+@threadpool_limits.wrap(1)  # as in the workflow, so that no digit depends on the cores
 def analyse(dataset: Dataset, study: Study, protocol: Protocol, seed: int) -> Run:
     """Prepare, cluster, score, choose and explain, in one process."""
     check_study(dataset.samples, study)

@@ -29,7 +29,6 @@ rule score_partitions:
         f"{RUN}/logs/score.log",
     conda:
         ENVIRONMENT
-    threads: threads_for("score")
     resources:
         mem_mb=memory_for("score"),
         runtime=minutes_for("score"),
@@ -93,7 +92,6 @@ rule choose_k:
         f"{RUN}/logs/choose.log",
     conda:
         ENVIRONMENT
-    threads: threads_for("choose")
     resources:
         mem_mb=memory_for("choose"),
         runtime=minutes_for("choose"),

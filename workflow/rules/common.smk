@@ -13,7 +13,7 @@ from kvote.errors import InputError
 from kvote.files import LIBRARY, PROJECT
 from kvote.flow import folders
 from kvote.flow.fingerprints import code_fingerprint, file_fingerprints
-from kvote.flow.job import Job, run_script, submit
+from kvote.flow.job import Job, run_script, submit, warm_up
 from kvote.flow.resources import Size, block_ks, is_measured, k_blocks
 from kvote.settings.config import Config, anchored, load_yaml, named_files
 from kvote.settings.protocol import Choosing, Clustering, Preparing, Protocol
@@ -72,6 +72,8 @@ def begin():
         folders.start_run()
     except InputError as error:
         raise WorkflowError(str(error)) from None
+    if not workflow.deployment_settings.deployment_method:
+        warm_up()
 
 
 def report_failures():
@@ -124,10 +126,6 @@ def size_of(wildcards, stage):
     if stage == "read" or not (folder / "input.json").exists():
         return Size.of_source(dataset_of(wildcards).expression, folder / ".download/size.json")
     return Size.of(folder / "input.json", protocol_of(wildcards).pairwise_samples)
-
-
-def threads_for(stage):
-    return lambda wildcards: size_of(wildcards, stage).threads(stage)
 
 
 def memory_for(stage):

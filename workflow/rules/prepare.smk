@@ -69,7 +69,6 @@ rule prepare_matrix:
         f"{RUN}/logs/prepare.log",
     conda:
         ENVIRONMENT
-    threads: threads_for("prepare")
     resources:
         mem_mb=memory_for("prepare"),
         runtime=minutes_for("prepare"),

@@ -25,7 +25,6 @@ rule explain_clusters:
         f"{RUN}/logs/explain.log",
     conda:
         ENVIRONMENT
-    threads: threads_for("explain")
     resources:
         mem_mb=memory_for("explain"),
         runtime=minutes_for("explain"),

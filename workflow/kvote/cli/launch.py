@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+import time
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections import deque
 from pathlib import Path
@@ -19,6 +20,7 @@ from kvote.settings.config import Config
 
 CONFIG = "kvote.yaml"
 HEADER = "# Written by `kvote run` or `kvote reproduce`, and replaced by the next. Edit a copy.\n"
+PAUSE = 4  # seconds; a job that takes longer speaks for itself
 STEPS = re.compile(r"(\d+) of (\d+) steps")
 
 
@@ -66,19 +68,17 @@ def launch(config: dict[str, Any], arguments: Namespace) -> Path:
 
 
 def _show_progress(process: subprocess.Popen[str]) -> str:
-    """One line that counts up on a terminal; elsewhere, a line for each quarter."""
+    """One line that counts up on a terminal; elsewhere, a line if the last was a while ago."""
     assert process.stdout
-    on_terminal, quarter = sys.stderr.isatty(), 0
+    on_terminal, shown = sys.stderr.isatty(), time.monotonic()
     clear = "\r\x1b[K" * on_terminal
     last_lines: deque[str] = deque(maxlen=15)
     for line in process.stdout:
         last_lines.append(line)
         if line.startswith(PROGRESS):
             print(clear + line, end="", file=sys.stderr)
-        elif steps := STEPS.match(line):
-            before, quarter = quarter, 4 * int(steps[1]) // int(steps[2])
-            if on_terminal or quarter > before:
-                end = "" if on_terminal else "\n"
-                print(f"{clear}{steps[0]} done", end=end, file=sys.stderr, flush=True)
+        elif (steps := STEPS.match(line)) and (on_terminal or time.monotonic() > shown + PAUSE):
+            end, shown = "" if on_terminal else "\n", time.monotonic()
+            print(f"{clear}{steps[0]} done", end=end, file=sys.stderr, flush=True)
     print(clear, end="", file=sys.stderr)
     return "".join(last_lines)

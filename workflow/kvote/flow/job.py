@@ -1,6 +1,8 @@
 """Run the rules' scripts in worker processes, each of which pays for its imports once.
 
 A worker runs one job at a time. If it dies, as for lack of memory, only that job fails.
+Each has one thread: more gain little, change the last digits of results, and on a busy machine
+made large jobs ten times slower.
 """
 
 import json
@@ -30,13 +32,12 @@ class Job:
     params: dict[str, Any]
     wildcards: dict[str, Any]
     log: str
-    threads: int = 1
 
 
 def run_script(script: str, scope: Mapping[str, Any]) -> bool:
     """Run a script for the rule whose `run:` block has this `scope`, and say if it succeeded."""
     named = {name: dict(scope[name].items()) for name in ("input", "output", "params", "wildcards")}
-    job = Job(script, **named, log=scope["log"][0], threads=scope["threads"])
+    job = Job(script, **named, log=scope["log"][0])
     environment = scope["conda_env"]
     return submit(job, str(Path(environment, "bin/python")) if environment else sys.executable)
 
@@ -55,13 +56,18 @@ def submit(job: Job, python: str = sys.executable) -> bool:
     return reply == "True\n"
 
 
-def _start(python: str) -> subprocess.Popen[str]:
+def warm_up() -> None:
+    """Start two workers at once. A run begins with one job at a time, and then needs the second."""
+    _idle[sys.executable] += [_start(sys.executable, "kvote.analyse") for _ in range(2)]
+
+
+def _start(python: str, *modules: str) -> subprocess.Popen[str]:
     """The worker loads the library that lies beside the workflow, even if another is installed."""
     settings = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")}
     if LIBRARY.parent == WORKFLOW:
         settings["PYTHONPATH"] = os.pathsep.join(
             filter(None, [str(WORKFLOW), os.getenv("PYTHONPATH")])
         )
-    command = [python, "-P", "-m", "kvote.flow.worker"]
+    command = [python, "-P", "-m", "kvote.flow.worker", *modules]
     pipe = subprocess.PIPE
     return subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, env=os.environ | settings)

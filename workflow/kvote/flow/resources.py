@@ -1,4 +1,4 @@
-"""The size of jobs: blocks of k, and threads, memory and time from the size of a dataset."""
+"""The size of jobs: blocks of k, and memory and time from the size of a dataset."""
 
 import math
 from dataclasses import dataclass
@@ -10,7 +10,6 @@ from kvote.files import read_json
 BASE_MB = 700
 SMALL_FILE = 5_000_000  # bytes; however it is packed, it fits in the base
 BASE_MINUTES = 10
-MANY_SAMPLES = 2000  # below this, more threads gain nothing
 
 
 @dataclass(frozen=True)
@@ -19,15 +18,14 @@ class Cost:
 
     matrices: float = 0
     squares: float = 0
-    threads: int = 1
 
 
 COSTS = {
     "read": Cost(matrices=3),
-    "prepare": Cost(matrices=4, squares=6, threads=4),
-    "choose": Cost(matrices=2, squares=4, threads=2),
+    "prepare": Cost(matrices=4, squares=6),
+    "choose": Cost(matrices=2, squares=4),
     "cluster": Cost(matrices=0.5, squares=4),
-    "score": Cost(matrices=0.5, squares=5, threads=2),
+    "score": Cost(matrices=0.5, squares=5),
     "replicate": Cost(matrices=0.5, squares=2),
     "explain": Cost(matrices=2, squares=3),
     "light": Cost(matrices=0.2),
@@ -53,9 +51,6 @@ class Size:
         if is_measured(source):
             return cls(read_json(measured)["cells"] if measured.exists() else 0)
         return cls(Path(source).stat().st_size // 3 if Path(source).is_file() else 0)
-
-    def threads(self, stage: str) -> int:
-        return COSTS[stage].threads if self.paired >= MANY_SAMPLES else 1
 
     def mem_mb(self, stage: str, attempt: int) -> int:
         """Each retry doubles it."""

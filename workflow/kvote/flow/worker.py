@@ -1,4 +1,7 @@
-"""A worker: it reads jobs from its input, one to a line, and answers whether each succeeded."""
+"""A worker: it reads jobs from its input, one to a line, and answers whether each succeeded.
+
+Any arguments name modules to import while it waits for the first.
+"""
 
 import gc
 import json
@@ -9,14 +12,14 @@ import signal
 import sys
 import traceback
 from contextlib import redirect_stderr, redirect_stdout
+from importlib import import_module
 from pathlib import Path
-
-from threadpoolctl import threadpool_limits
 
 from kvote.errors import InputError
 from kvote.files import WORKFLOW
 from kvote.flow.folders import FAILED, FINISHED
 from kvote.flow.job import PROGRESS, Job
+from kvote.progress import heartbeat
 from kvote.progress import logger as progress
 
 
@@ -28,6 +31,8 @@ def serve() -> None:
     terminal = logging.StreamHandler()
     progress.addHandler(terminal)
     progress.setLevel(logging.INFO)
+    for module in sys.argv[1:]:
+        import_module(module)
     for line in sys.stdin:
         job = Job(**json.loads(line))
         name = " ".join([job.script, *job.wildcards.values()])
@@ -44,7 +49,7 @@ def _run(job: Job, name: str) -> bool:
         try:
             print(f"Started {name}.")
             main = runpy.run_path(str(WORKFLOW / "scripts" / f"{job.script}.py"))["main"]
-            with threadpool_limits(job.threads):
+            with heartbeat():
                 main(job)
             print(FINISHED)
             return True

@@ -33,6 +33,8 @@ def sex_roles(genes: pd.DataFrame, is_methylation: bool) -> Texts:
         known = {name: role for name, role in known.items() if not name.isdecimal()}
 
     def role(name: str) -> str:
+        if name.isalnum():  # most are, and half a million probes make this worth a short cut
+            return known.get(name.lower(), "")
         parts = ENSEMBL_VERSION.sub("", name.lower()).replace("_", "|").split("|")
         # A number among other parts is as often a position or a clone as an Entrez id.
         named = (it for it in parts if it in known and (len(parts) == 1 or not it.isdecimal()))
