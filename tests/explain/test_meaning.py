@@ -149,3 +149,37 @@ def test_the_heatmap_shows_the_genes_asked_for():
     assert found.marker_expression["gene"].unique().tolist() == ["g7", "g3"]
     with pytest.raises(kvote.InputError, match=r"heatmap\.genes.*'TP53'"):
         kvote.discover(values, k=2, heatmap={"genes": ["TP53"]}, **PLAIN)
+
+
+def test_a_subject_counts_once_in_survival_and_associations():
+    rng = np.random.default_rng(0)
+    values, groups = planted([60, 60], genes=60)
+    patient = groups.groupby(groups).cumcount() // 3 + 20 * groups
+    patients = pd.DataFrame({"months": rng.exponential(20, 40), "age": rng.normal(60, 9, 40)})
+    sheet = patients.loc[patient].set_index(values.index).assign(event=1, patient=patient)
+    study = {"k": 2, "survival": {"time": "months", "event": "event", "adjust": ["age", "AGE"]}}
+    found = kvote.discover(values, samples=sheet, subject="patient", **study, **PLAIN)
+    once = ~patient.duplicated()
+    expected = kvote.discover(values[once], samples=sheet[once], **study, **PLAIN)
+    for key in ("p_value", "adjusted_p_value", "cox_samples"):
+        assert found.summary["survival"][key] == pytest.approx(expected.summary["survival"][key])
+    ages = [it.associations.set_index("column")["p_value"]["age"] for it in (found, expected)]
+    assert ages[0] == pytest.approx(ages[1])
+
+
+def test_the_cox_model_says_what_it_leaves_out():
+    patients = oracle("r_cox.patients.tsv")
+    covariates = patients[["age"]].assign(months=patients["age"] * 12)
+    covariates.iloc[:3, 0] = np.nan
+    notes = " ".join(cox_model(patients[["cluster", "time", "event"]], covariates)[1]["cox_notes"])
+    assert "leaves out 3 samples with no value for 'age'" in notes
+    assert "already decide months" in notes
+
+
+def test_any_small_cohort_gets_a_cox_model_or_a_reason():
+    for seed in range(60):
+        rng = np.random.default_rng(seed)
+        columns = {"cluster": rng.integers(1, 5, 9), "time": rng.integers(1, 5, 9) * 1.0}
+        patients = pd.DataFrame(columns | {"event": rng.random(9) < 0.7})
+        table, facts = cox_model(patients, pd.DataFrame({"age": rng.normal(size=9)}))
+        assert len(table) or "No Cox model" in facts["cox_notes"][-1]

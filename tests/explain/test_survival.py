@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from kvote.explain.survival import log_rank, median_survival, survival_curves
+from kvote.explain.survival import log_rank, median_survival, one_row_per_subject, survival_curves
 from kvote.read.follow_up import read_follow_up
 from kvote.tables import read_table
 from places import DATA
@@ -53,3 +53,10 @@ def test_median_of_a_curve_that_rests_at_a_half_or_never_gets_there():
     four = pd.DataFrame({"cluster": 1, "time": [1, 2, 3, 4], "event": 1})
     assert median_survival(survival_curves(four)) == 2.5
     assert median_survival(survival_curves(four.assign(event=[1, 0, 0, 0]))) is None
+
+
+def test_a_subject_is_followed_in_its_commonest_cluster_or_not_at_all():
+    subjects = pd.Series({0: "a", 1: "a", 6: "a", 2: "b", 7: "b"}).reindex(FOLLOW_UP.index)
+    kept, notes = one_row_per_subject(FOLLOW_UP, subjects)
+    assert FOLLOW_UP.index.difference(kept.index).tolist() == [0, 2, 6, 7]
+    assert "split evenly: 1 subject." in notes[0]

@@ -133,6 +133,8 @@ def test_labels_with_ids_are_matched_by_id_or_refused():
     assert kvote.score(values, {"x": labels}, ["dunn"]).iloc[0, 0] == 9
     with pytest.raises(kvote.InputError, match="only some"):
         kvote.score(values, {"x": labels.rename({"a": "z"})})
+    values.index, labels.index = [5, 6, 7, 8], list("5768")  # a result's ids are text
+    assert kvote.score(values, {"x": labels}, ["dunn"]).iloc[0, 0] == 9
 
 
 def test_samples_labelled_as_noise_are_left_out_but_two_signed_classes_are_not():

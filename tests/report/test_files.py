@@ -199,3 +199,13 @@ def test_numbers_and_code_as_a_reader_wants_them():
     assert [*map(p_statement, (0.0312, 2.5e-7, 0.0))] == ["p = 0.031", "p = 2.5e-7", "p < 1e-16"]
     assert [decimal(value) for value in (-0.001, float("inf"))] == ["0.00", "∞"]
     assert with_code("Set `<k>`.") == "Set <code>&lt;k&gt;</code>."
+
+
+def test_one_level_leads_to_every_other_and_keeps_its_names(study):
+    run = study.run
+    other = next(k for k in run.summary["levels"] if k != run.best_k)
+    level = run.at(other).named({1: "First"})
+    assert level.clusters["name"][0] == level.whole.at(other).clusters["name"][0] == "First"
+    assert level.at(run.best_k).markers is run.markers
+    with pytest.raises(kvote.InputError, match="must be text"):
+        run.named({1: 5})

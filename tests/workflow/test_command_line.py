@@ -54,6 +54,8 @@ def test_two_matrices_of_one_name_both_keep_their_results(tmp_path):
     for organ, sizes in (("liver", [8, 7]), ("brain", [9, 8, 7]), ("liver", [10, 9])):
         matrix = write_matrix(tmp_path / organ / "counts.tsv", planted(sizes)[0])
         assert main(["run", matrix, "--out", str(tmp_path / "out"), "--k", "2-3"]) == 0
+    (tmp_path / "out/.kvote-sources.json").unlink()  # the last config still tells whose name it is
+    assert main(["run", matrix, "--out", str(tmp_path / "out"), "--k", "2-3"]) == 0
     found = {
         it.name: summary(tmp_path / "out", it.name)["sizes"]
         for it in tmp_path.glob("out/*/datasets/*")

@@ -28,6 +28,7 @@ from kvote.read.load import read_dataset
 from kvote.run import Run
 from kvote.settings.config import Seeded
 from kvote.settings.protocol import ON_THE_GRAPH, Protocol, refuse_pairings, suits
+from kvote.settings.reading import Reading
 from kvote.settings.study import Annotations
 
 __all__ = [
@@ -41,7 +42,6 @@ __all__ = [
     "score",
     "validate",
 ]
-from kvote.settings.reading import Reading
 
 
 def discover(data: Any, seed: int = 0, *, samples: Any = None, **settings: Any) -> Run:
@@ -195,7 +195,7 @@ def score(
 def consensus(
     X: ArrayLike,
     algorithm: str,
-    ks: Iterable[int],
+    ks: Iterable[int] | int,
     resamples: int = 100,
     seed: int = 0,
     metric: str = "euclidean",
@@ -209,7 +209,7 @@ def consensus(
     given = {"algorithms": [algorithm], "metric": metric, "resamples": resamples}
     settings = Protocol.checked(given)
     refuse_pairings(metric, [algorithm])
-    wanted = [Protocol.checked({"k": k}).ks[0] for k in ks]
+    wanted = [Protocol.checked({"k": k}).ks[0] for k in (ks if isinstance(ks, Iterable) else [ks])]
     if not settings.resamples:
         raise InputError("`resamples` cannot be 0. Give at least 1.")
     values = _values(X)
@@ -241,9 +241,10 @@ def _values(X: ArrayLike) -> Floats:
 def _codes(name: object, labels: Any, X: object, n: int) -> Ints:
     """A Series that has the ids of X's rows is matched to them; anything else goes by position."""
     if isinstance(labels, pd.Series) and isinstance(X, pd.DataFrame):
-        known = X.index.isin(labels.index)
-        if labels.index.is_unique and known.all():
-            labels = labels.loc[X.index]
+        ids, by_id = X.index.astype(str), labels.rename(str)
+        known = ids.isin(by_id.index)
+        if by_id.index.is_unique and known.all():
+            labels = by_id.loc[ids]
         elif known.any() and not isinstance(labels.index, pd.RangeIndex):
             raise InputError(f"Partition {name!r} has only some of X's ids, or repeats them.")
     if np.shape(labels) != (n,):

@@ -35,6 +35,8 @@ def replacing(path: PathLike) -> Iterator[Path]:
 @contextmanager
 def replacing_own(folder: Path) -> Iterator[Path]:
     """Yield a draft folder, whose files then replace those that the last such draft left."""
+    if folder.is_file():
+        raise InputError(f"{folder} is a file. Give a folder.")
     folder.mkdir(parents=True, exist_ok=True)
     record = folder / ".kvote-files.json"
     own = (

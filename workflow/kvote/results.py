@@ -43,6 +43,7 @@ class Results:
     summary: Facts
     explanation: Facts = field(default_factory=dict)
     shown: int | None = None  # the k of the level that the tables describe, if not the headline
+    whole: Self | None = None  # the results that such a level was taken from
 
     assignments: DataFrame = table("sample cluster confidence outlier")
     tree: DataFrame = table(
@@ -141,8 +142,8 @@ class Results:
             raise InputError(
                 f"no level has {k} clusters. Choose from: {', '.join(map(str, levels))}."
             )
-        if self.shown not in (None, k):
-            raise InputError("this is already one level. Call `at` on the whole result.")
+        if self.whole:
+            return self.whole.at(k)
         tables: dict[str, Any] = {
             it.name: self.details.get(f"levels/k{k}/{name}") for name, it in BY_LEVEL.items()
         }
@@ -150,6 +151,7 @@ class Results:
         return replace(
             self,
             shown=k,
+            whole=self,
             explanation=self.explanation | facts,
             summary=self.summary | {"survival": facts.get("survival")},
             **({} if k == self.best_k else tables),
@@ -188,13 +190,8 @@ TABLES: dict[str, Field[Any]] = {
     it.metadata["file"] or it.name: it for it in fields(Results) if it.metadata
 }
 BY_LEVEL = {name: it for name, it in TABLES.items() if it.metadata["by_level"]}
-DETAILS = (
-    "levels",
-    "validation",
-    "metagenes",
-    "resampling",
-    "gap",
-)  # the folders of `Results.details`
+# The folders of `Results.details`.
+DETAILS = ("levels", "validation", "metagenes", "resampling", "gap")
 
 
 def by_k(table: DataFrame) -> DataFrame:

@@ -72,10 +72,13 @@ class Run(Results):
         ids, colours = self.clusters.set_index("cluster")["id"], colours or {}
         if unknown := [it for it in (*names, *colours) if it not in ids.index]:
             raise InputError(f"there is no cluster {unknown[0]!r}. Use 1 to {len(ids)}.")
+        if unusable := [it for it in names.values() if not isinstance(it, str)]:
+            raise InputError(f"a name must be text, not {unusable[0]!r}.")
+        whole = self.whole or self
         tables = {
-            path: it.copy() for path, it in self.details.items() if path.endswith("/clusters")
+            path: it.copy() for path, it in whole.details.items() if path.endswith("/clusters")
         }
-        run = replace(self, clusters=self.clusters.copy(), details=self.details | tables)
+        run = replace(whole, clusters=whole.clusters.copy(), details=whole.details | tables)
         for cluster in {*names, *colours}:
             tie = Name.checked({"id": ids[cluster], "colour": colours.get(cluster)})
             for table in (run.clusters, *tables.values()):
@@ -84,21 +87,22 @@ class Run(Results):
             levels = (run.clusters, *tables.values())
             run.model = run.model.named({len(it): it["name"].fillna("").tolist() for it in levels})
             headline = dict(enumerate(run.model.level().names, 1))
-            for path, it in self.details.items():
+            for path, it in whole.details.items():
                 if path.startswith("validation/") and path.endswith(("/groups", "/assignments")):
                     run.details[path] = it.assign(name=it["cluster"].map(headline).fillna(""))
-        return run
+        return run.at(self.shown) if self.shown else run
 
     def save(self, folder: PathLike) -> None:
         """Write the tables, the model, the figures, the workbook and report.html into `folder`.
 
-        An earlier `save` there is replaced whole. No other file is ever overwritten.
+        Every level is saved. An earlier `save` there is replaced; no other file ever is.
         """
+        run = self.whole or self
         with replacing_own(Path(folder).expanduser()) as draft:
-            self.save_tables(draft)
-            if self.model and self.summary["settings"]["save_model"]:
-                self.model.save(draft / "model.json")
-            write_report(draft, self)
+            run.save_tables(draft)
+            if run.model and run.summary["settings"]["save_model"]:
+                run.model.save(draft / "model.json")
+            write_report(draft, run)
 
     def save_tables(self, folder: Path) -> None:
         """summary.json comes last, to mark a whole run."""

@@ -38,13 +38,17 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def is_ours(config: Path) -> bool:
+    return config.is_file() and config.read_bytes().startswith(HEADER.encode())
+
+
 def launch(config: dict[str, Any], arguments: Namespace) -> Path:
     """Return the folder of results, or raise `InputError` with what failed."""
     config, out = config | {"seed": arguments.seed, "list_earlier": True}, Path(arguments.out)
     Config.checked(config)  # refuse a bad setting before anything is written
     path, lock = out.resolve() / CONFIG, out / ".kvote.lock"
     with os.fdopen(hold_lock(lock)) as held:
-        if path.exists() and not path.read_bytes().startswith(HEADER.encode()):
+        if path.exists() and not is_ours(path):
             raise InputError(f"{path} was not written by kvote. Move it, or choose another --out.")
         write_text(path, HEADER + yaml.safe_dump(config, sort_keys=False))
         command = [

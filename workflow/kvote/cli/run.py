@@ -80,9 +80,8 @@ def main(arguments: Namespace) -> None:
     dataset = anchored(dataset | {"protocols": {arguments.protocol: protocol}}, Path.cwd())
 
     # A name belongs to the matrix that first had it, so that no other overwrites its results.
-    record, source = Path(arguments.out, SOURCES), dataset["expression"]
-    source = source if "://" in source else str(Path(source).resolve())
-    sources = read_json(record) if record.exists() else {}
+    record, source = Path(arguments.out, SOURCES), _resolved(dataset["expression"])
+    sources = read_json(record) if record.exists() else _last_sources(Path(arguments.out))
     taken = [
         it.name
         for it in Path(arguments.out).glob("results/datasets/*")
@@ -99,6 +98,21 @@ def main(arguments: Namespace) -> None:
     found = Results(**{facts: read_json(folder / f"{facts}.json") for facts in FACTS})
     print(found.answer, *(f"Warning: {warning}" for warning in found.warnings), sep="\n")
     print(f"Report:   {folder / 'report.html'}\nClusters: {folder / 'assignments.tsv'}")
+
+
+def _resolved(expression: str) -> str:
+    return expression if "://" in expression else str(Path(expression).resolve())
+
+
+def _last_sources(out: Path) -> dict[str, str]:
+    """The matrices of the config that kvote last wrote in this folder, by name."""
+    path = out / launch.CONFIG
+    if not launch.is_ours(path):
+        return {}
+    datasets = yaml.safe_load(path.read_bytes()).get("datasets", {})
+    return {
+        name: _resolved(it["expression"]) for name, it in datasets.items() if "expression" in it
+    }
 
 
 def _k(text: str) -> int | dict[str, int]:

@@ -156,3 +156,15 @@ def confounding_warnings(
                 f"they may be technical. To remove it, set “batch: {name}” for this dataset."
             )
     return warnings
+
+
+def once_per_subject(
+    columns: pd.DataFrame, clusters: pd.Series, subjects: pd.Series, batch: str | None
+) -> pd.DataFrame:
+    """Blank each value that repeats its subject's in its cluster. Technical columns stay whole."""
+    columns = columns.copy()
+    for name in columns:
+        if name != subjects.name and not is_technical(name, batch):
+            rows = pd.DataFrame({"who": subjects, "cluster": clusters, "value": columns[name]})
+            columns[name] = columns[name].mask(rows.duplicated() & subjects.notna())
+    return columns

@@ -40,7 +40,9 @@ def cox_model(
     Returns a row for each term, with the largest cluster as the reference, and facts that include
     the likelihood-ratio test of the clusters given the covariates. Ties follow Efron, as in R.
     """
-    complete = covariates.loc[follow_up.index].dropna()
+    covariates = covariates.loc[follow_up.index]
+    complete = covariates.dropna()
+    lacking = [repr(it) for it in covariates if covariates[it].hasnans]
     follow_up = follow_up.loc[complete.index]
     clusters = pd.get_dummies(follow_up["cluster"], prefix="cluster", prefix_sep=" ", dtype=float)
     adjusters = _independent(terms_of(complete))
@@ -53,6 +55,11 @@ def cox_model(
         "cox_events": events,
         "cox_notes": [],
     }
+    if lacking:
+        facts["cox_notes"].append(
+            f"The Cox model leaves out {counted(len(covariates) - len(complete), 'sample')} "
+            f"with no value for {' or '.join(lacking)}."
+        )
     full = (
         _fit(follow_up, terms) if added and events >= max(FEWEST_EVENTS, terms.shape[1]) else None
     )
@@ -69,6 +76,10 @@ def cox_model(
     facts["adjusted_p_value"] = float(chi2.sf(2 * (full.llf - without), added))
     facts["reference"] = int(follow_up["cluster"].min())
     table = _term_table(full, terms, follow_up)
+    if idle := terms_of(complete).columns.difference(adjusters.columns).tolist():
+        facts["cox_notes"].append(f"The other covariates already decide {joined(idle)}.")
+    if added < clusters.shape[1] - 1:
+        facts["cox_notes"].append("The covariates decide some clusters, which have no term.")
     if events < EVENTS_PER_TERM * len(table):
         facts["cox_notes"].append(f"{events} events are few for {counted(len(table), 'term')}.")
     if changing := table.loc[
@@ -128,12 +139,10 @@ def _fit(follow_up: pd.DataFrame, terms: pd.DataFrame) -> PHRegResults | None:
                 fit = model.fit(
                     method=method, maxiter=12 if method == "newton" else 200, disp=False
                 )
-            except np.linalg.LinAlgError:
+                is_finite = np.isfinite([fit.llf, *fit.bse]).all()
+            except ValueError:  # the information is singular
                 continue
-            if (
-                np.isfinite([fit.llf, *fit.bse]).all()
-                and np.abs(model.score(fit.params)).max() < 0.01
-            ):
+            if is_finite and np.abs(model.score(fit.params)).max() < 0.01:
                 return fit
     return None
 

@@ -39,7 +39,8 @@ def check_study(sheet: pd.DataFrame, study: Study) -> dict[str, str]:
 
 def _spelt(sheet: pd.DataFrame, key: str, wanted: list[str]) -> list[str]:
     with blaming(f"`{key}`"):
-        return [find_name(name, list(sheet), "column of the sample sheet") for name in wanted]
+        found = (find_name(name, list(sheet), "column of the sample sheet") for name in wanted)
+        return list(dict.fromkeys(found))
 
 
 def explain(
@@ -176,6 +177,9 @@ def explain_samples(level: Results, clusters: pd.Series, study: Study) -> None:
         outcomes = follow_up.attrs["columns"]
     columns = typed(sheet, categories).drop(columns=outcomes)
     tested = columns.join(associations.quality_columns(level.quality))
+    subjects = sheet[named["subject"]] if "subject" in named else None
+    if subjects is not None:
+        tested = associations.once_per_subject(tested, clusters, subjects, named.get("batch"))
     level.associations = table = associations.association_table(tested, clusters)
     warnings = associations.confounding_warnings(table, named.get("batch"))
     # A batch can explain one split and leave little trace on the whole level.
@@ -191,6 +195,9 @@ def explain_samples(level: Results, clusters: pd.Series, study: Study) -> None:
     level.explanation["warnings"] += warnings
     if study.survival:
         follow_up = follow_up.join(clusters.rename("cluster"), how="inner")
+        if subjects is not None:
+            follow_up, merged = survival.one_row_per_subject(follow_up, subjects)
+            notes = notes + merged
         adjust = _spelt(sheet, "survival.adjust", study.survival.adjust)
         followed = table.loc[table["fdr"] < associations.SIGNIFICANT, "column"]
         clinical = [it for it in followed if it in columns and it not in [*adjust, *named.values()]]

@@ -7,6 +7,8 @@ import pandas as pd
 from scipy.stats import norm
 from statsmodels.duration.survfunc import SurvfuncRight, survdiff
 
+from kvote.words import counted
+
 
 def survival_curves(follow_up: pd.DataFrame) -> pd.DataFrame:
     """Kaplan-Meier estimates for a (cluster, time, event) table, at each time that occurs.
@@ -64,3 +66,21 @@ def survival_facts(follow_up: pd.DataFrame, curves: pd.DataFrame) -> dict[str, A
     ]
     test = {"statistic": statistic, "degrees_of_freedom": freedom, "p_value": p_value}
     return test | {"clusters": clusters}
+
+
+def one_row_per_subject(
+    follow_up: pd.DataFrame, subjects: pd.Series
+) -> tuple[pd.DataFrame, list[str]]:
+    """Each subject's longest follow-up, in the cluster of most of its samples; and a note."""
+    known = subjects[follow_up.index].dropna()
+    if known.is_unique:
+        return follow_up, []
+    counts = pd.crosstab(known, follow_up.loc[known.index, "cluster"])
+    is_tied = counts.eq(counts.max(axis=1), axis=0).sum(axis=1) > 1
+    home = known.map(counts.idxmax(axis=1)[~is_tied])
+    at_home = follow_up.loc[known.index].loc[lambda it: it["cluster"] == home]
+    kept = at_home.groupby(known)["time"].idxmax()
+    note = "Each subject counts once, in the cluster that holds most of its samples."
+    if is_tied.any():
+        note += f" Left out, as split evenly: {counted(is_tied.sum(), 'subject')}."
+    return follow_up.drop(known.index.difference(pd.Index(kept))), [note]

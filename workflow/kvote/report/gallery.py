@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from kvote.errors import InputError
+from kvote.indices.scores import with_replicated
 from kvote.read.sheet import typed
 from kvote.report.captions import STAND_IN_FIGURE
 from kvote.report.figures import evidence, samples
@@ -85,8 +86,10 @@ def _of_the_run(run: Results, partitions: Mapping[int, Partition]) -> Plans:
         plans["null"] = partial(evidence.null_histogram, run.null)
     if run.votes["k"].nunique() > 1:
         plans["votes"] = partial(evidence.vote_heatmap, run.votes, best, run.summary["mean_votes"])
-    if run.indices["k"].nunique() > 1:
-        plans["index_curves"] = partial(evidence.index_curves, run.indices, best)
+    scores = with_replicated(run.indices, run.details)
+    scores = scores[scores["index"].isin(run.summary["settings"]["indices"])]
+    if scores["k"].nunique() > 1:
+        plans["index_curves"] = partial(evidence.index_curves, scores, best)
     resampled = f"resampling/{run.summary['settings']['algorithms'][0]}/consensus"
     if len(matrices := run.details.get(resampled, [])):
         plans["consensus"] = partial(evidence.consensus_heatmaps, matrices, partitions)
