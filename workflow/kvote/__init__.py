@@ -9,17 +9,12 @@ from typing import TYPE_CHECKING, Any
 from kvote.errors import InputError
 
 if TYPE_CHECKING:
-    from kvote.api import (
-        Dataset,
-        KVote,
-        Run,
-        classify,
-        consensus,
-        discover,
-        read_dataset,
-        score,
-        validate,
-    )
+    from kvote.api import classify, discover, validate
+    from kvote.estimator import KVote
+    from kvote.judge import consensus, score
+    from kvote.read.dataset import Dataset
+    from kvote.read.load import read_dataset
+    from kvote.run import Run
 
 __version__ = "0.2.0"
 __all__ = [
@@ -35,11 +30,20 @@ __all__ = [
     "validate",
 ]
 
+_HOMES = dict.fromkeys(["classify", "discover", "validate"], "api") | {
+    "Dataset": "read.dataset",
+    "KVote": "estimator",
+    "Run": "run",
+    "consensus": "judge",
+    "read_dataset": "read.load",
+    "score": "judge",
+}
+
 
 def __getattr__(name: str) -> Any:
-    if name not in __all__:
+    if name not in _HOMES:
         raise AttributeError(f"module 'kvote' has no attribute {name!r}")
-    return getattr(import_module("kvote.api"), name)
+    return getattr(import_module(f"kvote.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -211,3 +211,8 @@ def named_files(settings: Any, is_path: bool = False) -> list[str]:
     if isinstance(settings, list):
         return [path for item in settings for path in named_files(item, is_path)]
     return [settings] if is_path and settings else []
+
+
+def checked_seed(seed: object) -> int:
+    """None is refused: it would ask for results that cannot be repeated."""
+    return Seeded.checked({"seed": "none" if seed is None else seed}).seed
