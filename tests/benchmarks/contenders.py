@@ -45,7 +45,9 @@ def consensus(algorithm, ks=range(2, 11), resamples=100):
 
 
 def discover(values, labels):
-    return [kvote.discover(pd.DataFrame(values)).k]
+    found = kvote.discover(pd.DataFrame(values))
+    assert "consensus" in found.figures  # which waits until it is asked for
+    return [found.k]
 
 
 WORK = {function.__name__: function for function in (floor, score, mann_whitney, discover)}
