@@ -50,7 +50,7 @@ def test_the_assay_is_named_and_a_saved_model_repeats_it_for_one_sample(kind, tm
     dataset = study(values)
     found = kvote.discover(dataset, null_replicates=0)
     assert (found.preparation["assay"], found.preparation["difference_unit"]) == (name, unit)
-    assert found.markers["log2_fold_change"].notna().all() == (unit == FOLD)
+    assert found.markers["log2_fold_change"].notna().all() == (unit in (FOLD, "cycles"))
     assert "`" not in "".join(found.preparation["steps"])
     found.model.save(tmp_path / "model.json")
     recipe, done = load_model(tmp_path / "model.json").recipe, prepared(dataset).prepared

@@ -4,7 +4,7 @@ from kvote.errors import InputError
 
 LIMITS = {
     "samples": 100_000,
-    "samples to cluster": 30_000,  # memory grows with their square
+    "samples to cluster": 30_000,
     "genes": 2_000_000,
     "cells": 1_500_000_000,
     "lines": 2_100_000,
