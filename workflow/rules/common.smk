@@ -13,7 +13,7 @@ from kvote.errors import InputError
 from kvote.files import LIBRARY, PROJECT
 from kvote.flow import folders
 from kvote.flow.fingerprints import code_fingerprint, file_fingerprints
-from kvote.flow.job import Job, run_script, submit, warm_up
+from kvote.flow.job import Job, run_script, submit, warm_up, wind_down
 from kvote.flow.resources import Size, block_ks, is_measured, k_blocks
 from kvote.settings.config import Config, anchored, load_yaml, named_files
 from kvote.settings.protocol import Choosing, Clustering, Preparing, Protocol

@@ -9,6 +9,7 @@ import json
 import os
 import subprocess
 import sys
+import threading
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
@@ -59,6 +60,13 @@ def submit(job: Job, python: str = sys.executable) -> bool:
 def warm_up() -> None:
     """Start two workers at once. A run begins with one job at a time, and then needs the second."""
     _idle[sys.executable] += [_start(sys.executable, "kvote.analyse") for _ in range(2)]
+
+
+def wind_down() -> None:
+    """Cancel the scheduler's last timers, for which Snakemake would wait a second at its exit."""
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer):
+            thread.cancel()
 
 
 def _start(python: str, *modules: str) -> subprocess.Popen[str]:
