@@ -17,7 +17,8 @@ from kvote.choose.decide import Decision, decide
 from kvote.choose.gap import gap_scores
 from kvote.cluster.grid import Cell, fit_grid, grid_table
 from kvote.errors import InputError
-from kvote.explain.explanation import check_study, explain
+from kvote.explain.clinical import check_study
+from kvote.explain.explanation import explain
 from kvote.geometry.space import Geometry
 from kvote.indices.scores import score_cells, with_replicated
 from kvote.model.training import fit_model

@@ -1,6 +1,6 @@
 """Check the columns that a dataset names, before the long work starts."""
 
-from kvote.explain.explanation import check_study
+from kvote.explain.clinical import check_study
 from kvote.files import write_json
 from kvote.flow.job import Job
 from kvote.settings.study import Study

@@ -45,7 +45,8 @@ def cox_model(
     lacking = [repr(it) for it in covariates if covariates[it].hasnans]
     follow_up = follow_up.loc[complete.index]
     clusters = pd.get_dummies(follow_up["cluster"], prefix="cluster", prefix_sep=" ", dtype=float)
-    adjusters = _independent(terms_of(complete))
+    asked = terms_of(complete)
+    adjusters = _independent(asked)
     terms = _independent(adjusters.join(clusters.iloc[:, 1:], lsuffix=" (sheet)"))
     events, added = int(follow_up["event"].sum()), terms.shape[1] - adjusters.shape[1]
     facts: dict[str, Any] = {
@@ -76,7 +77,7 @@ def cox_model(
     facts["adjusted_p_value"] = float(chi2.sf(2 * (full.llf - without), added))
     facts["reference"] = int(follow_up["cluster"].min())
     table = _term_table(full, terms, follow_up)
-    if idle := terms_of(complete).columns.difference(adjusters.columns).tolist():
+    if idle := asked.columns.difference(adjusters.columns).tolist():
         facts["cox_notes"].append(f"The other covariates already decide {joined(idle)}.")
     if added < clusters.shape[1] - 1:
         facts["cox_notes"].append("The covariates decide some clusters, which have no term.")

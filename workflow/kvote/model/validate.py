@@ -8,7 +8,7 @@ import pandas as pd
 
 from kvote.arrays import Matrix
 from kvote.errors import InputError, blaming
-from kvote.explain.explanation import check_study, explain_samples
+from kvote.explain.clinical import check_study, explain_samples
 from kvote.explain.markers import heatmap_cells
 from kvote.model import classify, replication
 from kvote.model.fitted import Model
