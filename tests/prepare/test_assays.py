@@ -127,8 +127,8 @@ def test_logged_counts_are_prepared_as_the_counts_would_be():
 
 def test_codes_can_be_given_or_refused():
     dataset = study(CYCLES)
-    assert prepared(dataset, missing_codes=[]).account.facts["n_imputed"] == 0
-    assert prepared(dataset, missing_codes=999).account.facts["n_coded"] == np.sum(CYCLES == 999)
+    assert prepared(dataset, missing_codes=[]).provenance.facts["n_imputed"] == 0
+    assert prepared(dataset, missing_codes=999).provenance.facts["n_coded"] == np.sum(CYCLES == 999)
 
 
 @pytest.mark.parametrize(("code", "share"), [(-999, 0.002), (0, 0.02), (9999, 0.1), (-1, 0.01)])
@@ -214,7 +214,7 @@ def test_missing_can_be_told_not_to_mean_low():
     dataset = study(PROTEINS)
     gaps = dataset.expression.isna().mean()
     for settings in ({"missing": "mean"}, {"max_missing": 0.3}):
-        dropped = prepared(dataset, **settings).account.facts["dropped_missing"]
+        dropped = prepared(dataset, **settings).provenance.facts["dropped_missing"]
         assert dropped == sorted(gaps.index[gaps > 0.3])
 
 
@@ -227,6 +227,6 @@ def test_every_public_set_is_recognised_and_loses_no_value(benchmark_folder):
             expected = "logged values" if label == "log" else names.get(label, "intensities")
             expected = "logged proteomics intensities" if row.family == "proteomics" else expected
             done = prepared(kvote.read_dataset(folder / row.name / "expression.tsv.gz"))
-            facts = done.account.facts
+            facts = done.provenance.facts
             assert (facts["assay"], facts["n_coded"]) == (expected, 0), row.name
             assert done.quality["outlier"].sum() <= 2 * row.name.startswith("gtex-tissues")

@@ -36,7 +36,7 @@ def test_genes_can_be_listed_and_excluded(tmp_path):
     dataset = study(LOGS, ["ENSG00000141510.16", "Actb", "ACTB"])
     done = prepared(dataset, genes=["ENSG00000141510", "ACTB", "g7", "G8", "NO"], exclude=["G8"])
     assert sorted(done.prepared.genes) == ["ACTB", "ENSG00000141510.16", "G7"]
-    assert done.account.warnings == ["1 listed gene absent or unusable: NO."]
+    assert done.provenance.warnings == ["1 listed gene absent or unusable: NO."]
     (path := tmp_path / "genes.txt").write_text("G7\nG8\n")
     done = prepared(dataset, exclude={"file": path})
     assert set(done.cleaned.genes) - set(done.prepared.genes) == {"G7", "G8"}

@@ -43,7 +43,7 @@ def test_sex_genes_are_left_out_and_tell_the_sex(ids, share):
     names = SEX_GENES[ids].split()
     dataset, _, sexes = of_both_sexes(np.random.default_rng(0), [20], names, share)
     done = prepared(dataset, genes="all")
-    assert done.account.facts["sex_genes"] == sorted(set(names) & set(done.cleaned.genes))
+    assert done.provenance.facts["sex_genes"] == sorted(set(names) & set(done.cleaned.genes))
     assert not set(names) & set(done.prepared.genes)
     assert done.quality["sex"].tolist() == sexes.tolist()
 

@@ -98,7 +98,7 @@ def test_the_t_test_chooses_what_scipy_does_and_raza_scaling_is_as_stated():
     assert set(done.prepared.genes) == set(chosen)
     assert len(done.prepared.genes) == 389
     robust = (chosen - chosen.median()) / (chosen.quantile(0.75) - chosen.quantile(0.25))
-    assert done.account.facts["sd_after"] == pytest.approx(robust.stack().std())
+    assert done.provenance.facts["sd_after"] == pytest.approx(robust.stack().std())
     unit = (robust - robust.min()) / (robust.max() - robust.min())
     expected = unit.loc[done.prepared.samples, done.prepared.genes]
     np.testing.assert_allclose(done.prepared.values, expected, atol=1e-12)
@@ -108,9 +108,9 @@ def test_the_t_test_chooses_what_scipy_does_and_raza_scaling_is_as_stated():
     ("facts", "why"), [({}, "no known classes"), ({"class": "class"}, "are 5")]
 )
 def test_a_step_that_the_classes_cannot_support_is_skipped_with_a_note(facts, why):
-    account = prepared(bundled("cns"), "raza2014_ttest", facts).account
-    assert why in account.warnings[0]
-    assert (account.facts["supervised"], account.facts["n_genes"]) == (False, 5597)
+    provenance = prepared(bundled("cns"), "raza2014_ttest", facts).provenance
+    assert why in provenance.warnings[0]
+    assert (provenance.facts["supervised"], provenance.facts["n_genes"]) == (False, 5597)
 
 
 def test_a_small_real_class_is_not_an_outlier():

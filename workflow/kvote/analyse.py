@@ -110,7 +110,7 @@ def conclude(
         votes=decision.votes,
         null=decision.null,
         input=described,
-        preparation=preparation.account.as_json(),
+        preparation=preparation.provenance.as_json(),
         quality=preparation.quality,
         samples=sheet_table(sheet),
         grid=grid.loc[grid["status"] == "ok", ["sample", "algorithm", "k", "cluster"]],

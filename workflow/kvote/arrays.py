@@ -51,6 +51,6 @@ def group_means(values: Floats, labels: ArrayLike) -> Floats:
     return members.T @ values / members.sum(axis=0)[:, None]
 
 
-def stream(seed: int, purpose: str, k: int = 0, replicate: int = 0) -> np.random.Generator:
+def random_stream(seed: int, purpose: str, k: int = 0, replicate: int = 0) -> np.random.Generator:
     """The generator of one cell: `purpose` is an algorithm's name or another step's."""
     return np.random.default_rng([seed, zlib.crc32(purpose.encode()), k, replicate])

@@ -9,7 +9,7 @@ class InputError(ValueError):
 
 
 @contextmanager
-def blaming(name: object) -> Iterator[None]:
+def errors_in(name: object) -> Iterator[None]:
     """Put a file's name in front of any InputError, so that readers give only place and remedy."""
     try:
         yield

@@ -12,7 +12,7 @@ SECONDS_BETWEEN_MESSAGES = 10
 logger = logging.getLogger("kvote.progress")
 
 
-def tracked(items: Collection[T], label: str) -> Iterator[T]:
+def with_progress(items: Collection[T], label: str) -> Iterator[T]:
     """Yield the items, and say how far the loop has come once it has run for a while."""
     last = time.monotonic()
     for done, item in enumerate(items):

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from kvote.errors import blaming
+from kvote.errors import errors_in
 from kvote.files import write_json
 from kvote.flow.job import Job
 from kvote.read.download import local_file
@@ -12,6 +12,6 @@ from kvote.read.text import forecast_cells
 
 def main(job: Job) -> None:
     location, cache = job.params["expression"], Path(job.output["measured"]).parent
-    with local_file(location, cache, job.params["checksum"]) as file, blaming(location):
+    with local_file(location, cache, job.params["checksum"]) as file, errors_in(location):
         cells = declared_cells(file) if ".h5ad" in file.name.lower() else forecast_cells(file)
     write_json(job.output["measured"], {"cells": cells})

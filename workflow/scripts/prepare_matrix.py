@@ -1,6 +1,6 @@
 """Prepare a dataset as one protocol asks, and compute what every job of the grid shares."""
 
-from kvote.errors import blaming
+from kvote.errors import errors_in
 from kvote.files import hand_on
 from kvote.flow.job import Job
 from kvote.geometry.space import Geometry
@@ -12,10 +12,10 @@ from kvote.settings.study import Study
 
 def main(job: Job) -> None:
     dataset, settings = Dataset.load(job.input["dataset"]), Preparing(**job.params["protocol"])
-    with blaming(dataset.source["file"]):
+    with errors_in(dataset.source["file"]):
         done = prepare(dataset, Study(**job.params["study"]), settings)
     del dataset
-    print(*done.account.steps, *done.account.warnings, sep="\n")
+    print(*done.provenance.steps, *done.provenance.warnings, sep="\n")
     hand_on(job.output["preparation"], done)
     geometry = Geometry.of(done.prepared.values, settings).for_sharing(job.params["graph"])
     hand_on(job.output["geometry"], (geometry, done.prepared.samples))

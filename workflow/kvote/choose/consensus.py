@@ -9,10 +9,10 @@ import pandas as pd
 from scipy.cluster.hierarchy import cophenet, linkage
 from scipy.spatial.distance import squareform
 
-from kvote.arrays import Floats, Ints, Texts, stream
+from kvote.arrays import Floats, Ints, Texts, random_stream
 from kvote.cluster.grid import fit_cell
 from kvote.geometry.space import Geometry
-from kvote.progress import tracked
+from kvote.progress import with_progress
 from kvote.settings.protocol import AlgorithmName, Protocol
 
 SHARE_DRAWN = 0.8  # as Monti et al. draw
@@ -61,8 +61,10 @@ def resample(
     # Averaging over resamples does the work of several starts.
     one_start = settings.model_copy(update={"kmeans_starts": 1})
     labels = np.zeros((len(ks), settings.resamples, n), dtype=np.int16)
-    for replicate in tracked(range(1, settings.resamples + 1), f"resampling {algorithm}"):
-        drawn = stream(seed, "resample", 0, replicate).permutation(n)[: round(SHARE_DRAWN * n)]
+    for replicate in with_progress(range(1, settings.resamples + 1), f"resampling {algorithm}"):
+        drawn = random_stream(seed, "resample", 0, replicate).permutation(n)[
+            : round(SHARE_DRAWN * n)
+        ]
         drawn.sort()
         subset = geometry.subset(drawn)
         for place, k in enumerate(ks):
@@ -81,7 +83,7 @@ def consensus_tables(
     cophenetic: bool = False,
 ) -> dict[str, pd.DataFrame]:
     """PAC, the distribution of consensus values, and the matrices for the first 200 samples."""
-    geometry, samples = geometry.core, samples[geometry.core_rows]
+    geometry, samples = geometry.subsample, samples[geometry.subsample_rows]
     if geometry.n_samples > MOST_RESAMPLED:
         samples = samples[:MOST_RESAMPLED]
         geometry = geometry.subset(np.arange(MOST_RESAMPLED))

@@ -13,7 +13,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import pdist, squareform
 from scipy.special import bdtr, bdtrc, gammainc, stdtr
 
-from kvote.arrays import Floats, Ints, row_blocks, stream
+from kvote.arrays import Floats, Ints, random_stream, row_blocks
 from kvote.choose.search import cut_replicates
 from kvote.choose.separation import SMALLEST_CLUSTER, codes, distinctness, fair_subset, leading
 from kvote.geometry.graph import principal_coordinates
@@ -89,7 +89,7 @@ def weigh_split(group: Group, labels: Ints, threshold: float, replicates: int) -
     points = leading(principal_coordinates(group.points[rows]), k)
     ks = [k, *(it for it in SEARCHED if it != k and it * smallest <= len(rows))]
     observed, drawn = distinctness(points, labels, k, smallest), np.zeros((0, len(ks)))
-    rng, most = stream(0, "null"), PATIENCE * (replicates + 1) - 1
+    rng, most = random_stream(0, "null"), PATIENCE * (replicates + 1) - 1
     total = replicates if threshold >= LEVEL else min(GLANCE, replicates)
     while True:
         for block in row_blocks(total - len(drawn), points.size):

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from kvote.arrays import group_means, stream
+from kvote.arrays import group_means, random_stream
 from kvote.cluster.grid import fit_cell
 from kvote.geometry.space import Geometry
 from kvote.indices.scores import COLUMNS
-from kvote.progress import tracked
+from kvote.progress import with_progress
 from kvote.settings.protocol import AlgorithmName, Protocol
 
 
@@ -32,11 +32,11 @@ def gap_scores(
             logs.append(np.log(within) if within > 1e-20 * (points**2).sum() else np.nan)
         return logs
 
-    geometry = geometry.core
+    geometry = geometry.subsample
     points = geometry.coordinates
     references = []
-    for replicate in tracked(range(1, settings.gap_references + 1), f"gap for {algorithm}"):
-        uniform = stream(seed, "gap", 0, replicate).uniform(
+    for replicate in with_progress(range(1, settings.gap_references + 1), f"gap for {algorithm}"):
+        uniform = random_stream(seed, "gap", 0, replicate).uniform(
             points.min(0), points.max(0), points.shape
         )
         reference = Geometry(uniform)

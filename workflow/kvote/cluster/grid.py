@@ -7,12 +7,12 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from kvote.arrays import Floats, Ints, Texts, group_means, number_by_size, stream
+from kvote.arrays import Floats, Ints, Texts, group_means, number_by_size, random_stream
 from kvote.cluster import centroids, factors, gaussians, trees
 from kvote.cluster.prototypes import Prototypes
 from kvote.geometry.distances import between
 from kvote.geometry.space import Geometry
-from kvote.progress import tracked
+from kvote.progress import with_progress
 from kvote.settings.protocol import AlgorithmName, Clustering, MetricName
 
 
@@ -89,11 +89,11 @@ def fit_cell(
     replicate: int = 0,
 ) -> Cell:
     """Run one algorithm at one k, with the random stream that belongs to that cell."""
-    core = geometry.core
+    core = geometry.subsample
     # Some cluster must hold two samples, and identical samples must stay together.
     if k > (most := min(core.n_samples - 1, len(core.distinct))):
         return Cell(algorithm, k, "skipped", f"these samples allow at most {most} clusters")
-    rng = stream(seed, algorithm, k, replicate)
+    rng = random_stream(seed, algorithm, k, replicate)
     try:
         labels = number_by_size(ALGORITHMS[algorithm].fit(core, k, rng, settings))
     except trees.NoPartition as reason:
@@ -108,11 +108,11 @@ def fit_cell(
 def _extended(geometry: Geometry, labels: Ints, algorithm: AlgorithmName) -> Ints:
     """Samples outside the core join the nearest centroid, or else their nearest neighbour there."""
     if algorithm in BY_CENTROID and geometry.metric == "euclidean":
-        means = group_means(geometry.core.coordinates, labels)
+        means = group_means(geometry.subsample.coordinates, labels)
         everyone = between(geometry.coordinates, means, "euclidean").argmin(axis=1) + 1
     else:
-        everyone = labels[geometry.nearest_in_core]
-    everyone[geometry.core_rows] = labels
+        everyone = labels[geometry.nearest_in_subsample]
+    everyone[geometry.subsample_rows] = labels
     return everyone
 
 
@@ -132,7 +132,9 @@ def fit_grid(
 ) -> list[Cell]:
     """Run each algorithm at each k."""
     places = [(algorithm, k) for algorithm in algorithms for k in ks]
-    return [fit_cell(geometry, *place, seed, settings) for place in tracked(places, "clustering")]
+    return [
+        fit_cell(geometry, *place, seed, settings) for place in with_progress(places, "clustering")
+    ]
 
 
 def grid_table(cells: Sequence[Cell], samples: Texts) -> pd.DataFrame:

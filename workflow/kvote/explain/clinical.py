@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from kvote.errors import blaming
+from kvote.errors import errors_in
 from kvote.explain import associations, cox, survival
 from kvote.explain.pathways import read_gene_sets
 from kvote.read.follow_up import read_follow_up
@@ -27,7 +27,7 @@ def check_study(sheet: pd.DataFrame, study: Study) -> dict[str, str]:
 
 def spelt(sheet: pd.DataFrame, key: str, wanted: list[str]) -> list[str]:
     """The `wanted` columns of a config's `key`, as the sheet spells them."""
-    with blaming(f"`{key}`"):
+    with errors_in(f"`{key}`"):
         found = (find_name(name, list(sheet), "column of the sample sheet") for name in wanted)
         return list(dict.fromkeys(found))
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from kvote.cluster.grid import ALGORITHMS, fit_prototypes
 from kvote.cluster.trees import grow
-from kvote.errors import blaming
+from kvote.errors import errors_in
 from kvote.explain import agreement, associations, markers, names
 from kvote.explain.clinical import check_study, explain_samples, spelt
 from kvote.explain.pathways import Pathways, read_gene_sets
@@ -35,7 +35,7 @@ def explain(
     trees = (ALGORITHMS[name].tree for name in protocol.algorithms)
     linkage = next(filter(None, trees), "average")
     run.dendrogram = agreement.dendrogram_table(
-        grow(geometry.core, linkage), order[geometry.core_rows]
+        grow(geometry.subsample, linkage), order[geometry.subsample_rows]
     )
     pathways = (
         Pathways(read_gene_sets(study.gene_sets), preparation.cleaned) if study.gene_sets else None
@@ -46,7 +46,7 @@ def explain(
         "tracks": spelt(run.sheet, "heatmap.tracks", study.heatmap.tracks),
         "circular": run.preparation["supervised"] or protocol.circular,
         "linkage": linkage,
-        "dendrogram_samples": geometry.core_size if geometry.is_sampled else None,
+        "dendrogram_samples": geometry.subsample_size if geometry.is_sampled else None,
         "variance_shares": shares,
         "significance": associations.SIGNIFICANT,
         "gene_sets": pathways.facts if pathways else None,
@@ -91,8 +91,8 @@ def keep_level(run: Results, k: int, view: Results) -> None:
 
 def _compare_partitions(run: Results, geometry: Geometry, splits: pd.DataFrame) -> None:
     classes = run.classes
-    widths = splits.iloc[geometry.core_rows].apply(
-        lambda it: geometry.core.silhouettes(it.to_numpy())
+    widths = splits.iloc[geometry.subsample_rows].apply(
+        lambda it: geometry.subsample.silhouettes(it.to_numpy())
     )
     run.silhouettes = widths.add_prefix("k").reset_index()
     run.splits = pd.DataFrame(
@@ -119,7 +119,7 @@ def _explain_genes(
     level.genes = markers.gene_table(cleaned, rest, siblings)
     if siblings:
         level.sibling_markers = markers.marker_table(cleaned, siblings)
-    with blaming("`heatmap.genes`"):
+    with errors_in("`heatmap.genes`"):
         level.marker_expression = markers.marker_expression(
             cleaned, rest, labels, study.heatmap.genes
         )

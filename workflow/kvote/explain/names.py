@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from kvote.arrays import Matrix
-from kvote.errors import blaming
+from kvote.errors import errors_in
 from kvote.explain.associations import SIGNIFICANT
 from kvote.explain.markers import Contrasts, find_genes
 from kvote.settings.study import Name
@@ -77,7 +77,7 @@ def apply_names(
     ids = {name: tie.id for name, tie in names.items() if tie.id}
     if headline in tables:
         for name, tie in names.items():
-            with blaming(f"`names.{name}`"):
+            with errors_in(f"`names.{name}`"):
                 row = _marked(contrasts[headline], find_genes(matrix, tie.markers))
             if row is not None:
                 ids[name] = tables[headline]["id"][row]

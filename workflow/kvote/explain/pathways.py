@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from scipy.special import stdtr
 
 from kvote.arrays import Floats, Matrix
-from kvote.errors import InputError, blaming, listing
+from kvote.errors import InputError, errors_in, listing
 from kvote.explain.associations import false_discovery_rates
 from kvote.read.download import local_file
 from kvote.read.text import read_lines
@@ -24,7 +24,7 @@ def read_gene_sets(locations: Sequence[str]) -> GeneSets:
     """Read GMT files: on each line a name, a description and genes, with tabs between."""
     sets: dict[str, list[str]] = {}
     for location in locations:
-        with local_file(location) as file, blaming(location):
+        with local_file(location) as file, errors_in(location):
             rows = [[cell.strip(' "') for cell in text.split("\t")] for _, text in read_lines(file)]
             if not (rows := [row for row in rows if any(row[2:])]):
                 raise InputError(

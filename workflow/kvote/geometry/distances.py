@@ -76,7 +76,7 @@ def _oriented(values: Floats, metric: MetricName) -> Floats:
     return points if metric == "cosine" else points - points.mean(axis=1, keepdims=True)
 
 
-def first_twins(values: Floats) -> list[int]:
+def first_duplicates(values: Floats) -> list[int]:
     """For each row, the first row that is identical to it."""
     seen: dict[bytes, int] = {}
     return [seen.setdefault(sha1(row + 0.0).digest(), i) for i, row in enumerate(values)]
@@ -84,7 +84,7 @@ def first_twins(values: Floats) -> list[int]:
 
 def _condense(square: Floats, values: Floats) -> Floats:
     """Condense, first giving identical samples identical distances whatever the rounding."""
-    for row, twin in enumerate(first_twins(values)):
+    for row, twin in enumerate(first_duplicates(values)):
         if twin != row:
             square[row] = square[twin]
             square[:, row] = square[:, twin]

@@ -10,7 +10,7 @@ from sklearn import config_context
 from sklearn.metrics import silhouette_samples
 
 from kvote.arrays import Floats, Ints, row_blocks
-from kvote.geometry.distances import METRICS, between, directions, first_twins
+from kvote.geometry.distances import METRICS, between, directions, first_duplicates
 from kvote.geometry.graph import (
     leading_coordinates,
     make_views,
@@ -20,7 +20,7 @@ from kvote.geometry.graph import (
     view_distances,
 )
 from kvote.geometry.sampling import keeping_small_groups, require_memory_for_pairs
-from kvote.progress import tracked
+from kvote.progress import with_progress
 from kvote.settings.protocol import MetricName, Preparing
 
 T = TypeVar("T")
@@ -36,7 +36,7 @@ class Geometry:
         self, values: Floats, metric: MetricName = "euclidean", most: int | None = None
     ) -> None:
         self.values, self.metric, self.n_samples = values, metric, len(values)
-        self.core_size = min(len(values), most or len(values))
+        self.subsample_size = min(len(values), most or len(values))
         self._memo: dict[Hashable, Any] = {}
 
     @classmethod
@@ -44,44 +44,46 @@ class Geometry:
         """The geometry that a protocol asks for, if this machine has the memory for it."""
         most = None if settings.pairwise_samples == "all" else settings.pairwise_samples
         geometry = cls(values, settings.metric, most)
-        require_memory_for_pairs(geometry.core_size, "Set `pairwise_samples`, for example to 2000.")
+        require_memory_for_pairs(
+            geometry.subsample_size, "Set `pairwise_samples`, for example to 2000."
+        )
         return geometry
 
     @property
     def is_sampled(self) -> bool:
-        return self.core_size < self.n_samples
+        return self.subsample_size < self.n_samples
 
     @cached_property
-    def core_rows(self) -> Ints | slice:
+    def subsample_rows(self) -> Ints | slice:
         return (
-            keeping_small_groups(self.coordinates, self.core_size)
+            keeping_small_groups(self.coordinates, self.subsample_size)
             if self.is_sampled
             else slice(None)
         )
 
     @property
-    def core(self) -> "Geometry":
+    def subsample(self) -> "Geometry":
         return self._core if self.is_sampled else self
 
     @cached_property
     def _core(self) -> "Geometry":
-        rows = self.core_rows
+        rows = self.subsample_rows
         core = Geometry(self.values[rows], self.metric)
         core.coordinates, core.views = self.coordinates[rows], self.views[:, rows]
         return core
 
     @cached_property
-    def nearest_in_core(self) -> Ints:
+    def nearest_in_subsample(self) -> Ints:
         """For each sample, the row of the core that is nearest to it."""
         points = self.coordinates if self.metric == "euclidean" else self.values
         core, blocks = (
-            points[self.core_rows],
-            row_blocks(len(points), self.core_size, cells=1 << 22),
+            points[self.subsample_rows],
+            row_blocks(len(points), self.subsample_size, cells=1 << 22),
         )
         return np.concatenate(
             [
                 between(points[it], core, self.metric).argmin(axis=1)
-                for it in tracked(list(blocks), "placing samples")
+                for it in with_progress(list(blocks), "placing samples")
             ]
         )
 
@@ -92,14 +94,14 @@ class Geometry:
         return self._memo[key]
 
     @cached_property
-    def twins(self) -> Ints:
+    def duplicates(self) -> Ints:
         """A number for each sample, which identical samples share."""
-        return np.array(first_twins(self.values))
+        return np.array(first_duplicates(self.values))
 
     @cached_property
     def distinct(self) -> Ints:
         """One row for each set of identical samples."""
-        return np.unique(self.twins, return_index=True)[1]
+        return np.unique(self.duplicates, return_index=True)[1]
 
     @cached_property
     def distances(self) -> Floats:
@@ -116,7 +118,7 @@ class Geometry:
 
     @cached_property
     def views(self) -> Floats:
-        return make_views(self.values, self.coordinates, self.core_size, self._project)
+        return make_views(self.values, self.coordinates, self.subsample_size, self._project)
 
     def _project(self, values: Floats) -> Floats:
         return leading_coordinates(values) if self.is_sampled else principal_coordinates(values)
@@ -130,18 +132,20 @@ class Geometry:
         rows = self.distinct
         if self.metric != "euclidean":
             return [neighbour_graph(self.square[np.ix_(rows, rows)])]
-        return [neighbour_graph(view_distances(it[rows])) for it in tracked(self.views, "graphs")]
+        return [
+            neighbour_graph(view_distances(it[rows])) for it in with_progress(self.views, "graphs")
+        ]
 
     @cached_property
     def eigenvalues(self) -> Floats:
         """A row for each graph, largest first."""
-        return np.array([spectrum(graph)[0] for graph in tracked(self.graphs, "spectra")])
+        return np.array([spectrum(graph)[0] for graph in with_progress(self.graphs, "spectra")])
 
     @cached_property
     def embedding(self) -> Floats:
         """The leading eigenvectors of the graphs added together."""
         vectors = spectrum(reduce(np.add, self.graphs))[1]
-        return vectors[np.unique(self.twins, return_inverse=True)[1]]
+        return vectors[np.unique(self.duplicates, return_inverse=True)[1]]
 
     @cached_property
     def directions(self) -> Floats:
@@ -158,10 +162,10 @@ class Geometry:
 
     def for_sharing(self, graph: bool) -> Self:
         """Compute what every job of the grid would, and drop what is only a step on the way."""
-        core = self.core
+        core = self.subsample
         _ = core.distinct, core.distances, core.coordinates
         if self.is_sampled:
-            _ = self.nearest_in_core
+            _ = self.nearest_in_subsample
         if graph:
             _ = core.eigenvalues, core.embedding
         for bulky in ("graphs", "square"):
@@ -175,15 +179,15 @@ class Subset(Geometry):
     def __init__(self, whole: Geometry, rows: Ints) -> None:
         self._whole, self._rows = whole, rows
         self.metric, self._memo = whole.metric, {}
-        self.n_samples = self.core_size = len(rows)
+        self.n_samples = self.subsample_size = len(rows)
 
     @cached_property
     def values(self) -> Floats:  # type: ignore[override]
         return self._whole.values[self._rows]
 
     @cached_property
-    def twins(self) -> Ints:
-        return self._whole.twins[self._rows]
+    def duplicates(self) -> Ints:
+        return self._whole.duplicates[self._rows]
 
     @cached_property
     def square(self) -> Floats:

@@ -14,7 +14,7 @@ from kvote.cluster.grid import Cell
 from kvote.geometry.space import Geometry
 from kvote.indices import centroids, pairwise
 from kvote.indices.partition import Batch, Partition, Undefined
-from kvote.progress import tracked
+from kvote.progress import with_progress
 from kvote.settings.protocol import ON_THE_GRAPH, CriterionName
 
 Score = tuple[float, str]  # a value, or NaN and the reason
@@ -109,7 +109,7 @@ def score_partitions(
     unusable = (math.nan, "an index needs two clusters, and a cluster of two samples")
     scores = [dict.fromkeys(indices, unusable) for _ in partitions]
     batch = Batch(geometry, [codes[i] for i in usable])
-    for place, i in enumerate(tracked(usable, "scoring partitions")):
+    for place, i in enumerate(with_progress(usable, "scoring partitions")):
         partition = Partition(batch, place)
         scores[i] = {name: _score(name, partition) for name in indices}
     return scores
@@ -123,8 +123,8 @@ def score_cells(
     Criteria that need many partitions are left to their own stages.
     """
     indices = [name for name in criteria if CRITERIA[name].score]
-    partitions = [it.labels[geometry.core_rows] for it in cells if it.labels is not None]
-    scored = iter(score_partitions(geometry.core, partitions, indices))
+    partitions = [it.labels[geometry.subsample_rows] for it in cells if it.labels is not None]
+    scored = iter(score_partitions(geometry.subsample, partitions, indices))
     # An index of the graph is the same for every algorithm, so it is listed, and votes, once.
     algorithms = [cell.algorithm for cell in cells]
     owner = next((name for name in algorithms if name in ON_THE_GRAPH), algorithms[0])

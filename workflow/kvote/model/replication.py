@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from kvote.arrays import Bools, Floats, Ints, group_means, row_blocks, stream
+from kvote.arrays import Bools, Floats, Ints, group_means, random_stream, row_blocks
 from kvote.model.signature import SIGNIFICANT, Signature, centred, correlations
 
 DRAWS = 999
@@ -81,7 +81,7 @@ def _gap(
 @cache
 def _cuts_of_a_gradient(n: int) -> Floats:
     """Cohen's d at the best cut of n uniform values: the flattest shape that has no gap."""
-    draws = centred(np.sort(stream(0, "gradient", n).random((DRAWS, n))))
+    draws = centred(np.sort(random_stream(0, "gradient", n).random((DRAWS, n))))
     left = np.arange(1, n)
     weights = left * (n - left) / n
     differences = -draws.cumsum(axis=1)[:, :-1] / weights
@@ -93,7 +93,7 @@ def _cuts_of_a_gradient(n: int) -> Floats:
 def _marker_p_value(values: Floats, axis: Floats) -> float:
     """Whether samples vary more along an axis than along the same with its genes permuted."""
     some = values[:: -(-len(values) // MOST_DRAWN)]
-    permuted = stream(0, "markers").permuted(np.tile(axis, (DRAWS, 1)), axis=1)
+    permuted = random_stream(0, "markers").permuted(np.tile(axis, (DRAWS, 1)), axis=1)
     return _share((some @ permuted.T).var(axis=0) >= (some @ axis).var())
 
 

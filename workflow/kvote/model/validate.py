@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from kvote.arrays import Matrix
-from kvote.errors import InputError, blaming
+from kvote.errors import InputError, errors_in
 from kvote.explain.clinical import check_study, explain_samples
 from kvote.explain.markers import heatmap_cells
 from kvote.model import classify, replication
@@ -81,7 +81,7 @@ def apply_model(
             else:
                 run.details[f"levels/k{k}/classified"] = table
     for name, cohort in study.validate_.items():
-        with blaming(f"`validate.{name}`"):
+        with errors_in(f"`validate.{name}`"):
             reading = cohort.part(Reading) | {"samples": cohort.samples}
             data = read_new_samples(model, cohort.expression, **reading)
             found = validate_cohort(model, data, cohort, heatmap=run.marker_expression)

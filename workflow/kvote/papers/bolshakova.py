@@ -8,7 +8,7 @@ import pandas as pd
 from kvote.cluster.grid import ALGORITHMS
 from kvote.indices.scores import CRITERIA
 from kvote.papers.checks import Claim, class_counts, read_clusters, write_cluster
-from kvote.papers.runs import Shelf, Trial
+from kvote.papers.runs import PaperOutputs, PaperRun
 from kvote.report.captions import STAND_IN_FIGURE
 from kvote.report.figures.evidence import index_curves, vote_heatmap
 from kvote.settings.protocol import CriterionName
@@ -19,40 +19,40 @@ PARTS = (("cns", 1, "cns_votes"), ("leukaemia", 4, "table7"))
 LOST = "The best value in each row is marked. The published values have not survived."
 
 
-def rebuild(shelf: Shelf, trials: Sequence[Trial], claims: Sequence[Claim]) -> None:
-    for trial, (part, first, votes_name) in zip(trials, PARTS, strict=True):
-        caveat = trial.run.summary["settings"].get("caveat", "")
-        scores = trial.outcome.scores
+def rebuild(outputs: PaperOutputs, runs: Sequence[PaperRun], claims: Sequence[Claim]) -> None:
+    for run, (part, first, votes_name) in zip(runs, PARTS, strict=True):
+        caveat = run.results.summary["settings"].get("caveat", "")
+        scores = run.outcome.scores
         scores = scores[scores["index"].isin(INDICES)]
         for number, index in enumerate(INDICES, first):
-            title = f"Table {number}. {CRITERIA[index].title} for {trial.label}"
-            shelf.table(f"table{number}", title, f"{LOST} {caveat}", _index_table(scores, index))
+            title = f"Table {number}. {CRITERIA[index].title} for {run.label}"
+            outputs.table(f"table{number}", title, f"{LOST} {caveat}", _index_table(scores, index))
 
-        theirs = [c for c in claims if c["check"] == "composition" and c["datasets"] == trial.name]
-        shelf.table(
+        theirs = [c for c in claims if c["check"] == "composition" and c["datasets"] == run.name]
+        outputs.table(
             f"table{first + 2}",
-            f"Table {first + 2}. Clusters for {trial.label}",
+            f"Table {first + 2}. Clusters for {run.label}",
             "At the published k, at the k that each algorithm's own indices prefer, and at the k "
             f"of the whole vote. {caveat}",
-            _cluster_tables(trial, {claim["algorithm"]: int(claim["k"]) for claim in theirs}),
+            _cluster_tables(run, {claim["algorithm"]: int(claim["k"]) for claim in theirs}),
             _cluster_table({c["algorithm"]: read_clusters(c["published"]) for c in theirs}),
         )
-        votes, k = trial.run.votes, trial.run.summary["best_k"]
+        votes, k = run.results.votes, run.results.summary["best_k"]
         is_published = votes_name.startswith("table")
-        shelf.table(
+        outputs.table(
             votes_name,
-            f"Table 7. Votes for {trial.label}" if is_published else f"Votes for {trial.label}",
+            f"Table 7. Votes for {run.label}" if is_published else f"Votes for {run.label}",
             LOST if is_published else "The paper leaves this table out. The best votes are marked.",
-            _vote_table(votes, trial.run.summary["mean_votes"]),
+            _vote_table(votes, run.results.summary["mean_votes"]),
         )
         for name, title, figure in (
             ("indices", "Indices against k", index_curves(scores, k)),
-            ("votes", "The vote", vote_heatmap(votes, k, trial.run.summary["mean_votes"])),
+            ("votes", "The vote", vote_heatmap(votes, k, run.results.summary["mean_votes"])),
         ):
-            if trial.stand_in:
+            if run.stand_in:
                 figure.footnote(STAND_IN_FIGURE)
             caption = f"The vote picks k = {k} with this seed. A gap is a cell without a partition."
-            shelf.figure(f"{part}_{name}", f"{title} for {trial.label}", caption, figure)
+            outputs.figure(f"{part}_{name}", f"{title} for {run.label}", caption, figure)
 
 
 def _marked(values: pd.Series, better: str, style: str) -> dict[str, str]:
@@ -92,17 +92,17 @@ def _cluster_table(clusters: dict[Any, list]) -> pd.DataFrame:
     return pd.DataFrame(columns).fillna("-").reset_index(names="Cluster")
 
 
-def _cluster_tables(trial: Trial, published_ks: dict[str, int]) -> pd.DataFrame:
-    outcome, algorithms = trial.outcome, trial.run.summary["settings"]["algorithms"]
+def _cluster_tables(run: PaperRun, published_ks: dict[str, int]) -> pd.DataFrame:
+    outcome, algorithms = run.outcome, run.results.summary["settings"]["algorithms"]
     choices: dict[str, Mapping[str, int | None]] = {
         "published k": published_ks,
         "our k": {name: outcome.best_k(name) for name in algorithms},
-        "our vote": dict.fromkeys(algorithms, trial.run.summary["best_k"]),
+        "our vote": dict.fromkeys(algorithms, run.results.summary["best_k"]),
     }
     tables = {
         at: _cluster_table(
             {
-                name: class_counts(outcome.labels[name, k], trial.classes)
+                name: class_counts(outcome.labels[name, k], run.classes)
                 for name, k in ks.items()
                 if k and (name, k) in outcome.labels
             }

@@ -9,11 +9,11 @@ import pandas as pd
 from sklearn.metrics import adjusted_rand_score
 
 from kvote.arrays import Ints
-from kvote.papers.runs import Outcome, Trial
+from kvote.papers.runs import Outcome, PaperRun
 
 BETWEEN_CLUSTERS = " | "
 Claim = dict[str, Any]  # a row of the claims table
-Evidence = Sequence[tuple[Trial, Outcome]]  # one pair for each of the claim's datasets
+Evidence = Sequence[tuple[PaperRun, Outcome]]  # one pair for each of the claim's datasets
 Finding = tuple[str, bool]
 Clusters = list[Counter[str]]
 
@@ -54,12 +54,12 @@ class NoResult(Exception):
 
 
 def shape(claim: Claim, evidence: Evidence) -> Finding:
-    facts = evidence[0][0].run.preparation
+    facts = evidence[0][0].results.preparation
     return _same(f"{facts['n_samples']} x {facts['n_genes']}", claim)
 
 
 def narrower(claim: Claim, evidence: Evidence) -> Finding:
-    before, after = (evidence[0][0].run.preparation[key] for key in ("sd_before", "sd_after"))
+    before, after = (evidence[0][0].results.preparation[key] for key in ("sd_before", "sd_after"))
     return f"deviation {before:.4g} before, {after:.4g} after", after < before
 
 
@@ -83,8 +83,8 @@ def no_common_best(claim: Claim, evidence: Evidence) -> Finding:
     """Best means the highest adjusted Rand index against the known classes, alone or tied."""
     algorithms = claim["algorithm"].split()
     always = set(algorithms)
-    for trial, outcome in evidence:
-        known = trial.classes.factorize()[0]
+    for run, outcome in evidence:
+        known = run.classes.factorize()[0]
         agreement = {
             name: adjusted_rand_score(_labels(claim | {"algorithm": name}, outcome), known)
             for name in algorithms
@@ -95,8 +95,8 @@ def no_common_best(claim: Claim, evidence: Evidence) -> Finding:
 
 def _on_clusters(holds: Callable[[Clusters, str], bool]) -> Callable[[Claim, Evidence], Finding]:
     def check(claim: Claim, evidence: Evidence) -> Finding:
-        trial, outcome = evidence[0]
-        clusters = class_counts(_labels(claim, outcome), trial.classes)
+        run, outcome = evidence[0]
+        clusters = class_counts(_labels(claim, outcome), run.classes)
         ours = BETWEEN_CLUSTERS.join(map(write_cluster, clusters))
         return ours, holds(clusters, claim["published"])
 

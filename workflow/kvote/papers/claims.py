@@ -11,7 +11,7 @@ from kvote.cluster.grid import ALGORITHMS
 from kvote.errors import InputError
 from kvote.files import PathLike
 from kvote.papers.checks import CHECKS, UNCHECKABLE, Claim, Evidence, Finding, NoResult
-from kvote.papers.runs import Trial
+from kvote.papers.runs import PaperRun
 from kvote.tables import read_table
 
 COLUMNS = [
@@ -28,36 +28,36 @@ def read_claims(path: PathLike) -> list[Claim]:
     return read_table(path, text=True).fillna("").to_dict("records")
 
 
-def judge_claims(claims: Sequence[Claim], trials: Sequence[Trial]) -> pd.DataFrame:
+def judge_claims(claims: Sequence[Claim], runs: Sequence[PaperRun]) -> pd.DataFrame:
     """One row for each claim and protocol. Claims about other runs than these are left out."""
-    by_name = {(trial.name, trial.protocol): trial for trial in trials}
+    by_name = {(run.name, run.protocol): run for run in runs}
     rows = []
     for claim in claims:
         for protocol in claim["protocols"].split():
             keys = [(dataset, protocol) for dataset in claim["datasets"].split()]
             if all(key in by_name for key in keys):
                 theirs = [by_name[key] for key in keys]
-                dataset = ", ".join(trial.label for trial in theirs)
+                dataset = ", ".join(run.label for run in theirs)
                 rows.append(
                     claim | {"dataset": dataset, "protocol": protocol} | _judge(claim, theirs)
                 )
     return pd.DataFrame(rows, columns=COLUMNS).astype({"seeds": "Int64"})
 
 
-def _judge(claim: Claim, trials: list[Trial]) -> dict[str, Any]:
+def _judge(claim: Claim, runs: list[PaperRun]) -> dict[str, Any]:
     """A claim that depends on the seed is reproduced if it holds for most seeds."""
     if claim["check"] in UNCHECKABLE:
         return {"verdict": "not comparable", "reason": UNCHECKABLE[claim["check"]]}
-    settings = trials[0].run.summary["settings"]
-    ours, holds = _find(claim, [(trial, trial.outcome) for trial in trials])
+    settings = runs[0].results.summary["settings"]
+    ours, holds = _find(claim, [(run, run.outcome) for run in runs])
     row: dict[str, Any] = {"ours": ours}
     reason = f"our result {'agrees' if holds else 'differs'}, and does not depend on the seed"
 
     algorithms = settings["algorithms"] if claim["check"] == "vote" else claim["algorithm"].split()
     if any(ALGORITHMS[name].random for name in algorithms):
         held: dict[int, list[bool]] = {}
-        for starts, seed in trials[0].sweep:
-            evidence = [(trial, trial.sweep[starts, seed]) for trial in trials]
+        for starts, seed in runs[0].sweep:
+            evidence = [(run, run.sweep[starts, seed]) for run in runs]
             held.setdefault(starts, []).append(_find(claim, evidence)[1])
         own = held[settings["kmeans_starts"]]
         row |= {
@@ -71,7 +71,7 @@ def _judge(claim: Claim, trials: list[Trial]) -> dict[str, Any]:
             reason += f", {'including' if holds else 'but not'} the seed shown"
         holds = for_most
 
-    if stand_ins := [trial.name for trial in trials if trial.stand_in]:
+    if stand_ins := [run.name for run in runs if run.stand_in]:
         reason = f"stand-in data, not the paper's ({', '.join(stand_ins)}); {reason}"
         return row | {"verdict": "not comparable", "reason": reason}
     if not holds and "caveat" in settings:

@@ -8,7 +8,7 @@ import pandas as pd
 from kvote.cluster.grid import ALGORITHMS
 from kvote.explain.names import COLOURS
 from kvote.papers.checks import Claim, percentages
-from kvote.papers.runs import Shelf, Trial
+from kvote.papers.runs import PaperOutputs, PaperRun
 from kvote.report.figures.strips import annotation_tracks, cluster_track, draw_dendrogram
 from kvote.report.levels import Partition
 from kvote.report.style import EDGE, Drawing
@@ -16,26 +16,26 @@ from kvote.report.style import EDGE, Drawing
 K = 2
 
 
-def rebuild(shelf: Shelf, trials: Sequence[Trial], claims: Sequence[Claim]) -> None:
-    plain = [trial for trial in trials if trial.protocol == trials[0].protocol]
-    shelf.table(
+def rebuild(outputs: PaperOutputs, runs: Sequence[PaperRun], claims: Sequence[Claim]) -> None:
+    plain = [run for run in runs if run.protocol == runs[0].protocol]
+    outputs.table(
         "table1",
         "Table 1. The datasets before and after normalisation",
         "Over all values, before and after (x - median) / IQR for each gene. The published values "
         "have not survived.",
         pd.DataFrame(map(_describe, plain)),
     )
-    shelf.table(
+    outputs.table(
         "table2",
         "Table 2. Percentage of samples in each of two clusters",
         "Without and with the t-test. ARI is the adjusted Rand index against the known classes; it "
         "is circular, and so no evidence, where those classes chose the genes. The paper describes "
         "DBSCAN, but its density column matches Weka's density-based method. Its ovarian row "
         "repeats its colon row, probably by mistake.",
-        pd.DataFrame(map(_sizes, trials)),
+        pd.DataFrame(map(_sizes, runs)),
         _published(claims),
     )
-    shelf.figure(
+    outputs.figure(
         "figure1",
         "Figure 1. Hierarchical clustering, cut at two clusters",
         "Single linkage, without the t-test. The strips show the cut and the known classes.",
@@ -43,9 +43,9 @@ def rebuild(shelf: Shelf, trials: Sequence[Trial], claims: Sequence[Claim]) -> N
     )
 
 
-def _describe(trial: Trial) -> dict[str, object]:
-    facts = trial.run.preparation
-    row = {"Dataset": trial.label, "Samples": facts["n_samples"], "Attributes": facts["n_genes"]}
+def _describe(run: PaperRun) -> dict[str, object]:
+    facts = run.results.preparation
+    row = {"Dataset": run.label, "Samples": facts["n_samples"], "Attributes": facts["n_genes"]}
     return row | {
         f"{title} {when}": f"{facts[f'{key}_{when}']:.4f}"
         for key, title in (("sd", "Deviation"), ("mean", "Mean"))
@@ -53,18 +53,18 @@ def _describe(trial: Trial) -> dict[str, object]:
     }
 
 
-def _sizes(trial: Trial) -> dict[str, object]:
-    circular = trial.run.explanation["circular"]
-    ari = trial.run.agreement.set_index(["algorithm", "k"])["ari"]
+def _sizes(run: PaperRun) -> dict[str, object]:
+    circular = run.results.explanation["circular"]
+    ari = run.results.agreement.set_index(["algorithm", "k"])["ari"]
     sizes, scores = {}, {}
-    for name in trial.run.summary["settings"]["algorithms"]:
-        title, labels = ALGORITHMS[name].title, trial.outcome.labels.get((name, K))
+    for name in run.results.summary["settings"]["algorithms"]:
+        title, labels = ALGORITHMS[name].title, run.outcome.labels.get((name, K))
         sizes[title] = "none" if labels is None else percentages(labels)
         scores[f"ARI {title}"] = "none" if labels is None else f"{ari[name, K]:.3f}"
     about = {
-        "Dataset": trial.label,
-        "Protocol": trial.protocol,
-        "Genes": trial.run.preparation["n_genes"],
+        "Dataset": run.label,
+        "Protocol": run.protocol,
+        "Genes": run.results.preparation["n_genes"],
     }
     return about | sizes | scores | {"ARI is": "circular" if circular else "independent"}
 
@@ -78,17 +78,17 @@ def _published(claims: Sequence[Claim]) -> pd.DataFrame:
     return pd.DataFrame(rows.values(), columns=None if rows else ["Dataset"]).fillna("-")
 
 
-def _dendrograms(trials: Sequence[Trial]) -> Drawing:
+def _dendrograms(runs: Sequence[PaperRun]) -> Drawing:
     figure = Drawing()
-    for place, trial in enumerate(trials):
-        tree, method = trial.run.dendrogram, trial.run.explanation["linkage"]
-        labels = trial.outcome.labels.get((f"hierarchical-{method}", K))
+    for place, run in enumerate(runs):
+        tree, method = run.results.dendrogram, run.results.explanation["linkage"]
+        labels = run.outcome.labels.get((f"hierarchical-{method}", K))
         colours, cut = dict(enumerate(COLOURS[:K], 1)), None
-        tracks = annotation_tracks(trial.classes.to_frame("Class"), colours.values())
+        tracks = annotation_tracks(run.classes.to_frame("Class"), colours.values())
         if labels is not None:
-            cut = Partition(pd.Series(labels, trial.classes.index), colours, {})
+            cut = Partition(pd.Series(labels, run.classes.index), colours, {})
             tracks.insert(0, cluster_track(cut))
-        title = f"({ascii_lowercase[place % 26]}) {trial.label}, {len(trial.classes)} samples"
+        title = f"({ascii_lowercase[place % 26]}) {run.label}, {len(run.classes)} samples"
         figure.write(EDGE, figure.extend(0.35) + 0.2, title, 8.5)
         draw_dendrogram(figure, tree, cut, tracks, height=1, cut=K)
     return figure

@@ -7,7 +7,7 @@ from kvote.files import write_json
 from kvote.papers import bolshakova, raza
 from kvote.papers.checks import Claim
 from kvote.papers.claims import judge_claims
-from kvote.papers.runs import Shelf, Trial
+from kvote.papers.runs import PaperOutputs, PaperRun
 from kvote.report.index import write_claims
 from kvote.report.style import styled
 from kvote.tables import write_table
@@ -22,16 +22,16 @@ PAPERS = {
 
 
 def rebuild_papers(
-    folder: Path, trials: Mapping[str, list[Trial]], claims: Sequence[Claim]
+    folder: Path, runs_by_paper: Mapping[str, list[PaperRun]], claims: Sequence[Claim]
 ) -> None:
-    """Write a folder for each paper of `trials`, then the claims and contents.json."""
+    """Write a folder for each paper, then the claims and contents.json."""
     contents = []
-    for paper, runs in trials.items():
-        (title, rebuild), shelf = PAPERS[paper], Shelf(folder / paper)
+    for paper, runs in runs_by_paper.items():
+        (title, rebuild), outputs = PAPERS[paper], PaperOutputs(folder / paper)
         with styled():
-            rebuild(shelf, runs, [claim for claim in claims if claim["paper"] == paper])
-        contents.append({"paper": paper, "title": title, "items": shelf.items})
-    verdicts = judge_claims(claims, [run for runs in trials.values() for run in runs])
+            rebuild(outputs, runs, [claim for claim in claims if claim["paper"] == paper])
+        contents.append({"paper": paper, "title": title, "items": outputs.items})
+    verdicts = judge_claims(claims, [run for runs in runs_by_paper.values() for run in runs])
     write_table(folder / "claims.tsv", verdicts)
     titles = {paper: title for paper, (title, _) in PAPERS.items()}
     write_claims(folder / "claims.html", verdicts, titles)

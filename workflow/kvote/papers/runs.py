@@ -1,4 +1,4 @@
-"""The runs that the papers are rebuilt from, and the shelf on which their results are saved."""
+"""The runs that the papers are rebuilt from, and the outputs on which their results are saved."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -34,12 +34,12 @@ class Outcome:
         return int(means.index[0]) if len(means) else None
 
 
-class Trial:
+class PaperRun:
     """A saved run, with the outcome of its own seed and of each seed of its sweep."""
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.name, self.protocol = folder, folder.parent.name, folder.name
-        self.run = run = Run.load(folder)
+        self.results = run = Run.load(folder)
         self.stand_in: bool = run.summary["study"]["stand_in"]
         self.label = self.name + (" (stand-in)" if self.stand_in else "")
         self.settings = Choosing(**{key: run.summary["settings"][key] for key in Choosing.keys()})
@@ -48,9 +48,9 @@ class Trial:
 
     @cached_property
     def outcome(self) -> Outcome:
-        cells = self.run.grid.groupby(["algorithm", "k"])["cluster"]
+        cells = self.results.grid.groupby(["algorithm", "k"])["cluster"]
         labels = {cell: clusters.to_numpy() for cell, clusters in cells}
-        return Outcome(labels, self.run.indices, self.settings)
+        return Outcome(labels, self.results.indices, self.settings)
 
     @cached_property
     def sweep(self) -> dict[tuple[int, int], Outcome]:
@@ -68,7 +68,7 @@ class Trial:
 
 
 @dataclass
-class Shelf:
+class PaperOutputs:
     folder: Path  # results/papers/{paper}
     items: list[dict[str, str]] = field(default_factory=list)
 

@@ -7,7 +7,7 @@ import pandas as pd
 from kvote.cluster.grid import ALGORITHMS, Cell, fit_cell
 from kvote.geometry.space import Geometry
 from kvote.indices.scores import CRITERIA, score_cells
-from kvote.progress import tracked
+from kvote.progress import with_progress
 from kvote.settings.protocol import ON_THE_GRAPH, AlgorithmName, Protocol
 
 STARTS = (1, 10)
@@ -30,7 +30,7 @@ def sweep(geometry: Geometry, seeds: range, settings: Protocol) -> dict[str, pd.
 
     grid = [
         (starts, seed, cell(algorithm, k, seed, starts))
-        for seed in tracked(seeds, "seeds")
+        for seed in with_progress(seeds, "seeds")
         for starts in sorted({*STARTS, settings.kmeans_starts})
         for algorithm in settings.algorithms
         for k in settings.ks

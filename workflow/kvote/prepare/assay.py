@@ -55,7 +55,7 @@ class Assay:
         return {"scale": self.scale, "assay": name, "difference_unit": unit}
 
 
-def glimpse(values: Floats, columns: Ints) -> Floats:
+def gene_subsample(values: Floats, columns: Ints) -> Floats:
     """A copy of every sample's values for some evenly spaced `columns`; all, if that is small."""
     wanted = max(GLIMPSED_GENES, GLIMPSED_CELLS // len(values))
     some = values[:, np.sort(columns[:: max(1, len(columns) // wanted)])]
@@ -66,7 +66,7 @@ def glimpse(values: Floats, columns: Ints) -> Floats:
 def recognise(
     some: Floats, extremes: Floats, scale: Scale, hint: str | None, settings: Preparing
 ) -> Assay:
-    """Judge a matrix by a `glimpse` of it, in which codes for missing become NaN.
+    """Judge a matrix by a `gene_subsample` of it, in which codes for missing become NaN.
 
     `extremes` are the whole matrix's lowest and highest values. A `scale` other than `auto` is
     the user's, and `hint` is what the file's headers showed.

@@ -11,20 +11,20 @@ import pandas as pd
 
 from kvote.arrays import Bools, Floats, Ints, Texts, row_blocks
 from kvote.errors import InputError
-from kvote.prepare.account import Account
 from kvote.prepare.assay import FEWEST_GENES, Assay
 from kvote.prepare.nuisance import Terms, find_terms, remove_effects
+from kvote.prepare.provenance import Provenance
 from kvote.prepare.scale import PLATE
 from kvote.prepare.transform import (
     Transform,
     falls_in_groups,
     gene_variances,
     is_loading,
-    sample_levels,
+    sample_offsets,
     sample_spreads,
     transform_values,
 )
-from kvote.progress import tracked
+from kvote.progress import with_progress
 from kvote.read.vocabulary import DATE_LIKE
 from kvote.settings.protocol import Preparing
 from kvote.words import counted, joined
@@ -63,7 +63,9 @@ def working_copy(raw: Floats, rows: Ints, columns: Ints, settings: Preparing) ->
     values = target = np.empty((len(rows), len(columns)), float if is_double else np.float32)
     if raw.flags.f_contiguous:
         raw, target, rows, columns = raw.T, values.T, columns, rows
-    for block in tracked(list(row_blocks(len(rows), raw.shape[1], cells=1 << 20)), "Ordering"):
+    for block in with_progress(
+        list(row_blocks(len(rows), raw.shape[1], cells=1 << 20)), "Ordering"
+    ):
         target[block] = raw[rows[block]].take(columns, axis=1)
     return values
 
@@ -90,31 +92,31 @@ def clean(
     nuisance: pd.DataFrame,
     assay: Assay,
     settings: Preparing,
-    account: Account,
+    provenance: Provenance,
 ) -> Cleaned:
     """`values` is overwritten. The effects of the columns of `nuisance` are removed."""
-    account.facts |= assay.facts(settings)
-    _blank_codes(values, assay.codes, account)
-    transform = transform_values(values, assay, settings, account)
+    provenance.facts |= assay.facts(settings)
+    _blank_codes(values, assay.codes, provenance)
+    transform = transform_values(values, assay, settings, provenance)
     spare = np.zeros(len(genes), dtype=bool)
     if settings.repeated_genes == "mean":
         spare = average_repeats(values, genes)
     seen, means = _seen_and_means(values)
     missing = (len(values) - seen) / len(values)
     is_low = _missing_means_low(missing, means, assay, settings)
-    columns = _usable(values, genes, spare, missing, is_low, settings, account)
+    columns = _usable(values, genes, spare, missing, is_low, settings, provenance)
     values, means, is_low = _keep_columns(values, columns), means[columns], is_low[columns]
 
-    sample_scaling, levels = _level(values, means, assay, settings, account)
+    sample_scaling, levels = _level(values, means, assay, settings, provenance)
     # Half the lowest amount, as is usual in proteomics and metabolomics.
     lows, n_gaps = np.fmin.reduce(values).astype(float) - 1, len(values) - seen[columns]
     if is_low.any():
         _fill(values, np.where(is_low, lows, np.nan))
-    _describe_filling(int(n_gaps[is_low].sum()), int(n_gaps[~is_low].sum()), account)
+    _describe_filling(int(n_gaps[is_low].sum()), int(n_gaps[~is_low].sum()), provenance)
     gaps = [np.flatnonzero(np.isnan(row)).astype(np.int32) for row in values]
     _fill(values, means)
-    terms = find_terms(nuisance, account)
-    effects = remove_effects(values, terms, nuisance, account) if terms else None
+    terms = find_terms(nuisance, provenance)
+    effects = remove_effects(values, terms, nuisance, provenance) if terms else None
     for row, places in zip(values, gaps, strict=True):
         row[places] = means[places]  # a filled value never had its batch's shift
     variances, spreads = gene_variances(values), None
@@ -127,7 +129,7 @@ def clean(
     return Cleaned(values, columns, transform, *about_genes, *about_samples, terms, effects)
 
 
-def _blank_codes(values: Floats, codes: tuple[float, ...], account: Account) -> None:
+def _blank_codes(values: Floats, codes: tuple[float, ...], provenance: Provenance) -> None:
     coded = 0
     for rows in row_blocks(*values.shape):
         block = values[rows]
@@ -135,10 +137,12 @@ def _blank_codes(values: Floats, codes: tuple[float, ...], account: Account) -> 
         for code in codes:
             coded += int(np.count_nonzero(is_code := block == code))
             block[is_code] = np.nan
-    account.facts |= {"missing_codes": list(codes), "n_coded": coded}
+    provenance.facts |= {"missing_codes": list(codes), "n_coded": coded}
     if coded:
         written = joined([f"{code:g}" for code in codes])
-        account.steps.append(f"{_were(coded, 'value')} written as {written} and taken as missing.")
+        provenance.steps.append(
+            f"{_were(coded, 'value')} written as {written} and taken as missing."
+        )
 
 
 def _seen_and_means(values: Floats) -> tuple[Ints, Floats]:
@@ -175,15 +179,15 @@ def _usable(
     missing: Floats,
     is_low: Bools,
     settings: Preparing,
-    account: Account,
+    provenance: Provenance,
 ) -> Ints:
     keep = np.ones(len(genes), dtype=bool)
 
     def drop(mask: Bools, key: str, reason: str) -> None:
-        account.facts[key] = dropped = sorted(genes[mask & keep].tolist())
+        provenance.facts[key] = dropped = sorted(genes[mask & keep].tolist())
         keep[mask] = False
         if dropped:
-            account.steps.append(f"{_were(len(dropped), 'gene')} {reason}.")
+            provenance.steps.append(f"{_were(len(dropped), 'gene')} {reason}.")
 
     if settings.repeated_genes == "mean":
         drop(spare, "merged_genes", "averaged with another of the same id")
@@ -217,25 +221,25 @@ def _keep_columns(values: Floats, columns: Ints) -> Floats:
 
 
 def _level(
-    values: Floats, means: Floats, assay: Assay, settings: Preparing, account: Account
+    values: Floats, means: Floats, assay: Assay, settings: Preparing, provenance: Provenance
 ) -> tuple[str, Floats]:
     """Shift the samples to one mean if that suits the assay. Returns the scaling and the shifts."""
     unlevelled = "none", np.zeros(len(values))
     # A global shift of methylation is biology. Betas that came centred are treated as log ratios.
     if settings.sample_scaling == "none" or (assay.scale == "beta" and not assay.is_centred):
         return unlevelled
-    levels = sample_levels(values, means)
+    levels = sample_offsets(values, means)
     is_panel = len(means) < FEWEST_GENES or (assay.scale == "ct" and len(means) <= PLATE)
     if is_panel and assay.scale != "ct" and not is_loading(values, means, levels):
         return unlevelled
     if is_panel and falls_in_groups(levels):
-        account.steps.append(
+        provenance.steps.append(
             "The panel's overall level falls into clear groups of samples, so it was assumed to be "
             "biological and was kept."
         )
         return unlevelled
     values -= levels[:, None].astype(values.dtype)
-    account.steps.append(
+    provenance.steps.append(
         "Each sample was shifted to the same mean"
         + ", on the assumption that a shift of the whole panel reflects loading" * is_panel
         + "."
@@ -248,15 +252,15 @@ def _fill(values: Floats, fills: Floats) -> None:
         np.copyto(values[rows], fills, where=np.isnan(values[rows]))
 
 
-def _describe_filling(low: int, average: int, account: Account) -> None:
-    account.facts |= {"n_imputed": low + average, "n_imputed_low": low}
+def _describe_filling(low: int, average: int, provenance: Provenance) -> None:
+    provenance.facts |= {"n_imputed": low + average, "n_imputed_low": low}
     if low:
-        account.steps.append(
+        provenance.steps.append(
             f"{_were(low, 'missing value')} taken as too low to measure, and set to half the "
             "gene's lowest amount."
         )
     if average:
-        account.steps.append(f"{_were(average, 'missing value')} filled with the gene's mean.")
+        provenance.steps.append(f"{_were(average, 'missing value')} filled with the gene's mean.")
 
 
 def _were(number: int, noun: str) -> str:

@@ -10,7 +10,7 @@ from scipy.stats import ttest_ind
 from kvote.arrays import Bools, Floats, Ints, Texts
 from kvote.errors import InputError
 from kvote.prepare import ranking
-from kvote.prepare.account import Account
+from kvote.prepare.provenance import Provenance
 from kvote.prepare.ranking import Ranking, Scaled
 from kvote.prepare.sex import ENSEMBL_VERSION
 from kvote.prepare.transform import gene_variances
@@ -31,7 +31,7 @@ class Unsupported(Exception):
 
 
 def eligible_genes(
-    genes: Texts, symbols: Texts, is_sex_linked: Bools, settings: Preparing, account: Account
+    genes: Texts, symbols: Texts, is_sex_linked: Bools, settings: Preparing, provenance: Provenance
 ) -> Ints:
     """The columns that may be clustered on. The others can still be markers."""
     rule, keep = settings.genes, np.ones(len(genes), dtype=bool)
@@ -44,21 +44,21 @@ def eligible_genes(
                 "List ids or symbols as the matrix has them."
             )
         if absent:
-            account.warnings.append(
+            provenance.warnings.append(
                 f"{counted(len(absent), 'listed gene')} absent or unusable: {listed(absent)}."
             )
         is_sex_linked = np.zeros_like(keep)  # the user's list wins
     unwanted, wanted, _ = _find(genes, symbols, settings.exclude)
     if wanted and not unwanted.any():
-        account.warnings.append(f"No gene of `exclude` is in the matrix: {listed(wanted, 3)}.")
+        provenance.warnings.append(f"No gene of `exclude` is in the matrix: {listed(wanted, 3)}.")
     for key, mask, noun, why in (
         ("excluded_genes", unwanted, "gene", " as specified"),
         ("sex_genes", is_sex_linked & (settings.sex_genes == "exclude"), "sex-linked gene", ""),
     ):
-        account.facts[key] = names = sorted(genes[mask & keep].tolist())
+        provenance.facts[key] = names = sorted(genes[mask & keep].tolist())
         keep &= ~mask
         if names:
-            account.steps.append(f"The clustering left out {counted(len(names), noun)}{why}.")
+            provenance.steps.append(f"The clustering left out {counted(len(names), noun)}{why}.")
     if not keep.any():
         raise InputError("no gene is left to cluster on. Change `exclude` or `sex_genes`.")
     return np.flatnonzero(keep)
@@ -112,17 +112,17 @@ def select_genes(
     classes: pd.Series | None,
     scale: str,
     settings: Preparing,
-    account: Account,
+    provenance: Provenance,
 ) -> Ints:
     """The columns, among the `eligible`, that the protocol's `genes` setting chooses."""
-    account.facts["supervised"], rule, total = False, settings.genes, len(eligible)
+    provenance.facts["supervised"], rule, total = False, settings.genes, len(eligible)
     if ranked := ranking_rule(settings, scale):
         score, count, how = ranked
         if score is ranking.loadings:  # the lower half is noise that standardising has inflated
             count = min(count, max(total // 2, WHOLE_PANEL))
         # Genes come in order of variance even if all are used, as seeded algorithms depend on it.
         columns = eligible[np.argsort(-score(data, eligible), kind="stable")[:count]]
-        account.steps.append(
+        provenance.steps.append(
             f"Of {total:,} genes, the {count:,} with the {how} were used."
             if count < total
             else f"All {total:,} genes were used."
@@ -130,7 +130,7 @@ def select_genes(
         return columns
     if not isinstance(rule, GeneRule) or rule.file:
         which = "All {:,} genes" if rule == "all" else "The {:,} genes of the given list"
-        account.steps.append(f"{which.format(total)} were used.")
+        provenance.steps.append(f"{which.format(total)} were used.")
         return eligible
     try:
         members, values = _members(classes), data.genes(eligible)
@@ -140,12 +140,12 @@ def select_genes(
             columns, how = _t_test(values, members, rule.t_test or 1)
     except Unsupported as reason:
         (method,) = rule.part(GeneRule)
-        account.warnings.append(
+        provenance.warnings.append(
             f"Choosing genes by `{method}` was skipped, since {reason}; all genes were used."
         )
         return eligible
-    account.facts["supervised"] = True
-    account.steps.append(f"The known classes chose {counted(len(columns), 'gene')}: {how}.")
+    provenance.facts["supervised"] = True
+    provenance.steps.append(f"The known classes chose {counted(len(columns), 'gene')}: {how}.")
     return eligible[columns]
 
 
@@ -195,7 +195,7 @@ class Normalisation:
         return values
 
 
-def fit_normalisation(values: Floats, settings: Preparing, account: Account) -> Normalisation:
+def fit_normalisation(values: Floats, settings: Preparing, provenance: Provenance) -> Normalisation:
     method = settings.normalise
     centre, spread = np.zeros(values.shape[1]), np.ones(values.shape[1])
     if method == "median_iqr":
@@ -205,16 +205,16 @@ def fit_normalisation(values: Floats, settings: Preparing, account: Account) -> 
         centre = values.mean(axis=0)
         spread = values.std(axis=0, ddof=1) if method == "standardise" else spread
     if method in WORDS:
-        account.steps.append(WORDS[method])
+        provenance.steps.append(WORDS[method])
     normalisation = Normalisation(centre, _never_zero(spread))
     means, variances = values.mean(axis=0), gene_variances(values)
     for when, it in (("before", Normalisation(0 * means, 0 * means + 1)), ("after", normalisation)):
         centres = it.apply(means.copy())
         squares = values.size * (np.mean(variances / it.spread**2) + centres.var())
         deviation = np.sqrt(squares / (values.size - 1))
-        account.facts |= {f"mean_{when}": centres.mean(), f"sd_{when}": deviation}
+        provenance.facts |= {f"mean_{when}": centres.mean(), f"sd_{when}": deviation}
     if settings.unit_range:  # this cancels any earlier shift and scale
-        account.steps.append("Each gene was then scaled to the range 0 to 1.")
+        provenance.steps.append("Each gene was then scaled to the range 0 to 1.")
         return Normalisation(values.min(axis=0), _never_zero(np.ptp(values, axis=0)))
     return normalisation
 

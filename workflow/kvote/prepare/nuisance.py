@@ -12,9 +12,9 @@ import pandas as pd
 
 from kvote.arrays import Floats, Texts, row_blocks
 from kvote.errors import InputError, listing
-from kvote.prepare.account import Account
+from kvote.prepare.provenance import Provenance
 from kvote.prepare.ranking import leading_axes
-from kvote.progress import tracked
+from kvote.progress import with_progress
 from kvote.read.sheet import as_numbers, typed
 from kvote.words import counted, joined
 
@@ -57,7 +57,7 @@ def is_quantity(column: pd.Series) -> bool:
     return bool((numbers % 1).any() or (counts == 1).sum() >= max(3, len(counts) / 10))
 
 
-def find_terms(sheet: pd.DataFrame, account: Account) -> Terms | None:
+def find_terms(sheet: pd.DataFrame, provenance: Provenance) -> Terms | None:
     """The terms for every column of `sheet`; None if no sample can be adjusted."""
     terms, described = [], []
     for name, column in sheet.items():
@@ -74,21 +74,23 @@ def find_terms(sheet: pd.DataFrame, account: Account) -> Terms | None:
             terms += [(name, it, size / known) for it, size in zip(levels, sizes, strict=True)]
             described += [f"{name} ({counted(len(levels), 'group')})"] * bool(known)
         if left := len(sheet) - int(known):
-            account.warnings.append(
+            provenance.warnings.append(
                 f"{counted(left, 'sample')} with no {name!r}, or alone in one, could not be "
                 "adjusted for it."
             )
     if not terms:
         return None
     effect = "effects of" if len(described) > 1 else "effect of"
-    account.steps.append(
+    provenance.steps.append(
         f"The {effect} {joined(described)} {'were' if len(described) > 1 else 'was'} removed from "
         "each gene with a linear model, down to what chance alone would give."
     )
     return Terms(*map(np.array, zip(*terms, strict=True)))
 
 
-def remove_effects(values: Floats, terms: Terms, sheet: pd.DataFrame, account: Account) -> Floats:
+def remove_effects(
+    values: Floats, terms: Terms, sheet: pd.DataFrame, provenance: Provenance
+) -> Floats:
     """Fit and subtract the terms, in place. Returns their effects, as terms x genes."""
     design = terms.design(sheet)
     lengths = np.linalg.norm(design, axis=0).clip(1e-300)
@@ -101,13 +103,15 @@ def remove_effects(values: Floats, terms: Terms, sheet: pd.DataFrame, account: A
             f"too few for {counted(rank, 'term')}. Name fewer columns in `batch` and `adjust`."
         )
     blocks = list(row_blocks(values.shape[1], len(values), cells=1 << 21))
-    fits = np.hstack([basis.T @ values[:, it] for it in tracked(blocks, "Fitting covariates")])
+    fits = np.hstack(
+        [basis.T @ values[:, it] for it in with_progress(blocks, "Fitting covariates")]
+    )
     mix, noise = _mix_and_noise(values, basis, fits, blocks)
     if mix.any():
-        account.steps.append("Differences that reflect only an uneven mix of samples were kept.")
+        provenance.steps.append("Differences that reflect only an uneven mix of samples were kept.")
     fits -= mix
     fits *= 1 - _share_to_leave((fits**2).sum(axis=0) / max(rank, 1), noise)
-    for genes in tracked(blocks, "Removing covariates"):
+    for genes in with_progress(blocks, "Removing covariates"):
         values[:, genes] -= basis @ fits[:, genes]
     return (turn[:rank] / sizes[:rank, None] / lengths).T @ fits
 

@@ -8,16 +8,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from kvote.arrays import Floats, Ints, Texts, row_blocks
-from kvote.progress import tracked
+from kvote.progress import with_progress
 
 
-def tiles(values: Floats, label: str) -> Iterator[tuple[slice, slice]]:
+def memory_blocks(values: Floats, label: str) -> Iterator[tuple[slice, slice]]:
     """Rows and columns of small blocks that each lie together in memory."""
     is_turned = values.flags.f_contiguous
     lines, length = (values.T if is_turned else values).shape
     blocks = list(row_blocks(lines, length, cells=1 << 16))
     whole = slice(None)
-    return ((whole, it) if is_turned else (it, whole) for it in tracked(blocks, label))
+    return ((whole, it) if is_turned else (it, whole) for it in with_progress(blocks, label))
 
 
 def canonical_order(values: Floats, samples: Texts, genes: Texts) -> tuple[Ints, Ints]:
@@ -28,11 +28,11 @@ def canonical_order(values: Floats, samples: Texts, genes: Texts) -> tuple[Ints,
     """
     salts, gene_keys = np.zeros((2, values.shape[1]), np.uint64)
     sample_keys = np.zeros(len(values), np.uint64)
-    for rows, columns in tiles(values, "Ordering"):
+    for rows, columns in memory_blocks(values, "Ordering"):
         salts[columns] += _mix(_bits(values[rows, columns])).sum(axis=0)
-    for rows, columns in tiles(values, "Ordering"):
+    for rows, columns in memory_blocks(values, "Ordering"):
         sample_keys[rows] += _mix(_bits(values[rows, columns]) ^ salts[columns]).sum(axis=1)
-    for rows, columns in tiles(values, "Ordering"):
+    for rows, columns in memory_blocks(values, "Ordering"):
         keys = sample_keys[rows, None]
         gene_keys[columns] += _mix(_bits(values[rows, columns]) ^ keys).sum(axis=0)
     return np.lexsort((samples, sample_keys)), np.lexsort((genes, gene_keys))

@@ -8,15 +8,15 @@ import pandas as pd
 
 from kvote.arrays import Floats, Ints, Matrix, Texts, row_blocks
 from kvote.errors import InputError
-from kvote.prepare.account import Account
-from kvote.prepare.assay import Assay, glimpse, mixed_scales, recognise
+from kvote.prepare.assay import Assay, gene_subsample, mixed_scales, recognise
 from kvote.prepare.clean import Cleaned, clean, working_copy
 from kvote.prepare.genes import eligible_genes, fit_normalisation, ranking_rule, select_genes
 from kvote.prepare.nuisance import batch_names
-from kvote.prepare.order import canonical_order, tiles
+from kvote.prepare.order import canonical_order, memory_blocks
+from kvote.prepare.provenance import Provenance
 from kvote.prepare.ranking import Scaled
 from kvote.prepare.recipe import Recipe
-from kvote.prepare.samples import Tallies, empty_samples, screen, subset_rows
+from kvote.prepare.samples import SampleStatistics, empty_samples, screen, subset_rows
 from kvote.prepare.scale import UNLOGGED
 from kvote.prepare.sex import infer_sex, sex_roles
 from kvote.prepare.survey import note_identical, require_enough
@@ -34,7 +34,7 @@ class Fitted:
     cleaned: Matrix  # every usable gene: logs, betas, negated cycles or z-scores
     prepared: Matrix  # what is clustered
     recipe: Recipe
-    account: Account
+    provenance: Provenance
     levels: Floats  # what levelling took from each sample of `cleaned`
     spreads: Floats | None  # what standardising then divided each by
     eligible: Ints  # the columns of `cleaned` that may be clustered on
@@ -54,9 +54,9 @@ class Fitted:
         centre = 0 if self.spreads is None else self.recipe.means.mean()
         data, chosen = Scaled(self.cleaned.values, rows, centre, self.spreads), self.recipe.chosen
         if ranking_rule(settings, scale := self.recipe.scale):
-            chosen = select_genes(data, self.eligible, None, scale, settings, Account())
+            chosen = select_genes(data, self.eligible, None, scale, settings, Provenance())
         values = data.genes(chosen)
-        return fit_normalisation(values, settings, Account()).apply(values)
+        return fit_normalisation(values, settings, Provenance()).apply(values)
 
 
 @dataclass(frozen=True)
@@ -90,16 +90,16 @@ def prepare(dataset: Dataset, study: Study, settings: Preparing) -> Preparation:
     check_limit("samples to cluster", len(in_subset))
     subset = raw if len(in_subset) == len(raw) else raw[in_subset]
     order, columns = canonical_order(subset, ids[in_subset], genes)
-    tallies, some = Tallies.of(subset), glimpse(subset, columns)
-    assay = recognise(some, tallies.extremes, study.scale, dataset.source.get("assay"), settings)
+    statistics, some = SampleStatistics.of(subset), gene_subsample(subset, columns)
+    assay = recognise(some, statistics.extremes, study.scale, dataset.source.get("assay"), settings)
     is_guessed = study.scale == "auto" and settings.transform == "auto"
     if is_guessed and (mixed := mixed_scales(some, ids[in_subset])):
         raise InputError(mixed)
-    tallies = Tallies.of(subset, assay.codes) if assay.codes else tallies
-    depths = _depths(subset, tallies, assay)
+    statistics = SampleStatistics.of(subset, assay.codes) if assay.codes else statistics
+    depths = _depths(subset, statistics, assay)
     del subset, some
     peaks = np.zeros(len(raw))
-    peaks[in_subset] = tallies.highest.clip(0)
+    peaks[in_subset] = statistics.highest.clip(0)
     named = filter(None, [study.batch, *study.adjust] * settings.remove_batch)
     material = Material(
         dataset,
@@ -112,7 +112,7 @@ def prepare(dataset: Dataset, study: Study, settings: Preparing) -> Preparation:
         dataset.column(study.class_) if study.class_ else None,
     )
 
-    rows, failed = in_subset[order], empty_samples(tallies, len(genes))[order]
+    rows, failed = in_subset[order], empty_samples(statistics, len(genes))[order]
     fitted = _fit(material, rows[~failed], settings)
     if settings.outliers:
         recipe = fitted.recipe
@@ -124,7 +124,7 @@ def prepare(dataset: Dataset, study: Study, settings: Preparing) -> Preparation:
             del fitted  # fit again, so that nothing is learnt from a failed sample
             fitted = _fit(material, rows[~failed], settings)
         if replicates and not study.subject:
-            fitted.account.warnings.append(
+            fitted.provenance.warnings.append(
                 f"{counted(len(replicates), 'sample')} look like technical replicates "
                 f"({listed(replicates)}). They can create clusters: average them, or name their "
                 "`subject`."
@@ -138,9 +138,9 @@ def prepare(dataset: Dataset, study: Study, settings: Preparing) -> Preparation:
     if settings.subset:
         by = joined(list(settings.subset))
         step = f"Of {len(raw):,} samples, {len(rows):,} were selected by {by}."
-        fitted.account.steps.insert(0, step)
+        fitted.provenance.steps.insert(0, step)
     if len(outliers):
-        fitted.account.warnings.append(
+        fitted.provenance.warnings.append(
             f"{counted(len(outliers), 'sample')} flagged as outlying (empty, or far from all "
             f"others) and kept out of the clustering: {listed(ids[outliers])}."
         )
@@ -153,13 +153,18 @@ def prepare(dataset: Dataset, study: Study, settings: Preparing) -> Preparation:
 def _fit(material: Material, rows: Ints, settings: Preparing) -> Fitted:
     """Fit the preparation on the samples in `rows`, in that order."""
     require_enough(len(rows))
-    dataset, assay, columns, account = material.dataset, material.assay, material.columns, Account()
+    dataset, assay, columns, provenance = (
+        material.dataset,
+        material.assay,
+        material.columns,
+        Provenance(),
+    )
     samples = dataset.expression.index.to_numpy(dtype=str)[rows]
     all_genes = dataset.expression.columns.to_numpy(dtype=str)[columns]
     values = working_copy(dataset.expression.to_numpy(), rows, columns, settings)
-    cleaned = clean(values, all_genes, material.nuisance.iloc[rows], assay, settings, account)
+    cleaned = clean(values, all_genes, material.nuisance.iloc[rows], assay, settings, provenance)
     values, kept = cleaned.values, columns[cleaned.columns]
-    note_identical(values, samples, account)
+    note_identical(values, samples, provenance)
     genes, about = all_genes[cleaned.columns], dataset.genes.iloc[kept]
     symbols = about["symbol"].to_numpy(dtype=str)
     labels = (genes, symbols, about["description"].to_numpy(dtype=str))
@@ -167,13 +172,13 @@ def _fit(material: Material, rows: Ints, settings: Preparing) -> Fitted:
     data = Scaled(values, np.arange(len(rows)))
     if cleaned.spreads is not None:
         data = replace(data, centre=cleaned.means.mean(), spreads=cleaned.spreads)
-        account.steps.append("Each sample was scaled to the same standard deviation.")
-    eligible = eligible_genes(genes, symbols, material.roles[kept] != "", settings, account)
+        provenance.steps.append("Each sample was scaled to the same standard deviation.")
+    eligible = eligible_genes(genes, symbols, material.roles[kept] != "", settings, provenance)
     classes = None if material.classes is None else material.classes.iloc[rows]
-    chosen = select_genes(data, eligible, classes, assay.scale, settings, account)
+    chosen = select_genes(data, eligible, classes, assay.scale, settings, provenance)
     prepared = data.genes(chosen)
-    normalisation = fit_normalisation(prepared, settings, account)
-    account.facts |= {"n_samples": len(rows), "n_genes": len(chosen)}
+    normalisation = fit_normalisation(prepared, settings, provenance)
+    provenance.facts |= {"n_samples": len(rows), "n_genes": len(chosen)}
     recipe = Recipe(
         scale=assay.scale,
         peaks=np.array([material.peaks[rows].min(), material.peaks[rows].max()]),
@@ -195,7 +200,7 @@ def _fit(material: Material, rows: Ints, settings: Preparing) -> Fitted:
         Matrix(values.astype(np.float32, copy=False), samples, *labels),
         Matrix(normalisation.apply(prepared), samples, *(label[chosen] for label in labels)),
         recipe,
-        account,
+        provenance,
         cleaned.levels,
         cleaned.spreads,
         eligible,
@@ -226,20 +231,22 @@ def _subjects(column: pd.Series) -> Ints:
     return pd.factorize(np.where(codes < 0, -1 - np.arange(len(codes)), codes))[0]
 
 
-def _depths(raw: Floats, tallies: Tallies, assay: Assay) -> Floats | None:
+def _depths(raw: Floats, statistics: SampleStatistics, assay: Assay) -> Floats | None:
     """Library sizes; or, for other data with many zeros or undetected proteins, genes detected."""
     if assay.base:
         sums = np.zeros(len(raw))
-        for rows, columns in tiles(raw, "Counting reads"):
+        for rows, columns in memory_blocks(raw, "Counting reads"):
             block = raw[rows, columns]
             logs = np.where(np.isfinite(block) & ~np.isin(block, assay.codes), block, np.nan)
             sums[rows] += np.nansum(assay.base**logs - assay.pseudocount, axis=1)
         return sums.round()
     if assay.scale == "counts":
-        return tallies.sums
-    looked_for = raw.size if assay.is_proteomics else tallies.counts.sum()
-    is_sparse = tallies.nonzero.sum() < (1 - SPARSE) * looked_for and tallies.lowest.min() >= 0
-    return tallies.nonzero if is_sparse and assay.scale in ("log", "intensity") else None
+        return statistics.sums
+    looked_for = raw.size if assay.is_proteomics else statistics.counts.sum()
+    is_sparse = (
+        statistics.nonzero.sum() < (1 - SPARSE) * looked_for and statistics.lowest.min() >= 0
+    )
+    return statistics.nonzero if is_sparse and assay.scale in ("log", "intensity") else None
 
 
 def _sexes(material: Material, rows: Ints) -> list[str | None]:

@@ -1,11 +1,11 @@
-"""The account of a preparation that the log, the JSON files and the report give."""
+"""The provenance of a preparation that the log, the JSON files and the report give."""
 
 from dataclasses import dataclass, field
 from typing import Any
 
 
 @dataclass
-class Account:
+class Provenance:
     steps: list[str] = field(default_factory=list)  # what was done, in order
     warnings: list[str] = field(default_factory=list)  # what a reader must not miss
     facts: dict[str, Any] = field(default_factory=dict)  # the same, complete, for programs

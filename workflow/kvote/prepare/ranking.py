@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kvote.arrays import Floats, Ints, row_blocks
-from kvote.progress import tracked
+from kvote.progress import with_progress
 
 PARTNERS = 1000  # genes, and as many samples: they give a mean correlation to about 0.01
 DECOMPOSED = 2000  # samples; their products take a few seconds
@@ -34,7 +34,7 @@ class Scaled:
 
     def blocks(self, columns: Ints) -> Iterator[Floats]:
         parts = list(row_blocks(len(columns), len(self.rows), cells=1 << 21))
-        return (self.genes(columns[it]) for it in tracked(parts, "Ranking genes"))
+        return (self.genes(columns[it]) for it in with_progress(parts, "Ranking genes"))
 
     def first(self, count: int) -> "Scaled":
         """In canonical order, the first samples are a random draw."""

@@ -11,7 +11,7 @@ from kvote.prepare.clean import average_repeats
 from kvote.prepare.genes import Normalisation
 from kvote.prepare.nuisance import Terms
 from kvote.prepare.samples import EMPTY
-from kvote.prepare.transform import Transform, sample_levels, sample_spreads
+from kvote.prepare.transform import Transform, sample_offsets, sample_spreads
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Recipe:
         """
         values = self._logged(raw, genes)
         if self.sample_scaling != "none":
-            values -= sample_levels(values, self.means)[:, None]
+            values -= sample_offsets(values, self.means)[:, None]
         if self.lows is not None and self.is_low is not None:
             # A gene that was never looked for is not low, and a failed sample is not all low.
             gaps = np.isnan(values)

@@ -9,8 +9,8 @@ import numpy as np
 from kvote.arrays import Bools, Floats, Ints, row_blocks
 from kvote.errors import InputError
 from kvote.prepare.assay import FEWEST_GENES
-from kvote.prepare.order import tiles
-from kvote.progress import tracked
+from kvote.prepare.order import memory_blocks
+from kvote.progress import with_progress
 from kvote.read.dataset import Dataset
 from kvote.words import listed
 
@@ -54,7 +54,7 @@ def _spellings(value: object) -> tuple[str, ...]:
 
 
 @dataclass(frozen=True)
-class Tallies:
+class SampleStatistics:
     """For each sample, of its values that are finite and no code for missing."""
 
     counts: Floats
@@ -64,10 +64,10 @@ class Tallies:
     highest: Floats
 
     @classmethod
-    def of(cls, raw: Floats, codes: tuple[float, ...] = ()) -> "Tallies":
+    def of(cls, raw: Floats, codes: tuple[float, ...] = ()) -> "SampleStatistics":
         counts, nonzero, sums = np.zeros((3, len(raw)))
         lowest, highest = np.full(len(raw), np.inf), np.full(len(raw), -np.inf)
-        for rows, columns in tiles(raw, "Checking samples"):
+        for rows, columns in memory_blocks(raw, "Checking samples"):
             block = raw[rows, columns]
             is_finite = np.isfinite(block)
             for code in codes:
@@ -86,10 +86,10 @@ class Tallies:
         return np.array([self.lowest.min(), self.highest.max()])
 
 
-def empty_samples(tallies: Tallies, n_genes: int) -> Bools:
+def empty_samples(statistics: SampleStatistics, n_genes: int) -> Bools:
     """Those with far fewer values than the typical sample, or with only zeros."""
-    counts = tallies.counts
-    only_zeros = (tallies.nonzero == 0) & (n_genes >= FEWEST_GENES)
+    counts = statistics.counts
+    only_zeros = (statistics.nonzero == 0) & (n_genes >= FEWEST_GENES)
     return (counts < EMPTY * np.median(counts)) | (counts == 0) | only_zeros
 
 
@@ -124,7 +124,7 @@ def neighbour_distances(values: Floats, others: Floats) -> Floats:
     own, norms = (np.einsum("ij,ij->i", it, it) for it in (values, others))
     nearest = np.empty((len(values), 2))
     blocks = list(row_blocks(len(values), len(others), cells=1 << 22))
-    for rows in tracked(blocks, "Looking for outliers"):
+    for rows in with_progress(blocks, "Looking for outliers"):
         squares = own[rows, None] + norms - 2 * (values[rows] @ others.T)
         squares[squares <= 1e-9 * norms.max()] = np.inf
         nearest[rows] = np.sqrt(np.partition(squares, 1, axis=1)[:, :2])

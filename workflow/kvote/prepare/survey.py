@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from kvote.arrays import Floats, Texts
-from kvote.errors import InputError, blaming
-from kvote.prepare.account import Account
-from kvote.prepare.assay import glimpse, mixed_scales, recognise
+from kvote.errors import InputError, errors_in
+from kvote.prepare.assay import gene_subsample, mixed_scales, recognise
 from kvote.prepare.clean import clean, working_copy
-from kvote.prepare.samples import Tallies
+from kvote.prepare.provenance import Provenance
+from kvote.prepare.samples import SampleStatistics
 from kvote.read.dataset import Dataset
 from kvote.settings.protocol import Preparing
 from kvote.settings.study import Scale
@@ -22,20 +22,20 @@ FEWEST_SAMPLES = 4  # two clusters of two
 def survey(dataset: Dataset, scale: Scale) -> dict[str, Any]:
     """Describe the default cleaning of all the samples, before any protocol's own choices."""
     expression = dataset.expression
-    raw, settings, account = expression.to_numpy(), Preparing.model_construct(), Account()
+    raw, settings, provenance = expression.to_numpy(), Preparing.model_construct(), Provenance()
     samples, genes = (ids.to_numpy(dtype=str) for ids in expression.axes)
     rows, columns = map(np.arange, raw.shape)
-    with blaming(dataset.source["file"]):
+    with errors_in(dataset.source["file"]):
         require_enough(len(raw))
-        some, hint = glimpse(raw, columns), dataset.source.get("assay")
-        assay = recognise(some, Tallies.of(raw).extremes, scale, hint, settings)
+        some, hint = gene_subsample(raw, columns), dataset.source.get("assay")
+        assay = recognise(some, SampleStatistics.of(raw).extremes, scale, hint, settings)
         if scale == "auto" and (mixed := mixed_scales(some, samples)):
-            account.steps.append(f"A run on all of them will stop, because {mixed}")
+            provenance.steps.append(f"A run on all of them will stop, because {mixed}")
         values = working_copy(raw, rows, columns, settings)
-        cleaned = clean(values, genes, pd.DataFrame(), assay, settings, account)
-    note_identical(cleaned.values, samples, account)
-    outcome = {"n_usable_genes": len(cleaned.columns), "steps": account.steps}
-    return dataset.describe() | account.facts | outcome
+        cleaned = clean(values, genes, pd.DataFrame(), assay, settings, provenance)
+    note_identical(cleaned.values, samples, provenance)
+    outcome = {"n_usable_genes": len(cleaned.columns), "steps": provenance.steps}
+    return dataset.describe() | provenance.facts | outcome
 
 
 def require_enough(n_samples: int) -> None:
@@ -46,12 +46,12 @@ def require_enough(n_samples: int) -> None:
         )
 
 
-def note_identical(values: Floats, samples: Texts, account: Account) -> None:
+def note_identical(values: Floats, samples: Texts, provenance: Provenance) -> None:
     groups: dict[int, list[str]] = {}
     for sample, row in zip(samples.tolist(), values, strict=True):
         groups.setdefault(hash(row.astype(np.float32).tobytes()), []).append(sample)
     twins = sorted(sorted(group) for group in groups.values() if len(group) > 1)
-    account.facts["identical_samples"] = twins
+    provenance.facts["identical_samples"] = twins
     if twins:
         names = listed((listed(group, 5).replace(", ", " = ") for group in twins), 3)
-        account.steps.append(f"Identical samples were all kept: {names}.")
+        provenance.steps.append(f"Identical samples were all kept: {names}.")

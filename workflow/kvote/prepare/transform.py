@@ -6,10 +6,10 @@ import numpy as np
 
 from kvote.arrays import Floats, row_blocks
 from kvote.errors import InputError
-from kvote.prepare.account import Account
 from kvote.prepare.assay import FEWEST_GENES, Assay
+from kvote.prepare.provenance import Provenance
 from kvote.prepare.scale import UNLOGGED
-from kvote.progress import tracked
+from kvote.progress import with_progress
 from kvote.settings.protocol import Preparing
 from kvote.words import counted, joined
 
@@ -65,7 +65,7 @@ class Transform:
         cap = np.quantile(self.reference[is_counted], 0.75)
         weights = is_counted / np.maximum(self.reference, cap)
         expected = self.reference * weights
-        for rows in tracked(list(row_blocks(*values.shape)), "Normalising"):
+        for rows in with_progress(list(row_blocks(*values.shape)), "Normalising"):
             block = values[rows]
             gaps = np.isnan(block)
             depth = np.where(gaps, 0, block) @ weights
@@ -73,18 +73,18 @@ class Transform:
 
 
 def transform_values(
-    values: Floats, assay: Assay, settings: Preparing, account: Account
+    values: Floats, assay: Assay, settings: Preparing, provenance: Provenance
 ) -> Transform:
     """Fit the transform, and apply it in place."""
     floor, taken = settings.floor, f"The data were taken as {assay.facts(settings)['assay']}"
     if settings.transform == "none":
-        account.steps.append("Values were used as they are, without a log.")
+        provenance.steps.append("Values were used as they are, without a log.")
         return Transform()
     transform = Transform(factor=assay.factor, base=assay.base, pseudocount=assay.pseudocount)
     transform.restore(values)
     if assay.scale not in UNLOGGED and not assay.base:
         percentages = " in percent, were divided by 100" * (0 < assay.factor < 1)
-        account.steps.append(f"{taken}{percentages}, and {UNTRANSFORMED[assay.scale]}.")
+        provenance.steps.append(f"{taken}{percentages}, and {UNTRANSFORMED[assay.scale]}.")
         return transform
 
     are_counts = assay.scale == "counts" or bool(assay.base)
@@ -104,7 +104,7 @@ def transform_values(
         raise InputError("`floor` and `offset` are both 0, and 0 has no log. Raise one of them.")
     Transform(True, 0, offset).apply(values)
 
-    account.facts |= {"floor": floor, "n_floored": raised, "offset": offset}
+    provenance.facts |= {"floor": floor, "n_floored": raised, "offset": offset}
     depth = "sequencing depth" if are_counts else "overall brightness"
     done = {
         "turned back into counts": assay.base,
@@ -113,7 +113,7 @@ def transform_values(
         f"normalised for {depth}": reference is not None,
         f"logged as log2(x + {offset:g})": True,
     }
-    account.steps.append(f"{taken}, and were {joined([it for it in done if done[it]])}.")
+    provenance.steps.append(f"{taken}, and were {joined([it for it in done if done[it]])}.")
     return replace(transform, log=True, floor=floor, offset=offset, reference=reference)
 
 
@@ -129,7 +129,7 @@ def _reference(values: Floats, floor: float) -> Floats:
     return shares / seen.clip(1) * np.median(np.concatenate(totals))
 
 
-def sample_levels(values: Floats, means: Floats) -> Floats:
+def sample_offsets(values: Floats, means: Floats) -> Floats:
     """How far each sample lies, on average, above the `means` of the genes that it has."""
     levels = np.empty(len(values))
     for rows in row_blocks(*values.shape):

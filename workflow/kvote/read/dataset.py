@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kvote.errors import InputError, blaming, listing, quoted
+from kvote.errors import InputError, errors_in, listing, quoted
 from kvote.files import PathLike, replacing
 from kvote.read.formats.h5ad import anndata_grid
 from kvote.read.genes import gene_frame
@@ -82,7 +82,7 @@ class Dataset:
         """
         if not isinstance(frame, pd.DataFrame):
             raise InputError(f"expected a samples x genes DataFrame, not {type(frame).__name__}.")
-        with blaming("DataFrame"):
+        with errors_in("DataFrame"):
             grid = Grid(_numbers(frame), _as_ids(frame.index), _as_ids(frame.columns))
             grid.corner = str(frame.index.name or "")
             if list(signs := orientation_signs(grid)) == [GENES_IN_ROWS]:
@@ -108,7 +108,7 @@ class Dataset:
         """Build a dataset from an AnnData's `X`, with `obs` and `var` as annotations."""
         if not all(hasattr(adata, part) for part in ("X", "obs", "var", "layers", "raw")):
             raise InputError(f"expected an AnnData, not {type(adata).__name__}.")
-        with blaming("AnnData"):
+        with errors_in("AnnData"):
             check_shape(*adata.shape)
             grid = anndata_grid(
                 adata.X, adata.obs, adata.var, list(adata.layers), adata.raw is not None
@@ -130,7 +130,7 @@ class Dataset:
 
     def column(self, name: str) -> pd.Series:
         """A column of the sample sheet, ignoring case and stray spaces unless one is exact."""
-        with blaming(self.source.get("sheet") or self.source.get("file", "dataset")):
+        with errors_in(self.source.get("sheet") or self.source.get("file", "dataset")):
             if self.samples.columns.empty:
                 raise InputError(
                     f"no sample column is named {quoted(name)}. Give a sample sheet that has it."

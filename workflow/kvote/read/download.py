@@ -14,7 +14,7 @@ from urllib.request import Request, urlopen
 
 from tenacity import retry, retry_if_exception, stop_after_attempt, wait_exponential
 
-from kvote.errors import InputError, blaming, reason
+from kvote.errors import InputError, errors_in, reason
 from kvote.files import PathLike
 from kvote.read.limits import check_limit
 from kvote.read.text import WEB_PAGE, reported
@@ -52,7 +52,7 @@ def local_file(
         raise InputError(f"expected the path of a file, not {type(location).__name__}.")
     if not is_url(location):
         path = Path(os.path.expanduser(location))  # noqa: PTH111 (Path raises on unknown users)
-        with blaming(location):
+        with errors_in(location):
             _verify(path, checksum)
         yield path
         return
@@ -65,7 +65,7 @@ def local_file(
     cache.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=cache) as folder:
         draft = Path(folder, kept.name)
-        with blaming(url):
+        with errors_in(url):
             _download(url, draft)
             _verify(draft, checksum)
         yield draft

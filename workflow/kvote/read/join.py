@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from kvote.errors import InputError, blaming, listing, quoted
+from kvote.errors import InputError, errors_in, listing, quoted
 from kvote.read import vocabulary
 from kvote.read.grid import Column, Sheet, frame_columns
 from kvote.read.names import Matches, counts_rows, find_name, folded, match_ids, match_parts
@@ -87,11 +87,11 @@ def join_sheets(
     while pending:
         keys = {}
         for place, column in pending.items():
-            with blaming(place):
+            with errors_in(place):
                 keys[place] = _choose_key(ids, own | added, sheets[place], column)
         place = max(keys, key=lambda place: keys[place].way if keys[place].matches else 0)
         del pending[place]
-        with blaming(place):
+        with errors_in(place):
             columns = _columns(ids, keys[place], joined)
         frame, notes = sample_frame(columns, ids, keys[place].sheet.separator)
         joined.notes += notes

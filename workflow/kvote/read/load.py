@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from kvote.errors import InputError, blaming
+from kvote.errors import InputError, errors_in
 from kvote.files import PathLike
 from kvote.read.assemble import assemble
 from kvote.read.cells import delimit, is_comment, peek, split
@@ -44,24 +44,24 @@ def read_dataset(
     Raises:
         InputError: with the file, the place and the remedy.
     """
-    with blaming(path):
+    with errors_in(path):
         chosen = Reading.checked(settings)
     with ExitStack() as downloads:  # a sheet is kept only once it has been joined
         sheets: dict[str, Sheet] = {}
         sheet_ids: list[Sequence[str]] = []
         for place in [] if samples is None else as_list(samples):
             file = downloads.enter_context(local_file(place, cache))
-            with blaming(place):
+            with errors_in(place):
                 sheets[str(place)] = read_sheet(file, chosen.sample_worksheet)
         columns = named_in(list(sheets.values()), chosen.sample_column)
         for (place, sheet), column in zip(sheets.items(), columns, strict=True):
-            with blaming(place):
+            with errors_in(place):
                 sheet_ids += [sheet.columns[name] for name in id_columns(sheet, column)]
         dataset = _read_matrix(path, chosen, cache, sheet_ids)
         if sheets:
             dataset.join(sheets, chosen.sample_column)
     if chosen.annotation is not None:
-        with local_file(chosen.annotation, cache) as file, blaming(chosen.annotation):
+        with local_file(chosen.annotation, cache) as file, errors_in(chosen.annotation):
             dataset.notes.append(annotate(dataset.genes, read_sheet(file)))
     return dataset
 
@@ -69,7 +69,7 @@ def read_dataset(
 def _read_matrix(
     path: PathLike, settings: Reading, cache: Path | None, sheet_ids: list[Sequence[str]]
 ) -> Dataset:
-    with local_file(path, cache, settings.checksum) as file, blaming(path):
+    with local_file(path, cache, settings.checksum) as file, errors_in(path):
         name = detect_format(file, settings)
         if (reader := FORMATS[name].read_matrix) is None:
             raise InputError(f"a {name} file holds no expression values. Give it as `samples`.")
@@ -94,7 +94,7 @@ def read_gene_list(path: PathLike) -> list[str]:
     A header such as `gene` or `probe_id` is dropped with any titles above it. An unusual
     header stays in the list, where it matches no gene.
     """
-    with local_file(path) as file, blaming(path):
+    with local_file(path) as file, errors_in(path):
         if detect_format(file, Reading.checked({})) == "xlsx":
             lines, separator = worksheet_lines(choose_worksheet(file, None)[0])
         else:

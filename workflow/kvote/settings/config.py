@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 import yaml
 from pydantic import Field, field_validator, model_validator
 
-from kvote.errors import InputError, blaming, reason
+from kvote.errors import InputError, errors_in, reason
 from kvote.files import PROJECT, WORKFLOW
 from kvote.settings.base import Settings, Text, Unique, as_list, folder_name
 from kvote.settings.protocol import Protocol, ProtocolName
@@ -97,7 +97,7 @@ class Config(Seeded):
         for dataset, entry in self.datasets.items():
             _refuse_case_twins(f"datasets.{dataset}.protocols", entry.protocols)
             for name in entry.protocols:
-                with blaming(f"`datasets.{dataset}.protocols.{name}`"):
+                with errors_in(f"`datasets.{dataset}.protocols.{name}`"):
                     runs[dataset, name] = resolve(name, self.protocols, entry.protocols)
         return runs
 
@@ -114,7 +114,7 @@ class Config(Seeded):
     @model_validator(mode="after")
     def _resolvable(self) -> Self:
         for name in self.protocols:
-            with blaming(f"`protocols.{name}`"):
+            with errors_in(f"`protocols.{name}`"):
                 resolve(name, self.protocols, {})
         _refuse_case_twins("datasets", self.datasets)
         _ = self.runs
@@ -181,7 +181,7 @@ class _Loader(yaml.SafeLoader):
 
 def load_yaml(path: Path) -> Any:
     """The content of a config file, or an `InputError` that says why it has none."""
-    with blaming(path):
+    with errors_in(path):
         try:
             return yaml.load(path.read_text(encoding="utf-8"), _Loader)
         except UnicodeError:
