@@ -17,6 +17,5 @@ dependencies:
   - scipy=1.17
   - pyyaml>=6
   - statsmodels>=0.14.4
-  - tenacity>=9
   - threadpoolctl>=3.1
   - xlsxwriter>=3.2

@@ -99,7 +99,7 @@ def test_utf8_is_always_utf8_wherever_a_block_ends(tmp_path_factory, word, block
 
 
 def test_a_long_read_reports_progress(read, monkeypatch, caplog):
-    monkeypatch.setattr("kvote.read.text._PROGRESS_SECONDS", -1)
+    monkeypatch.setattr("kvote.limits.SECONDS_BETWEEN_MESSAGES", -1)
     with caplog.at_level("INFO", "kvote.progress"):
         read(CLEAN)
     assert "Reading matrix.txt" in caplog.text

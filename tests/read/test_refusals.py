@@ -5,8 +5,8 @@ import gzip
 import pytest
 
 from kvote import InputError, read_dataset
+from kvote.limits import LIMITS
 from kvote.read import text
-from kvote.read.limits import LIMITS
 
 GOOD = "gene|A|B\ng1|1|2\ng2|3|4\n"
 GEO = "!Series_title|x\n!Sample_geo_accession|GSM1\n!series_matrix_table_begin\nID_REF|GSM1\n"

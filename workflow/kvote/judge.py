@@ -13,8 +13,8 @@ from kvote.errors import InputError
 from kvote.geometry.sampling import require_memory_for_pairs
 from kvote.geometry.space import Geometry
 from kvote.indices.scores import CRITERIA, score_partitions
+from kvote.limits import check_limit
 from kvote.prepare.order import canonical_order
-from kvote.read.limits import check_limit
 from kvote.settings.config import checked_seed
 from kvote.settings.protocol import ON_THE_GRAPH, Protocol, refuse_pairings, suits
 

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from kvote.download import local_file
 from kvote.errors import errors_in
 from kvote.files import write_json
 from kvote.flow.job import Job
-from kvote.read.download import local_file
 from kvote.read.formats.h5ad import declared_cells
 from kvote.read.text import forecast_cells
 

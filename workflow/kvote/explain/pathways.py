@@ -8,9 +8,9 @@ from scipy.sparse import csr_array
 from scipy.special import stdtr
 
 from kvote.arrays import Floats, Matrix
+from kvote.download import local_file
 from kvote.errors import InputError, errors_in, listing
 from kvote.explain.associations import false_discovery_rates
-from kvote.read.download import local_file
 from kvote.read.text import read_lines
 
 CORRELATION = 0.01  # between the genes of a set: limma's default, which ranks sets well

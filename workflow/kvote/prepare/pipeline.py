@@ -8,6 +8,7 @@ import pandas as pd
 
 from kvote.arrays import Floats, Ints, Matrix, Texts, row_blocks
 from kvote.errors import InputError
+from kvote.limits import check_limit
 from kvote.prepare.assay import Assay, gene_subsample, mixed_scales, recognise
 from kvote.prepare.clean import Cleaned, clean, working_copy
 from kvote.prepare.genes import eligible_genes, fit_normalisation, ranking_rule, select_genes
@@ -21,7 +22,6 @@ from kvote.prepare.scale import UNLOGGED
 from kvote.prepare.sex import infer_sex, sex_roles
 from kvote.prepare.survey import note_identical, require_enough
 from kvote.read.dataset import Dataset
-from kvote.read.limits import check_limit
 from kvote.settings.protocol import Preparing
 from kvote.settings.study import Study
 from kvote.words import counted, joined, listed

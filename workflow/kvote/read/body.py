@@ -6,9 +6,9 @@ from fnmatch import fnmatchcase
 import numpy as np
 
 from kvote.errors import InputError, listing, quoted
+from kvote.limits import check_limit
 from kvote.read.cells import NO_ROWS, extent, fitted, is_comment, split, split_front
 from kvote.read.grid import Grid
-from kvote.read.limits import check_limit
 from kvote.read.names import folded
 from kvote.read.numbers import NumberParser
 from kvote.read.text import Line

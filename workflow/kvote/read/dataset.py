@@ -11,11 +11,11 @@ import pandas as pd
 
 from kvote.errors import InputError, errors_in, listing, quoted
 from kvote.files import PathLike, replacing
+from kvote.limits import check_shape
 from kvote.read.formats.h5ad import anndata_grid
 from kvote.read.genes import gene_frame
 from kvote.read.grid import Grid, Sheet, frame_columns
 from kvote.read.join import join_sheets
-from kvote.read.limits import check_shape
 from kvote.read.names import find_name, repeated
 from kvote.read.orientation import orientation_signs
 from kvote.read.sheet import sample_frame

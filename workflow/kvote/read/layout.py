@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice, takewhile
 
 from kvote.errors import InputError, listing, quoted
+from kvote.limits import check_limit
 from kvote.read import vocabulary
 from kvote.read.body import named_columns, read_body
 from kvote.read.cells import NO_ROWS, Header, find_header, fitted, peek, split
 from kvote.read.columns import assay_shown, one_measure
 from kvote.read.grid import Grid
-from kvote.read.limits import check_limit
 from kvote.read.long import long_roles, read_long
 from kvote.read.names import counts_rows
 from kvote.read.numbers import MISSING, is_number

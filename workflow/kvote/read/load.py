@@ -7,12 +7,12 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from kvote.download import local_file
 from kvote.errors import InputError, errors_in
 from kvote.files import PathLike
 from kvote.read.assemble import assemble
 from kvote.read.cells import delimit, is_comment, peek, split
 from kvote.read.dataset import Dataset
-from kvote.read.download import local_file
 from kvote.read.formats.registry import FORMATS, detect_format
 from kvote.read.formats.workbook import choose_worksheet, worksheet_lines
 from kvote.read.genes import annotate
@@ -35,7 +35,8 @@ def read_dataset(
     """Read an expression matrix, and join sample sheets to it by id.
 
     Args:
-        path: the matrix. Any file may be given as an address, which is downloaded once.
+        path: the matrix. Any file may be given as an address. The matrix is downloaded once;
+            the other files are checked for changes at each call.
         samples: a sample sheet, or a list of them.
         cache: the folder in which downloads are kept; by default $XDG_CACHE_HOME/kvote.
         **settings: the fields of `kvote.settings.reading.Reading`. Those that describe a
@@ -69,7 +70,7 @@ def read_dataset(
 def _read_matrix(
     path: PathLike, settings: Reading, cache: Path | None, sheet_ids: list[Sequence[str]]
 ) -> Dataset:
-    with local_file(path, cache, settings.checksum) as file, errors_in(path):
+    with local_file(path, cache, settings.checksum, refresh=False) as file, errors_in(path):
         name = detect_format(file, settings)
         if (reader := FORMATS[name].read_matrix) is None:
             raise InputError(f"a {name} file holds no expression values. Give it as `samples`.")

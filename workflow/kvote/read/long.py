@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from kvote.errors import InputError, listing, quoted
+from kvote.limits import check_limit
 from kvote.read import vocabulary
 from kvote.read.body import read_body
 from kvote.read.cells import HEAD_LINES, Header
 from kvote.read.columns import MEASURES, measure_rank
 from kvote.read.grid import Grid
-from kvote.read.limits import check_limit
 from kvote.read.names import counts_rows
 from kvote.read.vocabulary import is_a
 from kvote.settings.reading import GENES_IN_ROWS, Reading

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from kvote.errors import InputError, quoted
+from kvote.limits import LIMITS
 from kvote.read import vocabulary
 from kvote.read.grid import Grid
-from kvote.read.limits import LIMITS
 from kvote.read.names import rough_keys
 from kvote.read.vocabulary import is_a
 from kvote.settings.reading import GENES_IN_ROWS, SAMPLES_IN_ROWS

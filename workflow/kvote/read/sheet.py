@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from kvote.errors import InputError, quoted
+from kvote.limits import check_limit
 from kvote.read.cells import NO_ROWS, extent, find_header, is_comment, split, wrong_width
 from kvote.read.grid import Column, Sheet
-from kvote.read.limits import check_limit
 from kvote.read.names import tidied
 from kvote.read.numbers import WIDE_SIGNS, decimal_mark, is_number, shown_mark, with_point
 from kvote.read.text import Line

@@ -6,7 +6,6 @@ import gzip
 import io
 import lzma
 import re
-import time
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -19,17 +18,13 @@ from bs4.dammit import UnicodeDammit
 
 from kvote.errors import InputError, listing, reason
 from kvote.files import PathLike
-from kvote.progress import logger
-from kvote.read.limits import check_limit
+from kvote.limits import BLOCK_BYTES, check_limit, read_blocks
 
 Line = tuple[int, str]
 """A line's number in the file, from 1, and its text."""
 
-WEB_PAGE = rb"(?i)\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|body)"
 _ENCODINGS = ["utf-8", "windows-1252"]  # tried strictly in turn, unless there is a byte-order mark
 _NOT_ASCII = bytes(range(128, 256))
-_BLOCK_BYTES = 2**20
-_PROGRESS_SECONDS = 10
 _FORECAST_BYTES = 2**26
 _FORECAST_MARGIN = 1.2
 _NOT_TEXT = "Save it as UTF-8 text, or set `format`."
@@ -83,16 +78,14 @@ def first_bytes(path: Path) -> bytes:
 def forecast_cells(path: Path) -> int:
     """About how many values a table holds, from the separators in its first blocks."""
     with _opened(path) as (file, raw):
-        start = file.read(8 * _BLOCK_BYTES)
+        start = file.read(8 * BLOCK_BYTES)
         return sum(map(start.count, b"\t,; ")) * path.stat().st_size // max(1, raw.tell())
 
 
 def unpack(path: Path, destination: IO[bytes], limit: str) -> None:
     """Copy a file's unpacked bytes, up to the named limit."""
     with _opened(path) as (file, _):
-        for block in reported(file, f"Unpacking {path.name}"):
-            destination.write(block)
-            check_limit(limit, destination.tell())
+        destination.writelines(read_blocks(file, f"Unpacking {path.name}", limit))
     destination.seek(0)
 
 
@@ -104,7 +97,7 @@ def read_lines(path: PathLike, encoding: str | None = None) -> Iterator[Line]:
     path = Path(path)
     with _opened(path) as (file, raw):
         try:
-            texts = _decoded(reported(file, f"Reading {path.name}"), encoding)
+            texts = _decoded(read_blocks(file, f"Reading {path.name}"), encoding)
             yield from _lines(texts, lambda: raw.tell() / path.stat().st_size)
         except (UnicodeError, LookupError, TypeError):
             raise InputError(
@@ -113,22 +106,11 @@ def read_lines(path: PathLike, encoding: str | None = None) -> Iterator[Line]:
             ) from None
 
 
-def reported(file: IO[bytes], label: str) -> Iterator[bytes]:
-    """Yield a file's blocks, and say now and then how far it has been read."""
-    last, size = time.monotonic(), 0
-    while block := file.read(_BLOCK_BYTES):
-        size += len(block)
-        if time.monotonic() - last > _PROGRESS_SECONDS:
-            logger.info("%s: %d MB so far", label, size // 10**6)
-            last = time.monotonic()
-        yield block
-
-
 def _decoded(blocks: Iterator[bytes], encoding: str | None) -> Iterator[str]:
     """ASCII shows no encoding, so the first block with anything else decides."""
     for block in blocks:
         if encoding or not block.isascii():
-            whole = block.rstrip(_NOT_ASCII) if len(block) == _BLOCK_BYTES else block
+            whole = block.rstrip(_NOT_ASCII) if len(block) == BLOCK_BYTES else block
             encoding = encoding or UnicodeDammit(whole, user_encodings=_ENCODINGS).original_encoding
             yield from codecs.iterdecode(chain([block], blocks), encoding or "utf-8")
         else:
@@ -144,7 +126,6 @@ def _lines(texts: Iterator[str], share_read: Callable[[], float]) -> Iterator[Li
         size += len(text)
         check_limit("characters in a line", max(map(len, [rest, *lines])))
         check_limit("lines", count + len(lines))
-        check_limit("bytes", size)
         if size > forecast_at and lines:  # refuse early what is on course to be far too large
             forecast_at += _FORECAST_BYTES
             growth = 1 / (share_read() * _FORECAST_MARGIN)

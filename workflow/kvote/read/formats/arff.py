@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from kvote.errors import InputError
+from kvote.limits import check_limit
 from kvote.read import vocabulary
 from kvote.read.body import read_body
 from kvote.read.cells import joined
 from kvote.read.grid import Grid
-from kvote.read.limits import check_limit
 from kvote.read.text import Line, read_lines
 from kvote.settings.reading import SAMPLES_IN_ROWS, Reading
 

@@ -5,10 +5,10 @@ from itertools import chain, islice
 from pathlib import Path
 
 from kvote.errors import InputError, listing
+from kvote.limits import check_limit, check_shape
 from kvote.read.body import check_declared, read_body
 from kvote.read.cells import delimit, extent, fitted, split
 from kvote.read.grid import Grid, Sheet
-from kvote.read.limits import check_limit, check_shape
 from kvote.read.names import folded
 from kvote.read.text import read_lines
 from kvote.settings.reading import GENES_IN_ROWS, Reading

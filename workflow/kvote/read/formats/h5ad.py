@@ -15,8 +15,8 @@ import numpy as np
 import pandas as pd
 
 from kvote.errors import InputError, listing
+from kvote.limits import check_shape
 from kvote.read.grid import Grid, frame_columns
-from kvote.read.limits import check_shape
 from kvote.read.text import refusing, unpack
 from kvote.settings.reading import SAMPLES_IN_ROWS, Reading
 

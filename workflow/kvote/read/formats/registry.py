@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from kvote.download import WEB_PAGE
 from kvote.errors import InputError, reason
+from kvote.limits import check_limit
 from kvote.read.cells import delimit
 from kvote.read.formats import arff, genepattern, geo, h5ad, workbook
 from kvote.read.grid import Grid, Sheet
 from kvote.read.layout import read_grid
-from kvote.read.limits import check_limit
 from kvote.read.sheet import read_text_table
-from kvote.read.text import WEB_PAGE, first_bytes, read_lines
+from kvote.read.text import first_bytes, read_lines
 from kvote.settings.reading import FormatName, Reading
 
 _OPENING_LINES = 200

@@ -14,10 +14,10 @@ from pathlib import Path
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from kvote.errors import InputError, listing, quoted
+from kvote.limits import check_limit
 from kvote.read.cells import delimit, joined
 from kvote.read.grid import Grid, Sheet
 from kvote.read.layout import read_grid
-from kvote.read.limits import check_limit
 from kvote.read.names import find_name
 from kvote.read.numbers import is_number
 from kvote.read.sheet import read_text_table

@@ -1,7 +1,13 @@
 """How large an input may be. Every limit lies above real use."""
 
-from kvote.errors import InputError
+import time
+from collections.abc import Iterator
+from typing import IO
 
+from kvote.errors import InputError
+from kvote.progress import SECONDS_BETWEEN_MESSAGES, logger
+
+BLOCK_BYTES = 2**20
 LIMITS = {
     "samples": 100_000,
     "samples to cluster": 30_000,
@@ -27,3 +33,14 @@ def check_shape(n_samples: int, n_genes: int) -> None:
     check_limit("samples", n_samples)
     check_limit("genes", n_genes)
     check_limit("cells", n_samples * n_genes)
+
+
+def read_blocks(file: IO[bytes], label: str, limit: str = "bytes") -> Iterator[bytes]:
+    """Yield a file's blocks up to the named limit, and log the progress now and then."""
+    last, size = time.monotonic(), 0
+    while block := file.read(BLOCK_BYTES):
+        check_limit(limit, size := size + len(block))
+        if time.monotonic() - last > SECONDS_BETWEEN_MESSAGES:
+            logger.info("%s: %d MB so far", label, size // 10**6)
+            last = time.monotonic()
+        yield block
