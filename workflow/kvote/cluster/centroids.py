@@ -1,6 +1,5 @@
 """Algorithms built on centroids: k-means and its kin, spectral clustering and the SOM."""
 
-import kmedoids
 import numpy as np
 from minisom import MiniSom
 from scipy.cluster import vq
@@ -49,6 +48,8 @@ def skmeans(geometry: Geometry, k: int, rng: np.random.Generator, settings: Clus
 
 def pam(geometry: Geometry, k: int, rng: np.random.Generator, settings: Clustering) -> Ints:
     """Partitioning around medoids: PAM's BUILD start, then FasterPAM's swaps."""
+    import kmedoids  # under the GPL, so it is loaded only when PAM is asked for
+
     size = min(geometry.n_samples, max(k, BUILT_AT_ONCE))
     # BUILD adds one medoid at a time, so a longer start serves every smaller k.
     built = geometry.once(

@@ -110,9 +110,8 @@ class Dataset:
             raise InputError(f"expected an AnnData, not {type(adata).__name__}.")
         with errors_in("AnnData"):
             check_shape(*adata.shape)
-            grid = anndata_grid(
-                adata.X, adata.obs, adata.var, list(adata.layers), adata.raw is not None
-            )
+            layers = [name for name in adata.layers if name is not None]  # None is X itself
+            grid = anndata_grid(adata.X, adata.obs, adata.var, layers, adata.raw is not None)
             dataset = cls.from_grid(grid)
         dataset.source |= {"file": "AnnData", "format": "AnnData"}
         return dataset
