@@ -94,7 +94,10 @@ def test_accents_may_first_appear_late(write, encoding):
 def test_utf8_is_always_utf8_wherever_a_block_ends(tmp_path_factory, word, block):
     path = tmp_path_factory.getbasetemp() / "words.txt"
     path.write_bytes(f"first\r\n\r\nIFN-{word}\r\nlast".encode())
-    with mock.patch("kvote.read.text._BLOCK_BYTES", block):
+    with (
+        mock.patch("kvote.limits.BLOCK_BYTES", block),
+        mock.patch("kvote.read.text.BLOCK_BYTES", block),
+    ):
         assert list(read_lines(path)) == [(1, "first"), (3, f"IFN-{word}"), (4, "last")]
 
 

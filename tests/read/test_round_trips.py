@@ -161,7 +161,7 @@ def test_damage_raises_only_input_error(folder, name):
 
 
 def test_damage_that_hangs_hdf5_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("kvote.read.formats.h5ad._TRIAL_CPU_SECONDS", 0.5)
+    monkeypatch.setattr("kvote.read.formats.h5ad._PROBE_CPU_SECONDS", 0.5)
     path = tmp_path / "m.h5ad"
     write_h5ad(EXAMPLE, path)
     content = path.read_bytes()

@@ -1,4 +1,4 @@
-"""Algorithms built on centroids: k-means and its kin, spectral clustering and the SOM."""
+"""Algorithms built on centroids: k-means and its variants, spectral clustering and the SOM."""
 
 import numpy as np
 from minisom import MiniSom
@@ -11,10 +11,10 @@ from kvote.geometry.distances import directions
 from kvote.geometry.space import Geometry
 from kvote.settings.protocol import Clustering, MetricName
 
-PASSES = 10  # of the SOM over the samples
-FEWEST_STEPS = 400
-BUILT_AT_ONCE = 10  # the usual largest k
-MOST_FOR_A_MEDOID = 2000  # samples; the first in canonical order are a fair subset
+SOM_EPOCHS = 10
+SOM_MIN_STEPS = 400
+PAM_BUILD_SIZE = 10  # BUILD runs once for every k up to this
+MAX_MEDOID_SAMPLES = 2000  # the first samples in canonical order are an unbiased subset
 
 
 def kmeans(geometry: Geometry, k: int, rng: np.random.Generator, settings: Clustering) -> Ints:
@@ -27,7 +27,7 @@ def kmeans(geometry: Geometry, k: int, rng: np.random.Generator, settings: Clust
     if settings.kmeans_components != "all":
         points = np.ascontiguousarray(points[:, : settings.kmeans_components])
     for _ in range(settings.kmeans_starts):
-        start = _start(geometry.square, k, rng, settings)
+        start = _initial_centres(geometry.square, k, rng, settings)
         labels, distances, found = _lloyd(points, points[start])
         fits.append((-found, distances @ distances, labels))  # losing a cluster is a last resort
     return min(fits, key=lambda fit: fit[:2])[2]
@@ -38,7 +38,7 @@ def skmeans(geometry: Geometry, k: int, rng: np.random.Generator, settings: Clus
     points, fits = geometry.directions, []
     chords = geometry.once("chords", lambda: np.sqrt((2 - 2 * points @ points.T).clip(0)))
     for _ in range(settings.kmeans_starts):
-        means, best = points[_start(chords, k, rng, settings)], -np.inf
+        means, best = points[_initial_centres(chords, k, rng, settings)], -np.inf
         while (fit := (cosines := points @ means.T).max(axis=1).sum()) > best + 1e-12:
             best, labels = fit, cosines.argmax(axis=1)
             means = directions(group_means(points, labels))
@@ -50,7 +50,7 @@ def pam(geometry: Geometry, k: int, rng: np.random.Generator, settings: Clusteri
     """Partitioning around medoids: PAM's BUILD start, then FasterPAM's swaps."""
     import kmedoids  # under the GPL, so it is loaded only when PAM is asked for
 
-    size = min(geometry.n_samples, max(k, BUILT_AT_ONCE))
+    size = min(geometry.n_samples, max(k, PAM_BUILD_SIZE))
     # BUILD adds one medoid at a time, so a longer start serves every smaller k.
     built = geometry.once(
         ("build", size), lambda: kmedoids.pam_build(geometry.square, size).medoids
@@ -61,7 +61,7 @@ def pam(geometry: Geometry, k: int, rng: np.random.Generator, settings: Clusteri
 def centres(values: Floats, labels: Ints, metric: MetricName) -> Prototypes:
     """The point that is closest, by the metric, to all the samples of each cluster."""
     if metric == "manhattan":
-        medians = [np.median(values[labels == it], axis=0) for it in np.unique(labels)]
+        medians = [np.median(values[labels == label], axis=0) for label in np.unique(labels)]
         return Prototypes(metric, np.array(medians))
     points = values if metric == "euclidean" else directions(values, metric)
     return Prototypes(metric, group_means(points, labels))
@@ -69,8 +69,8 @@ def centres(values: Floats, labels: Ints, metric: MetricName) -> Prototypes:
 
 def medoids(values: Floats, labels: Ints, metric: MetricName) -> Prototypes:
     """The sample of each cluster that is closest to the others."""
-    clusters = (values[labels == it][:MOST_FOR_A_MEDOID] for it in np.unique(labels))
-    rows = [it[Geometry(it, metric).square.sum(axis=1).argmin()] for it in clusters]
+    clusters = (values[labels == label][:MAX_MEDOID_SAMPLES] for label in np.unique(labels))
+    rows = [members[Geometry(members, metric).square.sum(axis=1).argmin()] for members in clusters]
     return Prototypes(metric, np.array(rows))
 
 
@@ -88,23 +88,25 @@ def _lloyd(points: Floats, centroids: Floats) -> tuple[Ints, Floats, int]:
     return labels, distances, len(centroids)
 
 
-def _start(square: Floats, k: int, rng: np.random.Generator, settings: Clustering) -> Ints:
+def _initial_centres(
+    square: Floats, k: int, rng: np.random.Generator, settings: Clustering
+) -> Ints:
     """Random samples, or ones that greedy k-means++ (Arthur and Vassilvitskii 2007) spreads out."""
     if settings.kmeans_seeding == "random":
         return rng.choice(len(square), k, replace=False)
     chosen = np.full(k, rng.integers(len(square)))
     nearest = square[chosen[0]] ** 2
-    for place, draws in enumerate(rng.random((k - 1, 4 + int(2 * np.log(k)))), 1):
+    for step, draws in enumerate(rng.random((k - 1, 4 + int(2 * np.log(k)))), 1):
         weight = nearest.cumsum()
         candidates = weight.searchsorted(draws * weight[-1])
         after = np.minimum(square[candidates] ** 2, nearest)
         best = after.sum(axis=1).argmin()
-        chosen[place], nearest = candidates[best], after[best]
+        chosen[step], nearest = candidates[best], after[best]
     return chosen
 
 
 def spectral(geometry: Geometry, k: int, rng: np.random.Generator, settings: Clustering) -> Ints:
-    """With Euclidean distance, k-means steps on the samples finish the job.
+    """With Euclidean distance, k-means steps on the samples refine the result.
 
     They move the samples that the graph left between clusters, and make each cluster the cell of
     its centroid, which is how new samples are assigned.
@@ -138,6 +140,6 @@ def som(geometry: Geometry, k: int, rng: np.random.Generator, settings: Clusteri
         random_seed=int(rng.integers(2**32)),
     )
     nodes = grid.get_weights()[0]
-    nodes[:] = points[_start(geometry.square, k, rng, settings)]
-    grid.train(points, max(FEWEST_STEPS, PASSES * n), random_order=True)
+    nodes[:] = points[_initial_centres(geometry.square, k, rng, settings)]
+    grid.train(points, max(SOM_MIN_STEPS, SOM_EPOCHS * n), random_order=True)
     return np.array([grid.winner(point)[1] for point in points])

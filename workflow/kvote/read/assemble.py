@@ -5,9 +5,8 @@ from itertools import compress
 
 from kvote.errors import listing
 from kvote.read import vocabulary
-from kvote.read.columns import strays
+from kvote.read.columns import numeric_annotations
 from kvote.read.dataset import Dataset
-from kvote.read.genes import date_notes
 from kvote.read.grid import Grid
 from kvote.read.orientation import orient
 from kvote.settings.reading import GENES_IN_ROWS, Reading
@@ -20,7 +19,7 @@ def assemble(grid: Grid, settings: Reading, sheet_columns: Sequence[Sequence[str
     decoys = _drop_rows(grid, _decoys(grid)) if orientation == GENES_IN_ROWS else []
     if grid.header:
         listed = {cell for cells in sheet_columns[:1] for cell in cells}  # so they are samples
-        found = strays(grid, of_genes=orientation != GENES_IN_ROWS)
+        found = numeric_annotations(grid, of_genes=orientation != GENES_IN_ROWS)
         if found := {at for at in found if grid.column_ids[at] not in listed}:
             grid.set_aside(found)
     dataset = Dataset.from_grid(grid, orientation)
@@ -45,20 +44,24 @@ def assemble(grid: Grid, settings: Reading, sheet_columns: Sequence[Sequence[str
         ("Rows set aside as decoys or contaminants", decoys),
     ):
         notes += [f"{what}: {listing(dict.fromkeys(names), 12)}."] if names else []
-    notes += date_notes(list(dataset.genes.index))
+    if dates := dict.fromkeys(filter(vocabulary.DATE_LIKE.fullmatch, dataset.genes.index)):
+        notes.append(
+            f"Some gene ids look like dates: {listing(dates)}. A spreadsheet has probably changed "
+            "symbols such as MARCH1 and MARC1, so different genes may share one id."
+        )
     return dataset
 
 
 def _decoys(grid: Grid) -> Sequence[object]:
-    """For each row, whether a proteomics search marked it as no real finding."""
+    """For each row, whether a proteomics search marked it as a decoy or contaminant."""
     flags = [
         cells for name, cells in grid.about_rows if vocabulary.is_a(vocabulary.DECOY_FLAG, name)
     ]
     if not flags and not grid.unread:  # not a search's own output: its rows have been chosen
         return []
     return [
-        "+" in marks or vocabulary.DECOY_ID.match(each)
-        for each, *marks in zip(grid.row_ids, *flags, strict=True)
+        "+" in marks or vocabulary.DECOY_ID.match(row_id)
+        for row_id, *marks in zip(grid.row_ids, *flags, strict=True)
     ]
 
 
@@ -66,5 +69,5 @@ def _drop_rows(grid: Grid, unwanted: Sequence[object]) -> list[str]:
     """Remove rows, and return their ids."""
     dropped = list(compress(grid.row_ids, unwanted))
     if dropped:
-        grid.keep_rows([not each for each in unwanted])
+        grid.keep_rows([not drop for drop in unwanted])
     return dropped

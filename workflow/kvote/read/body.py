@@ -41,12 +41,11 @@ def read_body(
             "expression matrix, or set `separator`."
         )
     rows = _rows(lines, separator, len(names), textual, numeric)
-    values, texts = _gather(rows, names, numeric, NumberParser(settings.decimal, separator))
+    values, texts = _parse_rows(rows, names, numeric, NumberParser(settings.decimal, separator))
     cells = {at: [row[n] for row in texts] for n, at in enumerate(textual)}
-    numbered = id_column is None
     return Grid(
         values,
-        row_ids=[str(n + 1) for n in range(len(texts))] if numbered else cells[id_column or 0],
+        row_ids=[str(n + 1) for n in range(len(texts))] if id_column is None else cells[id_column],
         column_ids=[names[at] for at in numeric],
         about_rows=[
             (names[at], cells[at]) for at in cells if at in aside and (names[at] or any(cells[at]))
@@ -102,7 +101,7 @@ def _rows(
         yield line[0], [cells[at] for at in textual], "\n".join([cells[at] for at in numeric])
 
 
-def _gather(
+def _parse_rows(
     rows: Iterator[tuple[int, list[str], str]],
     names: list[str],
     numeric: list[int],

@@ -15,7 +15,7 @@ from kvote.read.vocabulary import ANY_ID, is_a
 NO_ROWS = "there are no rows below the header. Check that the file is whole."
 HEAD_LINES = 300
 _HEAD_CHARACTERS = 500_000
-_FEWEST_HEAD_LINES = 12
+_MIN_HEAD_LINES = 12
 
 
 def peek(lines: Iterator[Line]) -> tuple[list[Line], Iterator[Line]]:
@@ -26,7 +26,7 @@ def peek(lines: Iterator[Line]) -> tuple[list[Line], Iterator[Line]]:
         head.append(line)
         if not is_comment(line[1]):
             size, count = size + len(line[1]), count + 1
-        if count >= HEAD_LINES or (size > _HEAD_CHARACTERS and count >= _FEWEST_HEAD_LINES):
+        if count >= HEAD_LINES or (size > _HEAD_CHARACTERS and count >= _MIN_HEAD_LINES):
             break
         if size > 100 * _HEAD_CHARACTERS or len(head) > 10 * HEAD_LINES:
             break

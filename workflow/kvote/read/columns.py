@@ -10,7 +10,7 @@ import pandas as pd
 
 from kvote.read import vocabulary
 from kvote.read.grid import Grid
-from kvote.read.names import runs, tokens
+from kvote.read.names import ngrams, tokens
 from kvote.read.numbers import MISSING
 from kvote.read.vocabulary import is_a
 
@@ -42,9 +42,9 @@ _PROTEOMICS = re.compile(
 )
 _SPECTRA_FILE = re.compile(r".*\.(mzml|wiff)|.*[/\\].*\.(raw|d)", re.IGNORECASE)
 _AVERAGE = re.compile(r"(?<![a-z])(mean|avg|average|median)(?![a-z])", re.IGNORECASE)
-_MOST_COLUMNS_OF_ONE_SAMPLE = 12
-_MOST_STRAYS = 30
-_NAMES_JUDGED = _ROWS_JUDGED = 2000
+_MAX_COLUMNS_OF_ONE_SAMPLE = 12
+_MAX_ANNOTATIONS = 30
+_NAMES_INSPECTED = _ROWS_INSPECTED = 2000
 _NEIGHBOURS = 30
 
 Words = tuple[str, ...]
@@ -58,12 +58,12 @@ def _spaced(name: str) -> str:
 def measure_rank(name: str) -> int | None:
     """The place in `MEASURES` of a header that is just a measure, such as `TPM`."""
     text = _spaced(name)
-    return next((at for at, each in enumerate(MEASURES) if re.fullmatch(each, text)), None)
+    return next((at for at, pattern in enumerate(MEASURES) if re.fullmatch(pattern, text)), None)
 
 
 def assay_shown(names: Sequence[str], read: Sequence[str]) -> str | None:
     """The assay whose tools write these headers, of which `read` are those of the values."""
-    texts = [_spaced(name) for name in read[:_NAMES_JUDGED]]
+    texts = [_spaced(name) for name in read[:_NAMES_INSPECTED]]
     for pattern, assay in MEASURES.items():
         # CT could also mean "control", unless it is on every column.
         if assay and all(re.search(rf"^({pattern})\b|\b({pattern})$", text) for text in texts):
@@ -74,10 +74,10 @@ def assay_shown(names: Sequence[str], read: Sequence[str]) -> str | None:
 
 def one_measure(names: dict[int, str], columns: Sequence[Sequence[str]]) -> set[int] | None:
     """Where each sample has several columns, the positions of the best measure's."""
-    judged = list(names.values())[:: 1 + len(names) // _NAMES_JUDGED]
-    if sum(_MEASURE.search(_spaced(name)) is not None for name in judged) * 20 < len(judged):
+    inspected = list(names.values())[:: 1 + len(names) // _NAMES_INSPECTED]
+    if sum(_MEASURE.search(_spaced(name)) is not None for name in inspected) * 20 < len(inspected):
         return None
-    if len(names) <= _MOST_COLUMNS_OF_ONE_SAMPLE and not re.search(r"\d", "".join(judged)):
+    if len(names) <= _MAX_COLUMNS_OF_ONE_SAMPLE and not re.search(r"\d", "".join(inspected)):
         ranks = {rank: at for at, name in names.items() if (rank := measure_rank(name)) is not None}
         if len(ranks) > 1:
             return {ranks[min(ranks)]}
@@ -113,7 +113,7 @@ def _measured_again(samples: set[Words], others: list[str], labelled: bool) -> b
     beside: Counter[str] = Counter()
     lengths = set(map(len, samples))
     for words in (tuple(text.split()) for text in others):
-        for sample in {run for length in lengths for run in runs(words, length)} & samples:
+        for sample in {run for length in lengths for run in ngrams(words, length)} & samples:
             label = " ".join(word for word in words if word not in sample)
             # In front, two letters more likely name a group: CT_1 and SD_1.
             beside[label if len(label) > 2 or label != words[0] else "group"] += 1
@@ -124,36 +124,38 @@ def _measured_again(samples: set[Words], others: list[str], labelled: bool) -> b
     )
 
 
-def strays(grid: Grid, of_genes: bool) -> set[int]:
-    """The columns that are unlike their neighbours, which are genes or else samples.
+def numeric_annotations(grid: Grid, of_genes: bool) -> set[int]:
+    """Find numeric columns that are annotations, among genes if `of_genes` or else samples.
 
-    Counters are known by their values. Another stray lies at an end of the table, has no number
-    in its name, and differs in its values; or its name alone is unlike all the others.
+    Row counters are recognised by their values. Other annotations lie at an end of the table, have
+    no digit in their name and differ in their values, or have a name unlike all the others.
     """
     names = grid.column_ids
     found = _counters(grid) | (_unlike_genes(names) if of_genes else _averages(names))
-    values = grid.values[:: 1 + len(grid.values) // _ROWS_JUDGED]
+    values = grid.values[:: 1 + len(grid.values) // _ROWS_INSPECTED]
     spread = set(np.linspace(0, len(names) - 1, _NEIGHBOURS).astype(int).tolist())
     if of_genes:
         lower = [at for at, name in enumerate(names) if name.isalpha() and name.islower()]
         rest = values[:, sorted(spread)]
-        found |= {at for at in lower[:_MOST_STRAYS] if _differs(values[:, at], rest, True, False)}
+        found |= {
+            at for at in lower[:_MAX_ANNOTATIONS] if _differs(values[:, at], rest, True, False)
+        }
     for step in (1, -1):
         inward = (at for at in range(len(names))[::step] if at not in found)
-        edge = list(takewhile(lambda at: _is_word(names[at]), inward))
-        for at in edge[: min(len(names) // 2, _MOST_STRAYS)]:
+        edge = list(takewhile(lambda at: _has_no_digit(names[at]), inward))
+        for at in edge[: min(len(names) // 2, _MAX_ANNOTATIONS)]:
             others = sorted(spread - found - {at})
-            numbered = sum(_is_word(names[other]) for other in others) * 2 < len(others)
+            numbered = sum(_has_no_digit(names[other]) for other in others) * 2 < len(others)
             if _differs(values[:, at], values[:, others], of_genes, numbered):
                 found.add(at)
         if of_genes:
             known = {name for name, _ in grid.about_rows} | {names[at] for at in found}
-            outer = _beyond(grid.header[1:][::step], known)
+            outer = _outer_columns(grid.header[1:][::step], known)
             found |= {at for at in edge if names[at] in outer and not names[at].isupper()}
     return found if len(found) < len(names) else set()
 
 
-def _is_word(name: str) -> bool:
+def _has_no_digit(name: str) -> bool:
     return re.search(r"\d", name) is None
 
 
@@ -182,38 +184,41 @@ def _unlike_genes(names: list[str]) -> set[int]:
         for at, name in enumerate(names)
         if not name.isupper() and not vocabulary.GENE_LIKE.match(name)
     }
-    words = {at for at in odd if names[at].islower() or _is_word(names[at])}
+    words = {at for at in odd if names[at].islower() or _has_no_digit(names[at])}
     found = {at for at in words if is_a(vocabulary.SAMPLE_PROPERTY, names[at])}
-    if len(words) <= _MOST_STRAYS and len(words) * 4 <= len(names) > len(odd - words) * 10:
+    if len(words) <= _MAX_ANNOTATIONS and len(words) * 4 <= len(names) > len(odd - words) * 10:
         for step in (1, -1):  # PSA or BMI may stand among them
             end = takewhile(
-                lambda at: at in words or _is_word(names[at]), range(len(names))[::step]
+                lambda at: at in words or _has_no_digit(names[at]), range(len(names))[::step]
             )
             found |= words.intersection(end)
     return found
 
 
-def _beyond(header: list[str], annotations: set[str]) -> list[str]:
-    """The few columns that annotations part from the genes, as `sex` does `weight, sex, Actb`."""
-    end = list(takewhile(lambda name: name in annotations or _is_word(name), header))
+def _outer_columns(header: list[str], annotations: set[str]) -> list[str]:
+    """Columns separated from the genes by annotations, such as `weight` in `weight, sex, Actb`."""
+    end = list(takewhile(lambda name: name in annotations or _has_no_digit(name), header))
     last = max((at for at, name in enumerate(end) if name in annotations), default=0)
     return end[:last] if last * 3 < len(header) else []
 
 
 def _differs(column: np.ndarray, others: np.ndarray, of_genes: bool, numbered: bool) -> bool:
-    """Whether two of three signs hold, or one very clearly. Less will do among `numbered` names.
+    """Whether a column's values are unlike those of the other columns.
 
-    The signs are whole numbers among fractions, another range, and no relation to columns that
-    agree with each other. Genes differ in range and course, so among them the first decides.
+    The criteria are integers among fractions, a different distribution, and no correlation with
+    columns that correlate with each other. Two must hold, or one strongly; less is needed if the
+    other names are `numbered`. Genes differ in any case, so among them only the first counts.
     """
-    own, rest = (np.sort(each[np.isfinite(each) & (each != 0)]) for each in (column, others))
+    own, rest = (
+        np.sort(values[np.isfinite(values) & (values != 0)]) for values in (column, others)
+    )
     if len(column) < 10 or others.shape[1] < 3 or len(own) < 3 or not len(rest):
         return False
     whole = not (own % 1).any() and np.mean(rest % 1 != 0) > 0.8
     if of_genes:
         return bool(whole)
     points = np.concatenate([own, rest])
-    shares = [np.searchsorted(each, points, "right") / len(each) for each in (own, rest)]
+    shares = [np.searchsorted(values, points, "right") / len(values) for values in (own, rest)]
     distance = np.abs(shares[0] - shares[1]).max()  # Kolmogorov-Smirnov: 1 if they do not overlap
     ranks = pd.DataFrame(np.column_stack([column, others])).corr("spearman").to_numpy()
     between = np.nan_to_num(ranks[1:, 1:][np.triu_indices(others.shape[1], 1)])

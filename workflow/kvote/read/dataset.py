@@ -50,12 +50,12 @@ class Dataset:
     def from_grid(cls, grid: Grid, orientation: str = SAMPLES_IN_ROWS) -> "Dataset":
         """Check the ids and wrap the values, without copying them."""
         sides = [(grid.row_ids, grid.about_rows), (grid.column_ids, grid.about_columns)]
-        turned = orientation != SAMPLES_IN_ROWS
-        (sample_ids, about_samples), (gene_ids, about_genes) = sides[::-1] if turned else sides
+        transposed = orientation != SAMPLES_IN_ROWS
+        (sample_ids, about_samples), (gene_ids, about_genes) = sides[::-1] if transposed else sides
         _check_ids(sample_ids, gene_ids)
         samples, notes = sample_frame(about_samples, sample_ids, grid.separator)
         genes = gene_frame(about_genes, gene_ids)
-        values = grid.values.T if turned else grid.values
+        values = grid.values.T if transposed else grid.values
         expression = pd.DataFrame(values, index=samples.index, columns=genes.index, copy=False)
         source: dict[str, Any] = {
             "file": "DataFrame",
@@ -98,7 +98,7 @@ class Dataset:
             index = (str(annotations.index.name or ""), _as_ids(annotations.index))
             sheet = Sheet.of([index, *frame_columns(pd.DataFrame(annotations))])
             # A default index says nothing, unless the frame has one too.
-            numbered = [isinstance(each.index, pd.RangeIndex) for each in (frame, annotations)]
+            numbered = [isinstance(table.index, pd.RangeIndex) for table in (frame, annotations)]
             aligned = set(index[1]) == set(grid.row_ids) and numbered != [False, True]
             dataset.join({"annotations": sheet}, next(iter(sheet.columns)) if aligned else None)
         return dataset
@@ -180,7 +180,7 @@ def _check_ids(sample_ids: Sequence[str], gene_ids: Sequence[str]) -> None:
     if "" in sample_ids:
         raise InputError(f"sample {sample_ids.index('') + 1} has no id. Name it or remove it.")
     if twice := repeated(sample_ids):
-        places = [n for n, each in enumerate(sample_ids, 1) if each == twice[0]]
+        places = [n for n, sample in enumerate(sample_ids, 1) if sample == twice[0]]
         raise InputError(
             f"repeated sample ids: {listing(twice)} (first as samples {places[0]} and "
             f"{places[1]}). Give each sample its own id or, if these are genes, set `orientation`."
@@ -189,7 +189,9 @@ def _check_ids(sample_ids: Sequence[str], gene_ids: Sequence[str]) -> None:
 
 def _as_ids(ids: pd.Index) -> list[str]:
     flat = ids.to_flat_index()
-    return ["" if gap else str(each) for each, gap in zip(flat.tolist(), flat.isna(), strict=True)]
+    return [
+        "" if gap else str(label) for label, gap in zip(flat.tolist(), flat.isna(), strict=True)
+    ]
 
 
 def _numbers(frame: pd.DataFrame) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Read survival times and events as people write them, refusing what could be misread."""
+"""Read survival times and events as people write them, errors_reading what could be misread."""
 
 import re
 
@@ -22,17 +22,17 @@ _NON_EVENTS = re.compile(
     rf"|(no|non|not|without)({_EVENT})|(disease|{_EVENT})free|noevidenceofdisease|losttofollowup"
 )
 # In a column with such a name, 1 may well mean that there was no event.
-_DOUBTFUL_NAME = re.compile(r"cens|alive|living|survived", re.IGNORECASE)
+_AMBIGUOUS_NAME = re.compile(r"cens|alive|living|survived", re.IGNORECASE)
 _LAST_SEEN = re.compile(r"follow|contact|last.*(alive|seen|visit)|censor", re.IGNORECASE)
 _EVENT_TIME = re.compile(rf"{_EVENT}", re.IGNORECASE)
-_NOT_A_SPAN = re.compile(r"date|year.?of|birth|\bage|age\b|age_", re.IGNORECASE)
-_NEARLY_ALL = 0.8  # losing this share of one status, and not of the other, is no accident
+_NOT_A_DURATION = re.compile(r"date|year.?of|birth|\bage|age\b|age_", re.IGNORECASE)
+_NEARLY_ALL = 0.8  # times missing for this share of one status only are missing systematically
 
 
 def read_follow_up(samples: pd.DataFrame, time: str, event: str) -> tuple[pd.DataFrame, list[str]]:
     """Read two columns of `Dataset.samples` as follow-up.
 
-    Where `time` is given only for those with an event, or only for the others, its partner
+    Where `time` is given only for those with an event, or only for the others, a second
     column fills the gaps, as GDC's `days_to_last_follow_up` does for `days_to_death`.
 
     Returns:
@@ -54,14 +54,13 @@ def read_follow_up(samples: pd.DataFrame, time: str, event: str) -> tuple[pd.Dat
     columns = [time, event]
     for status, who in ((True, "with an event"), (False, "without an event")):
         among = events == status
-        if partner := _partner(
-            samples.loc[events.index].drop(columns=columns), time, times, among, status
-        ):
+        others = samples.loc[events.index].drop(columns=columns)
+        if partner := _complementary_column(others, time, times, among, status):
             filling = _read_times(samples[partner]).reindex(events.index).where(among)
             times = filling.fillna(times) if status else times.fillna(filling)
             columns.append(partner)
             notes.append(f"Times of samples {who} were taken from {partner!r}.")
-        if _is_lost(times, among):
+        if _is_mostly_missing(times, among):
             raise InputError(
                 f"The time column {time!r} is empty for {times[among].isna().sum()} of the "
                 f"{among.sum()} samples {who}, and no other column clearly completes it. "
@@ -78,7 +77,7 @@ def read_follow_up(samples: pd.DataFrame, time: str, event: str) -> tuple[pd.Dat
     return table, notes
 
 
-def _is_lost(times: pd.Series, among: pd.Series) -> bool:
+def _is_mostly_missing(times: pd.Series, among: pd.Series) -> bool:
     """Whether times are missing for nearly all of one status, but not for the other."""
     lacking = times.isna()
     return (
@@ -86,30 +85,27 @@ def _is_lost(times: pd.Series, among: pd.Series) -> bool:
     )
 
 
-def _partner(
+def _complementary_column(
     others: pd.DataFrame, time: str, times: pd.Series, among: pd.Series, status: bool
 ) -> str | None:
     """The column that has the times of the samples of one status, where `time` does not."""
     gaps = among & times.isna()
     # A patient's last follow-up can be long before their death.
     split = _LAST_SEEN.search(time) if status else _EVENT_TIME.search(time) and gaps.any()
-    if not split and not _is_lost(times, among):
+    if not split and not _is_mostly_missing(times, among):
         return None
     scores = {}
     for name in others:
         numbers = as_numbers(others[name])
-        if _NOT_A_SPAN.search(name) or len({_unit(name), _unit(time)} - {""}) > 1:
+        if _NOT_A_DURATION.search(name) or len({_unit(name), _unit(time)} - {""}) > 1:
             continue
         named = bool((_EVENT_TIME if status else _LAST_SEEN).search(name))
         mirrors = numbers[~among].count() <= (1 - _NEARLY_ALL) * numbers[among].count()
         spans = numbers.max() > 1 and numbers[among].count() * 2 > among.sum()
-        fits = (named and (mirrors or not status)) or (mirrors and _is_lost(times, among))
+        fits = (named and (mirrors or not status)) or (mirrors and _is_mostly_missing(times, among))
         if spans and fits:
-            scores[name] = (
-                named,
-                bool(re.search("(?i)death|follow", name)),
-                numbers[among].count(),
-            )
+            preferred = bool(re.search("(?i)death|follow", name))
+            scores[name] = named, preferred, numbers[among].count()
     best = [name for name in scores if scores[name] == max(scores.values())]
     return best[0] if len(best) == 1 else None
 
@@ -120,8 +116,7 @@ def _unit(name: str) -> str:
 
 def _recorded(column: pd.Series) -> pd.Series:
     text = column.dropna().astype(str).str.strip()
-    gaps = text.str.lower().isin(BLANK | NO_NUMBER)
-    return text[~gaps]
+    return text[~text.str.lower().isin(BLANK | NO_NUMBER)]
 
 
 def _read_times(column: pd.Series) -> pd.Series:
@@ -172,7 +167,7 @@ def _is_event(spelling: str, column: str) -> bool:
             f"The event column {column!r} holds {spelling!r}, which could mean an event or none. "
             "Write 1 or dead for an event, and 0 or alive for a censored time."
         )
-    if _DOUBTFUL_NAME.search(column):
+    if _AMBIGUOUS_NAME.search(column):
         raise InputError(
             f"The name of the event column {column!r} leaves it unclear whether {spelling!r} marks "
             "an event. Write dead and alive, or name the column 'event' with 1 for an event."

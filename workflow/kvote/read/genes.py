@@ -25,7 +25,7 @@ def gene_frame(columns: Sequence[Column], ids: Sequence[str]) -> pd.DataFrame:
 def annotate(genes: pd.DataFrame, table: Sheet) -> str:
     """Fill in `genes` from an annotation table, which wins over the matrix. Returns a note."""
     columns = dict(table.columns) | _assignment_labels(table)
-    unversioned = [_unversioned(each) for each in genes.index]
+    unversioned = [_unversioned(gene) for gene in genes.index]
     wanted = set(unversioned) - {""}
     key = max(columns, key=lambda name: len(wanted & set(map(_unversioned, columns[name]))))
     ids = columns.pop(key)
@@ -35,8 +35,8 @@ def annotate(genes: pd.DataFrame, table: Sheet) -> str:
             f"no column is named `symbol` or `description` among {listing(columns)}. "
             "Rename the ones that hold them."
         )
-    row_of = {_unversioned(each): row for row, each in reversed(list(enumerate(ids))) if each}
-    rows = [row_of.get(each) for each in unversioned]
+    row_of = {_unversioned(gene): row for row, gene in reversed(list(enumerate(ids))) if gene}
+    rows = [row_of.get(gene) for gene in unversioned]
     found = sum(row is not None for row in rows)
     if not found:
         raise InputError(
@@ -52,23 +52,15 @@ def annotate(genes: pd.DataFrame, table: Sheet) -> str:
     return f"The annotation table describes {found:,} of {len(rows):,} genes."
 
 
-def date_notes(ids: Sequence[str]) -> list[str]:
-    """Warn of gene symbols that a spreadsheet has turned into dates."""
-    dates = dict.fromkeys(filter(vocabulary.DATE_LIKE.fullmatch, ids))
-    if not dates:
-        return []
-    return [
-        f"Some gene ids look like dates: {listing(dates)}. A spreadsheet has probably changed "
-        "symbols such as MARCH1 and MARC1, so different genes may share one id."
-    ]
-
-
 def _assignment_labels(table: Sheet) -> dict[str, list[str]]:
     """Affymetrix ST platforms pack both labels into `accession // symbol // description // ...`."""
     if "gene_assignment" not in table.columns:
         return {}
     parts = [[*cell.split(" // "), "", ""] for cell in table.columns["gene_assignment"]]
-    return {"symbol": [each[1] for each in parts], "description": [each[2] for each in parts]}
+    return {
+        "symbol": [fields[1] for fields in parts],
+        "description": [fields[2] for fields in parts],
+    }
 
 
 def _unversioned(gene: str) -> str:

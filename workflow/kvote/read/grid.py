@@ -71,11 +71,11 @@ class Sheet:
         """The same table, if its first column names the fields and its header holds the ids."""
         (_, fields), *others = self.columns.items()
         rows = zip(*(cells for _, cells in others), strict=False)
-        turned = Sheet.of(
+        transposed = Sheet.of(
             [("sample", [name for name, _ in others]), *zip(fields, rows, strict=False)]
         )
         notes = [*self.notes, "The sample sheet has samples in columns, so it was transposed."]
-        return replace(self, columns=turned.columns, notes=notes)
+        return replace(self, columns=transposed.columns, notes=notes)
 
     @classmethod
     def of(cls, columns: Sequence[Column]) -> "Sheet":

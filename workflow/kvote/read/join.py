@@ -17,17 +17,17 @@ from kvote.read.vocabulary import BLANK, COUNTER, SAMPLE_ID, is_a
 _ID_HEADERS = (SAMPLE_ID, vocabulary.PLAIN_ID, vocabulary.SUBJECT_ID)
 _ANY_ID = vocabulary.either(*_ID_HEADERS, re.compile(r"\w*(id|identifier|barcode)|title"))
 _PATIENT = re.compile(r"\w*(patient|subject|case|donor|submitter|participant)\w*")
-_OWN, _THROUGH_COLUMN, _PART = 3, 2, 1  # ways to match, the surest highest
+_DIRECT, _THROUGH_COLUMN, _PART = 3, 2, 1  # matching methods, by priority
 
 
 @dataclass
-class _Key:
-    """A way to join a sheet: by its column `name`."""
+class _JoinKey:
+    """A candidate join: the sheet's column `name`, and the ids that it matches."""
 
     sheet: Sheet
     name: str
     matches: Matches
-    way: int
+    method: int
 
     @property
     def cells(self) -> Sequence[str]:
@@ -45,7 +45,7 @@ class _Key:
 
 @dataclass
 class Joined:
-    """The samples' annotations, with what is to be said about the join."""
+    """The samples' annotations, with notes on the join."""
 
     samples: pd.DataFrame
     notes: list[str] = field(default_factory=list)
@@ -68,7 +68,7 @@ def id_columns(sheet: Sheet, sample_column: str | None) -> list[str]:
 
 
 def named_in(sheets: Sequence[Sheet], sample_column: str | None) -> list[str | None]:
-    """`sample_column` for each sheet that has it, or for all if none has, so that they refuse."""
+    """`sample_column` for each sheet that has it, or for all if none has, to raise an error."""
     has = [folded(sample_column or "") in map(folded, sheet.columns) for sheet in sheets]
     return [sample_column if found or not any(has) else None for found in has]
 
@@ -89,7 +89,7 @@ def join_sheets(
         for place, column in pending.items():
             with errors_in(place):
                 keys[place] = _choose_key(ids, own | added, sheets[place], column)
-        place = max(keys, key=lambda place: keys[place].way if keys[place].matches else 0)
+        place = max(keys, key=lambda place: keys[place].method if keys[place].matches else 0)
         del pending[place]
         with errors_in(place):
             columns = _columns(ids, keys[place], joined)
@@ -117,14 +117,13 @@ def _merged(first: Sequence[str], second: Sequence[str]) -> list[str] | None:
 
 def _choose_key(
     ids: list[str], known: dict[str, Sequence[str]], sheet: Sheet, sample_column: str | None
-) -> _Key:
+) -> _JoinKey:
     """The column that matches best. It has no matches if nothing fits."""
     if sheet.by_position:
-        return _Key(sheet, "", {each: (each, "") for each in ids}, _OWN)
+        return _JoinKey(sheet, "", {sample: (sample, "") for sample in ids}, _DIRECT)
     names = id_columns(sheet, sample_column)
-    first = _Key(sheet, names[0], match_ids(ids, sheet.columns[names[0]]), _OWN)
-    keys = [first] + [_Key(sheet, n, match_ids(ids, sheet.columns[n]), _OWN) for n in names[1:]]
-    keys = [key for key in keys if _is_enough(key, ids)]
+    direct = [_JoinKey(sheet, name, match_ids(ids, sheet.columns[name]), _DIRECT) for name in names]
+    keys = [key for key in direct if _is_enough(key, ids)]
     if all(counts_rows(key.name, key.cells) for key in keys):
         keys += [key for key in _other_keys(ids, known, sheet, names) if _is_enough(key, ids)]
     if sample_column is None and len(names) > 1:
@@ -132,9 +131,9 @@ def _choose_key(
         across = match_ids(ids, header) or match_parts(ids, header)
         most = max((len(key.matches) for key in keys), default=0)
         if len(across) > most and len(across) * 2 > min(len(ids), len(header)):
-            return _Key(sheet.transposed(), "sample", across, _OWN)
+            return _JoinKey(sheet.transposed(), "sample", across, _DIRECT)
     if not keys:
-        return first
+        return direct[0]
     best = max(keys, key=_rank)
     for other in keys:
         if _rank(other) == _rank(best) and other.rows != best.rows:
@@ -147,7 +146,7 @@ def _choose_key(
 
 def _other_keys(
     ids: list[str], known: dict[str, Sequence[str]], sheet: Sheet, names: list[str]
-) -> Iterator[_Key]:
+) -> Iterator[_JoinKey]:
     """Matches through ids that the samples already have as a column, and by part of an id."""
     for name in names:
         cells = sheet.columns[name]
@@ -155,28 +154,26 @@ def _other_keys(
         unique = len(listed) == len(cells) and any(cell[:1].isalpha() for cell in listed)
         if counts_rows(name, cells) or not (unique or _names_ids(name) or name == names[0]):
             continue
-        yield _Key(sheet, name, match_parts(ids, listed), _PART)
+        yield _JoinKey(sheet, name, match_parts(ids, listed), _PART)
         for link, values in known.items():
             if folded(link) == folded(name) or (_names_ids(link) and unique):
                 pairs = zip(ids, values, strict=True)
                 how = f"their {quoted(link)}"
-                matches = {each: (value, how) for each, value in pairs if value in listed}
-                yield _Key(sheet, name, matches, _THROUGH_COLUMN)
+                matches = {sample: (value, how) for sample, value in pairs if value in listed}
+                yield _JoinKey(sheet, name, matches, _THROUGH_COLUMN)
 
 
 def _names_ids(name: str) -> bool:
     return is_a(_ANY_ID, name) or is_a(_PATIENT, name)
 
 
-def _is_enough(key: _Key, ids: list[str]) -> bool:
+def _is_enough(key: _JoinKey, ids: list[str]) -> bool:
     """Whether most ids match: a column of ages or grades can match a few numeric ids by chance."""
-    cells = key.cells
-    if _names_ids(key.name) or key.way != _OWN:
-        return len(key.matches) * 2 > min(len(ids), len(set(cells)))
+    cells = set(key.cells) if _names_ids(key.name) or key.method != _DIRECT else key.cells
     return len(key.matches) * 2 > min(len(ids), len(cells))
 
 
-def _rank(key: _Key) -> tuple[float, ...]:
+def _rank(key: _JoinKey) -> tuple[float, ...]:
     """A row counter loses to real ids. A sample's id beats its patient's, being longer."""
     cells, used = key.cells, set(key.pairs.values())
     chance = (
@@ -184,18 +181,18 @@ def _rank(key: _Key) -> tuple[float, ...]:
         and all(map(str.isdigit, used))
         and len(set(cells)) < 0.8 * len(cells)
     )
-    length = sum(map(len, used)) if key.way == _PART else 0
+    length = sum(map(len, used)) if key.method == _PART else 0
     named = is_a(SAMPLE_ID, key.name) * 2 or (
         (_names_ids(key.name) or is_a(COUNTER, key.name)) and not all(map(str.isdigit, cells))
     )
-    return not chance, not counts_rows(key.name, cells), key.way, len(used), length, named
+    return not chance, not counts_rows(key.name, cells), key.method, len(used), length, named
 
 
-def _columns(ids: list[str], key: _Key, joined: Joined) -> list[Column]:
+def _columns(ids: list[str], key: _JoinKey, joined: Joined) -> list[Column]:
     """The sheet's columns in the order of `ids`."""
     sheet, pairs = key.sheet, key.pairs
     joined.notes += sheet.notes
-    joined.unlisted = [each for each in joined.unlisted if each not in pairs]
+    joined.unlisted = [sample for sample in joined.unlisted if sample not in pairs]
     if sheet.by_position:
         if (count := len(sheet.columns["class"])) != len(ids):
             raise InputError(
@@ -215,61 +212,65 @@ def _columns(ids: list[str], key: _Key, joined: Joined) -> list[Column]:
         raise InputError(
             f"the first row is that of sample {quoted(key.name)}, not a header. Add column names."
         )
-    joined.extra += [each for each in dict.fromkeys(cells) if each and each not in used]
+    joined.extra += [sample for sample in dict.fromkeys(cells) if sample and sample not in used]
     joined.notes += _match_notes(ids, key)
     values = _one_row_each(key, joined.notes)
-    if key.way != _OWN:
-        values["patient" if is_a(COUNTER, key.name) else key.name] = {each: each for each in used}
+    if key.method != _DIRECT:
+        values["patient" if is_a(COUNTER, key.name) else key.name] = {
+            sample: sample for sample in used
+        }
     return [
-        (name, [of.get(pairs.get(each, ""), "") for each in ids]) for name, of in values.items()
+        (name, [of.get(pairs.get(sample, ""), "") for sample in ids]) for name, of in values.items()
     ]
 
 
-def _one_row_each(key: _Key, notes: list[str]) -> dict[str, dict[str, str]]:
+def _one_row_each(key: _JoinKey, notes: list[str]) -> dict[str, dict[str, str]]:
     """Each column's value by id. Where an id's rows disagree, there is none."""
-    rows: dict[str, list[int]] = {each: [] for each in key.pairs.values()}
-    for row, each in enumerate(key.cells):
-        rows.get(each, []).append(row)
-    several = {each: found for each, found in sorted(rows.items()) if len(found) > 1}
-    values, aside, thinned, doubtful = {}, [], [], []
+    rows: dict[str, list[int]] = {sample: [] for sample in key.pairs.values()}
+    for row, sample in enumerate(key.cells):
+        rows.get(sample, []).append(row)
+    several = {sample: found for sample, found in sorted(rows.items()) if len(found) > 1}
+    values, aside, partly_blank, conflicting = {}, [], [], []
     for name, cells in key.sheet.columns.items():
         if name == key.name or counts_rows(name, cells):
             continue
-        column, clashes = {each: cells[found[0]] for each, found in rows.items()}, []
-        for each, found in several.items():
+        column, clashes = {sample: cells[found[0]] for sample, found in rows.items()}, []
+        for sample, found in several.items():
             said = {folded(cells[r]): cells[r] for r in found if folded(cells[r]) not in BLANK}
-            column[each] = next(iter(said.values())) if len(said) == 1 else ""
-            clashes += [each] if len(said) > 1 else []
-        doubtful += clashes
+            column[sample] = next(iter(said.values())) if len(said) == 1 else ""
+            clashes += [sample] if len(said) > 1 else []
+        conflicting += clashes
         if len(clashes) * 2 > len(rows):
             aside.append(name)
         else:
             values[name] = column
-            thinned += [name] if clashes else []
-    by_design = is_a(_PATIENT, key.name) or key.way != _OWN or len(several) * 2 > len(rows)
-    if doubtful and not (by_design and values):
-        first, second, *_ = several[doubtful[0]]
+            partly_blank += [name] if clashes else []
+    by_design = is_a(_PATIENT, key.name) or key.method != _DIRECT or len(several) * 2 > len(rows)
+    if conflicting and not (by_design and values):
+        first, second, *_ = several[conflicting[0]]
         raise InputError(
-            f"sample {quoted(doubtful[0])} is repeated in column {quoted(key.name)}, in rows "
+            f"sample {quoted(conflicting[0])} is repeated in column {quoted(key.name)}, in rows "
             f"{first + 1} and {second + 1} below the header. Keep one row a sample."
         )
     lead = f"The sheet has several rows for one {quoted(key.name)}. Columns"
     notes += [f"{lead} that differ between them were set aside: {listing(aside)}."] if aside else []
-    notes += [f"{lead} left empty where they differ: {listing(thinned)}."] if thinned else []
+    notes += (
+        [f"{lead} left empty where they differ: {listing(partly_blank)}."] if partly_blank else []
+    )
     return values
 
 
-def _match_notes(ids: list[str], key: _Key) -> list[str]:
+def _match_notes(ids: list[str], key: _JoinKey) -> list[str]:
     respelled: dict[str, list[str]] = {}
-    for each in ids:
-        if each in key.matches and key.matches[each][1]:
-            respelled.setdefault(key.matches[each][1], []).append(each)
+    for sample in ids:
+        if sample in key.matches and key.matches[sample][1]:
+            respelled.setdefault(key.matches[sample][1], []).append(sample)
     notes = [
         f"{len(names)} of the sample ids matched the sheet after allowing for {allowance}, "
         f"such as {quoted(names[0])} for {quoted(key.matches[names[0]][0])}."
         for allowance, names in respelled.items()
     ]
-    if key.way != _OWN and is_a(_PATIENT, key.name):
+    if key.method != _DIRECT and is_a(_PATIENT, key.name):
         notes.insert(0, f"The sample sheet was joined by patient, in column {quoted(key.name)}.")
     elif key.name != next(iter(key.sheet.columns)) and not is_a(SAMPLE_ID, key.name):
         notes.insert(0, f"The sample sheet was joined by its column {quoted(key.name)}.")

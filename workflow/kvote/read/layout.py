@@ -1,4 +1,4 @@
-"""Read a table that declares nothing: find which columns hold ids, text and values."""
+"""Read a table without a declared layout: find which columns hold ids, text and values."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -33,7 +33,7 @@ _NEVER_VALUES = vocabulary.either(
     re.compile(r"entrez\D*|\D*length"),
 )
 _ROW_ID = re.compile(rf"(?!.*(symbol|name))(?:{ANY_ID.pattern})")
-_MOST_TEXT_ROWS = 10
+_MAX_TEXT_ROWS = 10
 
 
 def read_grid(lines: Iterator[Line], separator: str, settings: Reading, stem: str) -> Grid:
@@ -83,23 +83,25 @@ def _first_rows(header: Header, separator: str) -> tuple[list[list[str]], list[S
 
 def _text_rows(rows: list[list[str]]) -> int:
     """How many rows under the header label the columns, as a row of classes does."""
-    for count, row in enumerate(rows[:_MOST_TEXT_ROWS]):
+    for count, row in enumerate(rows[:_MAX_TEXT_ROWS]):
         cells = [cell for cell in row[1:] if cell not in MISSING]
-        labelled = is_a(vocabulary.SAMPLE_PROPERTY, row[0]) or not (row[0] or _any(cells))
+        labelled = is_a(vocabulary.SAMPLE_PROPERTY, row[0]) or not (row[0] or _has_number(cells))
         if not labelled and (len(cells) < max(2, len(row) / 2) or any(map(is_number, cells))):
             return count
     return 0
 
 
-def _shape(name: str) -> str:
+def _digit_pattern(name: str) -> str:
     return re.sub(r"\d+", "0", name)
 
 
 def _require_names(header: Header, columns: Sequence[Sequence[str]], stem: str) -> None:
-    """Never take a row of values for the header, though sample ids may be numbers."""
+    """Refuse a header that is really a row of values. Numeric sample ids are allowed."""
     corner, *names = header.names
     numbers = [name for name in names if is_number(name)]
-    named = (n for n, c in zip(names, columns[1:], strict=True) if n not in MISSING and _any(c))
+    named = (
+        n for n, c in zip(names, columns[1:], strict=True) if n not in MISSING and _has_number(c)
+    )
     if not numbers or not all(map(is_number, named)) or not corner:
         return
     counting = len(numbers) > 3 and numbers == [str(n + 1) for n in range(len(numbers))]
@@ -119,7 +121,7 @@ def _is_fraction(cell: str) -> bool:
     return re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", cell) is not None
 
 
-def _any(cells: Sequence[str]) -> bool:
+def _has_number(cells: Sequence[str]) -> bool:
     return any(map(is_number, cells))
 
 
@@ -177,7 +179,7 @@ def _id_column(header: Header, columns: Sequence[Sequence[str]], textual: set[in
     if not names[0] or not all(cell in MISSING or is_number(cell) for cell in first):
         return 0
     ids_follow_values = other is not None and 1 not in textual and is_a(ANY_ID, names[other])
-    like_a_sample = ids_follow_values or _shape(names[0]) in map(_shape, names[1:3])
+    like_a_sample = ids_follow_values or _digit_pattern(names[0]) in map(_digit_pattern, names[1:3])
     if not like_a_sample and not any(map(_is_fraction, first)):
         return 0
     if other is None:

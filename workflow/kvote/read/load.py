@@ -113,9 +113,9 @@ def read_gene_list(path: PathLike) -> list[str]:
         if named and any(re.fullmatch(r"-?\d+[.,]\d+(e-?\d+)?", row[0]) for row in rows[1:20]):
             rows = [row[named[0] :] or [""] for row in rows]  # scores come first
         ids = list(chain(*rows)) if len(rows) == 1 else [row[0] for row in rows]
-        header = next((at for at, each in enumerate(ids[:5]) if is_a(ANY_ID, each)), -1)
+        header = next((at for at, cell in enumerate(ids[:5]) if is_a(ANY_ID, cell)), -1)
         ids = [] if len(rows) == 1 and header == 0 else ids[header + 1 :]
-        ids = [each for each in ids if each and not SUMMARY_ROW.fullmatch(each)]
+        ids = [cell for cell in ids if cell and not SUMMARY_ROW.fullmatch(cell)]
         if not ids:
             raise InputError("no genes are listed. Give one id a line.")
         return list(dict.fromkeys(ids))

@@ -22,7 +22,7 @@ from kvote.settings.reading import GENES_IN_ROWS, Reading
 _GENE = (vocabulary.GENE_ID, re.compile(r"(detector|assay|analyte|primer)(id|name)?"))
 _SAMPLE = (vocabulary.SAMPLE_ID, vocabulary.SUBJECT_ID)
 _NO_ID = vocabulary.either(vocabulary.GENE_PROPERTY, vocabulary.DESCRIPTION[0])
-_MOST_COLUMNS = 100  # instruments write some dozens
+_MAX_COLUMNS = 100  # instruments write some dozens
 
 
 class Roles(NamedTuple):
@@ -39,7 +39,7 @@ def long_roles(
     names: list[str], columns: Sequence[Sequence[str]], numeric: list[int]
 ) -> Roles | None:
     """Recognise a long table from its first rows: two columns of ids that cross, and a value."""
-    if len(names) > _MOST_COLUMNS:
+    if len(names) > _MAX_COLUMNS:
         return None
     gene, sample = (
         None if (name := vocabulary.first_of(kinds, names)) is None else names.index(name)
@@ -106,7 +106,7 @@ def read_long(header: Header, separator: str, settings: Reading, roles: Roles) -
             )
         grid.notes.append("Replicate wells of one gene and sample were averaged.")
     means = cells[value].mean()
-    grid.values.flat[means.index] = means.to_numpy()
+    grid.values.flat[means.index.to_numpy()] = means.to_numpy()
     for name in table.columns.drop([gene, sample, value]):
         for codes, about in ((sample_at, grid.about_columns), (gene_at, grid.about_rows)):
             if (groups := table[name].groupby(codes)).nunique().max() == 1:

@@ -34,9 +34,9 @@ def find_name(name: str, names: Sequence[str], what: str) -> str:
     """Return the one of `names` that is meant: exactly, or else ignoring case and stray spaces."""
     if name in names:
         return name
-    alike = [each for each in names if folded(each) == folded(name)]
+    alike = [candidate for candidate in names if folded(candidate) == folded(name)]
     if len(alike) != 1:
-        by_fold = {folded(each): each for each in names}
+        by_fold = {folded(candidate): candidate for candidate in names}
         close = get_close_matches(folded(name), by_fold, 1)
         hint = f"Did you mean {quoted(by_fold[close[0]])}? " if close else ""
         raise InputError(
@@ -128,7 +128,9 @@ def match_parts(ids: Sequence[str], sheet_ids: Iterable[str]) -> Matches:
     inward, outward = _parts(ours, theirs), _parts(theirs, ours)
     doubtful = set(repeated(outward.values()))
     outward = {part: whole for whole, part in outward.items() if part not in doubtful}
-    return {each: (other, "longer ids") for each, other in max(inward, outward, key=len).items()}
+    return {
+        sample: (other, "longer ids") for sample, other in max(inward, outward, key=len).items()
+    }
 
 
 def tokens(name: str) -> tuple[str, ...]:
@@ -137,13 +139,13 @@ def tokens(name: str) -> tuple[str, ...]:
     return tuple(re.findall(r"\w+|\+|-(?=$|\s)(?<!\d-)", name))
 
 
-def runs(words: tuple[str, ...], length: int) -> set[tuple[str, ...]]:
-    """All stretches of this many words."""
+def ngrams(words: tuple[str, ...], length: int) -> set[tuple[str, ...]]:
+    """All sequences of `length` consecutive words."""
     return {words[at : at + length] for at in range(len(words) - length + 1)}
 
 
 def _parts(wholes: set[str], parts: set[str]) -> dict[str, str]:
-    """For each whole, the longest part that it holds, if there is just one."""
+    """For each id in `wholes`, the longest id in `parts` that it contains, if that is unique."""
     by_tokens: dict[tuple[str, ...], list[str]] = {}
     for part, core in _cores(parts).items():
         by_tokens.setdefault(tokens(_file_stem(core)), []).append(part)
@@ -151,7 +153,7 @@ def _parts(wholes: set[str], parts: set[str]) -> dict[str, str]:
     found = {}
     for whole, core in _cores(wholes).items():
         words = tokens(core)
-        held = ([p for run in runs(words, n) for p in by_tokens.get(run, ())] for n in lengths)
+        held = ([p for run in ngrams(words, n) for p in by_tokens.get(run, ())] for n in lengths)
         if len(longest := next(filter(None, held), [])) == 1:
             found[whole] = longest[0]
     # The 1 of tumour_1 and normal_1 is more likely a replicate than the sheet's id.
@@ -162,18 +164,18 @@ def _parts(wholes: set[str], parts: set[str]) -> dict[str, str]:
 
 def _cores(ids: set[str]) -> dict[str, str]:
     """Paths without the folders and the file name that they all share."""
-    steps = {each: re.split(r"[/\\]", each) for each in ids}
+    steps = {name: re.split(r"[/\\]", name) for name in ids}
     shared = set.intersection(*map(set, steps.values())) if len(ids) > 1 else set()
-    return {each: "/".join(s for s in path if s not in shared) for each, path in steps.items()}
+    return {name: "/".join(s for s in path if s not in shared) for name, path in steps.items()}
 
 
 def _by_spelling(ids: Iterable[str], spell: Spelling) -> dict[str, list[str]]:
     groups: dict[str, list[str]] = {}
-    for each in ids:
-        groups.setdefault(spell(each), []).append(each)
+    for name in ids:
+        groups.setdefault(spell(name), []).append(name)
     return groups
 
 
 def rough_keys(ids: Iterable[str]) -> set[str]:
     """Ids without anything that `match_ids` allows for, to see quickly if two lists overlap."""
-    return {r_name(folded(_file_stem(each))).casefold() for each in set(ids) if each}
+    return {r_name(folded(_file_stem(name))).casefold() for name in set(ids) if name}

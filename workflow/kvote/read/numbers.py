@@ -22,10 +22,10 @@ _OTHER = {".": ",", ",": "."}
 WIDE_SIGNS = {ord(sign) + 0xFEE0: sign for sign in "0123456789.,+-"}  # as typed in East Asia
 _EVIDENCE_CELLS = 5_000
 _MANY = 20
-_MOST_DIGITS = 19  # what 64 bits hold
-_WIDEST = 23
-_POWERS = np.array([float(10**power) for power in range(_WIDEST + 1)])
-_COMMON_GAPS = (b"", b"NA", b"NaN", b"nan", b"null")
+_MAX_DIGITS = 19  # what 64 bits hold
+_MAX_WIDTH = 23
+_POWERS = np.array([float(10**power) for power in range(_MAX_WIDTH + 1)])
+_COMMON_MISSING = (b"", b"NA", b"NaN", b"nan", b"null")
 
 
 def _grammar(decimal: str) -> re.Pattern[str]:
@@ -88,7 +88,7 @@ class NumberParser:
         self.separator = separator
 
     def parse(self, text: str, place: Callable[[int], str], exact: bool) -> np.ndarray:
-        """Parse a block. `place` words the position of a cell, given its index in the block.
+        """Parse a block. `place` describes the position of a cell, given its index in the block.
 
         Without `exact`, numbers of over 15 digits may be off in the last digits.
         """
@@ -126,7 +126,7 @@ class NumberParser:
 
 
 def _parse_column(text: str) -> np.ndarray | None:
-    """Cells with exponents or padding, as one long column; None if any needs a closer look."""
+    """Cells with exponents or padding, as one long column; None if any is not a plain number."""
     try:
         column = pd.read_csv(
             io.BytesIO(f"0.0\n{text}\n".encode()),  # the first cell fixes the type and the width
@@ -170,18 +170,18 @@ def parse_decimals(
     """
     # Reading the same character of all cells at once takes a third of the time of pandas' parser
     # (15 against 39 ms a million cells), or a seventieth where lines have 100,000 cells.
-    data = np.frombuffer(b"".join((b"\n" * _WIDEST, text, b"\n")), np.uint8)
-    body = data[_WIDEST:]
+    data = np.frombuffer(b"".join((b"\n" * _MAX_WIDTH, text, b"\n")), np.uint8)
+    body = data[_MAX_WIDTH:]
     ends = np.flatnonzero(body == ord("\n"))
     starts = np.zeros_like(ends)
     np.add(ends[:-1], 1, out=starts[1:])
     sizes = ends - starts
-    lengths = np.minimum(sizes, _WIDEST + 1).astype(np.uint8)
-    widest = min(int(lengths.max()), _WIDEST)
+    lengths = np.minimum(sizes, _MAX_WIDTH + 1).astype(np.uint8)
+    widest = min(int(lengths.max()), _MAX_WIDTH)
     whole: np.ndarray = np.zeros(len(ends), np.uint32 if widest < 10 else np.uint64)
     digits, marks, places, significant = np.zeros((4, len(ends)), np.uint8)
     for back in range(widest, 0, -1):
-        character = data[_WIDEST - back :].take(ends, mode="clip") * (lengths >= back)
+        character = data[_MAX_WIDTH - back :].take(ends, mode="clip") * (lengths >= back)
         digit = character - np.uint8(ord("0"))
         is_digit = (digit < 10).view(np.uint8)
         whole *= is_digit * np.uint8(9) + np.uint8(1)
@@ -189,11 +189,11 @@ def parse_decimals(
         digits += is_digit
         places += is_digit * marks
         marks += character == ord(decimal)
-        if widest > _MOST_DIGITS:
+        if widest > _MAX_DIGITS:
             significant += is_digit & ((significant > 0) | (digit > 0))
     negative = body.take(starts, mode="clip") == ord("-")
     parsed = (digits + marks + negative == lengths) & (digits > 0) & (marks <= 1)
-    parsed &= (significant <= _MOST_DIGITS) & (lengths <= _WIDEST)
+    parsed &= (significant <= _MAX_DIGITS) & (lengths <= _MAX_WIDTH)
     if exact:
         parsed &= digits <= 15
     values = whole.astype(np.float64)
@@ -203,10 +203,10 @@ def parse_decimals(
         values *= 1 - 2 * negative.view(np.int8)
     left = np.flatnonzero(~parsed)
     values[left] = np.nan
-    for word in _COMMON_GAPS:
+    for word in _COMMON_MISSING:
         same = sizes[left] == len(word)
         for back, letter in enumerate(reversed(word), 1):
-            same &= data[_WIDEST - back :].take(ends[left]) == letter
+            same &= data[_MAX_WIDTH - back :].take(ends[left]) == letter
         left = left[~same]
     if len(left) > len(ends) // 20:
         return values, None

@@ -10,7 +10,7 @@ from kvote.read.names import rough_keys
 from kvote.read.vocabulary import is_a
 from kvote.settings.reading import GENES_IN_ROWS, SAMPLES_IN_ROWS
 
-_IDS_JUDGED = 2000
+_IDS_INSPECTED = 2000
 _SAMPLE_CORNER = vocabulary.either(vocabulary.SAMPLE_ID, vocabulary.SUBJECT_ID)
 _XENA_CORNERS = ("sample", "sampleid")  # Xena puts these above a column of genes
 _REMEDY = f"Set `orientation` to {GENES_IN_ROWS} or {SAMPLES_IN_ROWS}."
@@ -19,7 +19,7 @@ _REMEDY = f"Set `orientation` to {GENES_IN_ROWS} or {SAMPLES_IN_ROWS}."
 def orient(
     grid: Grid, setting: str | None, sheet_columns: Sequence[Sequence[str]]
 ) -> tuple[str, str]:
-    """The orientation and why: the setting, the format, the sheet's ids, then the file's signs."""
+    """The orientation and why: the setting, the format, the sheet's ids, then the file itself."""
     if setting:
         return setting, "the `orientation` setting"
     if grid.orientation:
@@ -63,7 +63,7 @@ def _by_sheet(grid: Grid, sheet_columns: Sequence[Sequence[str]]) -> str | None:
 
 
 def orientation_signs(grid: Grid) -> dict[str, str]:
-    """One sign for each orientation that has any."""
+    """For each orientation that the headers or ids support, one piece of evidence."""
     signs: dict[str, str] = {}
     for name, _ in grid.about_rows:
         of_genes = is_a(vocabulary.GENE_PROPERTY, name) or is_a(vocabulary.GENE_ID, name)
@@ -78,7 +78,7 @@ def orientation_signs(grid: Grid) -> dict[str, str]:
         ("row", grid.row_ids, GENES_IN_ROWS, SAMPLES_IN_ROWS),
         ("column", grid.column_ids, SAMPLES_IN_ROWS, GENES_IN_ROWS),
     ):
-        ids = ids[:: 1 + len(ids) // _IDS_JUDGED]
+        ids = ids[:: 1 + len(ids) // _IDS_INSPECTED]
         if example := _gene_example(ids):
             signs[if_genes] = f"{side} ids such as {quoted(example)} look like genes"
         samples = list(filter(vocabulary.SAMPLE_LIKE.match, ids))

@@ -16,9 +16,9 @@ from kvote.read.numbers import WIDE_SIGNS, decimal_mark, is_number, shown_mark, 
 from kvote.read.text import Line
 from kvote.read.vocabulary import BLANK, NO_NUMBER, OPEN_ANSWER
 
-_MOST_LINES_IN_A_CELL = 50
-_LEAST_NUMBERS = 0.8  # of a column's cells: a few words such as ">89" do not make a category
-_FEWEST_QUANTITIES = 6  # fewer different numbers are codes, such as grades
+_MAX_LINES_IN_A_CELL = 50
+_MIN_NUMERIC_SHARE = 0.8  # of a column's cells: a few words such as ">89" do not make a category
+_MIN_DISTINCT_NUMBERS = 6  # fewer different numbers are codes, such as grades
 _WITH_UNIT = re.compile(r"([-\d.,]+) ?(%|y(?:ea)?r|y|month|mo|week|day)s?", re.IGNORECASE)
 _GENOTYPE = re.compile(r"(?:([a-z])/?\1 ?)+", re.IGNORECASE)  # AA, Aa and aa differ
 
@@ -45,11 +45,11 @@ def read_text_table(lines: Iterator[Line], separator: str) -> Sheet:
 
 
 def whole_rows(lines: Iterator[Line], separator: str) -> Iterator[Line]:
-    """Join lines that a line break inside a quoted cell has parted."""
+    """Join lines that were split by a line break inside a quoted cell."""
     left_open = re.compile(rf'(^|{re.escape(separator)})"(?:[^"]|"")*+$').search
     for number, text in lines:
         if text.count('"') % 2 and not is_comment(text) and left_open(text):
-            for _, (_, more) in zip(range(_MOST_LINES_IN_A_CELL), lines, strict=False):
+            for _, (_, more) in zip(range(_MAX_LINES_IN_A_CELL), lines, strict=False):
                 text += " " + more
                 if text.count('"') % 2 == 0:
                     break
@@ -80,19 +80,17 @@ def sample_frame(
 def _numbers(
     counts: Counter[str], shown: str | None, separator: str
 ) -> tuple[dict[str, str], str] | None:
-    """The plain form of each cell, if the column holds numbers. `shown` is the sheet's mark."""
-    plain, note = (
-        {cell: cell.translate(WIDE_SIGNS) for cell in counts if cell.lower() not in NO_NUMBER},
-        "",
-    )
-    united = {cell: found for cell in plain if (found := _WITH_UNIT.fullmatch(cell))}
-    units = {found[2].lower() for found in united.values()}
-    if len(united) >= _FEWEST_QUANTITIES and len(units) == 1:
-        plain |= {cell: found[1] for cell, found in united.items()}
+    """The plain form of each cell, if the column holds numbers. `shown`: the decimal mark."""
+    plain = {cell: cell.translate(WIDE_SIGNS) for cell in counts if cell.lower() not in NO_NUMBER}
+    note = ""
+    with_unit = {cell: found for cell in plain if (found := _WITH_UNIT.fullmatch(cell))}
+    units = {found[2].lower() for found in with_unit.values()}
+    if len(with_unit) >= _MIN_DISTINCT_NUMBERS and len(units) == 1:
+        plain |= {cell: found[1] for cell, found in with_unit.items()}
         note = f"the unit {quoted(*units)} was dropped from the numbers."
     numbers = {cell: text for cell, text in plain.items() if is_number(text)}
     share = sum(counts[cell] for cell in numbers) / max(1, sum(counts[cell] for cell in plain))
-    if share < _LEAST_NUMBERS:
+    if share < _MIN_NUMERIC_SHARE:
         return None
     texts = list(numbers.values())
     if mark := shown_mark(texts) or shown or decimal_mark(texts, separator, enough=1):
@@ -103,7 +101,7 @@ def _numbers(
     elif separator == ";" or any("," in text for text in texts):
         example = next(text for text in texts if "," in text or "." in text)
         note = f"{quoted(example)} is ambiguous: its sign could mark decimals or thousands."
-    if len(numbers) < _FEWEST_QUANTITIES:
+    if len(numbers) < _MIN_DISTINCT_NUMBERS:
         plain |= {cell: cell for cell in counts if cell.lower() in OPEN_ANSWER}
     written = set(plain.values())
     for cell, text in plain.items():  # 1.0 beside 1 is one code
@@ -115,7 +113,7 @@ def _classes(counts: Counter[str]) -> tuple[dict[str, str], str]:
     """Classes that differ only in letter case or spacing take their commonest spelling."""
     # Case tells genotypes apart, as it does a lone B from b, or many one-letter codes.
     letters = {cell.casefold() for cell in counts}
-    codes = set(map(len, letters)) == {1} and not 1 < len(letters) < _FEWEST_QUANTITIES
+    codes = set(map(len, letters)) == {1} and not 1 < len(letters) < _MIN_DISTINCT_NUMBERS
     case_matters = codes or all(map(_GENOTYPE.fullmatch, counts))
     commonest: dict[str, str] = {}
     spelling = {}
@@ -141,7 +139,7 @@ def typed(samples: pd.DataFrame, categories: Collection[str] = ()) -> pd.DataFra
     table = samples.copy()
     for name in set(samples).difference(categories):
         numbers = as_numbers(samples[name])
-        mostly = numbers.count() >= _LEAST_NUMBERS * samples[name].count()
-        if mostly and numbers.nunique() >= _FEWEST_QUANTITIES:
+        mostly = numbers.count() >= _MIN_NUMERIC_SHARE * samples[name].count()
+        if mostly and numbers.nunique() >= _MIN_DISTINCT_NUMBERS:
             table[name] = numbers
     return table

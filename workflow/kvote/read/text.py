@@ -28,7 +28,7 @@ _NOT_ASCII = bytes(range(128, 256))
 _FORECAST_BYTES = 2**26
 _FORECAST_MARGIN = 1.2
 _NOT_TEXT = "Save it as UTF-8 text, or set `format`."
-_PACKERS: dict[bytes, Callable[..., Any]] = {
+_DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
     b"\xfd7zXZ": lzma.open,
@@ -51,9 +51,9 @@ def _opened(path: Path) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
         with path.open("rb") as raw, ExitStack() as stack:
             file: IO[bytes] = raw
             start = raw.peek()
-            for magic, unpacker in _PACKERS.items():
+            for magic, decompressor in _DECOMPRESSORS.items():
                 if start.startswith(magic):
-                    file = stack.enter_context(unpacker(raw))
+                    file = stack.enter_context(decompressor(raw))
             if start.startswith(b"PK\3\4"):
                 archive = stack.enter_context(zipfile.ZipFile(raw))
                 members = [n for n in archive.namelist() if not re.search("^__MACOSX|/$", n)]
@@ -107,7 +107,7 @@ def read_lines(path: PathLike, encoding: str | None = None) -> Iterator[Line]:
 
 
 def _decoded(blocks: Iterator[bytes], encoding: str | None) -> Iterator[str]:
-    """ASCII shows no encoding, so the first block with anything else decides."""
+    """Decode blocks. The encoding is detected from the first block that is not pure ASCII."""
     for block in blocks:
         if encoding or not block.isascii():
             whole = block.rstrip(_NOT_ASCII) if len(block) == BLOCK_BYTES else block
@@ -142,7 +142,7 @@ def _lines(texts: Iterator[str], share_read: Callable[[], float]) -> Iterator[Li
 
 
 @contextmanager
-def refusing(kind: str) -> Iterator[None]:
+def errors_reading(kind: str) -> Iterator[None]:
     """Turn whatever a binary format's library raises on a damaged file into an InputError."""
     try:
         yield

@@ -34,7 +34,7 @@ def read_geo(path: Path, settings: Reading) -> Grid:
     matrix = read_body(chain([first], table), separator, names[: extent(names)], (), settings)
     place = {accession: at for at, accession in enumerate(accessions)}
     matrix.about_columns = [
-        (name, [cells[place[each]] if each in place else "" for each in matrix.column_ids])
+        (name, [cells[place[sample]] if sample in place else "" for sample in matrix.column_ids])
         for name, cells in about
     ]
     matrix.orientation = GENES_IN_ROWS
@@ -43,9 +43,8 @@ def read_geo(path: Path, settings: Reading) -> Grid:
 
 def read_geo_sheet(path: Path, settings: Reading) -> Sheet:
     """Read the samples' accessions, titles and characteristics."""
-    accessions, about = _read_samples(
-        *delimit(read_lines(path, settings.encoding), settings.separator)
-    )
+    lines, separator = delimit(read_lines(path, settings.encoding), settings.separator)
+    accessions, about = _read_samples(lines, separator)
     return Sheet.of([("geo_accession", accessions), *about])
 
 
@@ -57,7 +56,7 @@ def _read_samples(lines: Iterator[Line], separator: str) -> tuple[list[str], lis
             break
         if _marker(line).startswith("!") or not entries:
             entries.append([])
-        entries[-1].append(line)  # a line break inside a cell parts an entry
+        entries[-1].append(line)  # a line break inside a cell splits an entry
     else:
         raise InputError(f"there is no {_BEGIN} line. Download the whole file again.")
     rows = []

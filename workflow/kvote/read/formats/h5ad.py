@@ -17,11 +17,11 @@ import pandas as pd
 from kvote.errors import InputError, listing
 from kvote.limits import check_shape
 from kvote.read.grid import Grid, frame_columns
-from kvote.read.text import refusing, unpack
+from kvote.read.text import errors_reading, unpack
 from kvote.settings.reading import SAMPLES_IN_ROWS, Reading
 
-_TRIAL_CPU_SECONDS = 10
-_TRIAL = """
+_PROBE_CPU_SECONDS = 10
+_PROBE = """
 import signal, sys, h5py
 signal.setitimer(signal.ITIMER_VIRTUAL, float(sys.argv[2]))
 def touch(name, item):
@@ -66,13 +66,13 @@ def _opened(path: Path) -> Iterator[tuple[ModuleType, Any]]:
         import h5py
     except ImportError:
         raise InputError("reading h5ad needs anndata. Run `pip install 'kvote[h5ad]'`.") from None
-    with ExitStack() as stack, refusing("an h5ad file"), warnings.catch_warnings():
+    with ExitStack() as stack, errors_reading("an h5ad file"), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about old encodings and repeated names
         if not h5py.is_hdf5(path):
             copy = stack.enter_context(tempfile.NamedTemporaryFile())
             unpack(path, copy, "bytes")
             path = Path(copy.name)
-        _try_apart(path)
+        _probe_in_subprocess(path)
         yield anndata, stack.enter_context(h5py.File(path, "r"))
 
 
@@ -103,8 +103,8 @@ def anndata_grid(
     )
 
 
-def _try_apart(path: Path) -> None:
+def _probe_in_subprocess(path: Path) -> None:
     """Read the file's text in another process first: damage can hang or crash HDF5 itself."""
-    command = [sys.executable, "-P", "-c", _TRIAL, str(path), str(_TRIAL_CPU_SECONDS)]
+    command = [sys.executable, "-P", "-c", _PROBE, str(path), str(_PROBE_CPU_SECONDS)]
     if subprocess.run(command, capture_output=True, check=False).returncode < 0:
         raise OSError("its structure is damaged")

@@ -18,7 +18,7 @@ from kvote.read.text import first_bytes, read_lines
 from kvote.settings.reading import FormatName, Reading
 
 _OPENING_LINES = 200
-_IMPOSTORS = {
+_NOT_DATA = {
     rb"version https://git-lfs": "is a Git LFS pointer, not the data. Run `git lfs pull`.",
     rb"/annex/objects/": "is a git-annex pointer, not the data. Run `git annex get`.",
     WEB_PAGE: "is a web page, not the data. Download the raw file.",
@@ -101,7 +101,7 @@ def _check_file(path: Path) -> bytes:
         raise InputError(f"cannot be opened ({reason(error)}). Check the path.") from None
     if not start:
         raise InputError(_EMPTY)
-    for pattern, message in _IMPOSTORS.items():
+    for pattern, message in _NOT_DATA.items():
         if re.match(pattern, start, re.IGNORECASE):
             raise InputError(f"this {message}")
     return start

@@ -21,17 +21,17 @@ from kvote.read.layout import read_grid
 from kvote.read.names import find_name
 from kvote.read.numbers import is_number
 from kvote.read.sheet import read_text_table
-from kvote.read.text import Line, refusing, unpack
+from kvote.read.text import Line, errors_reading, unpack
 from kvote.settings.reading import Reading
 
-_ROWS_JUDGED = 50
+_ROWS_INSPECTED = 50
 
 
 def read_workbook(path: Path, settings: Reading) -> Grid:
     """Read the named worksheet, or else the only one that holds a matrix."""
     worksheet, notes = choose_worksheet(path, settings.worksheet, _holds_numbers, "`worksheet`")
-    with refusing("a workbook"):
-        head = chain.from_iterable(islice(worksheet.iter_rows(), _ROWS_JUDGED))
+    with errors_reading("a workbook"):
+        head = chain.from_iterable(islice(worksheet.iter_rows(), _ROWS_INSPECTED))
         if any(isinstance(cell, float) and not cell.is_integer() for cell in head):
             settings = settings.model_copy(update={"decimal": "."})  # it is for numbers as text
     matrix = read_grid(*worksheet_lines(worksheet), settings, stem=path.name.split(".")[0])
@@ -62,7 +62,7 @@ def choose_worksheet(
     setting: str = "`sample_worksheet`",
 ) -> tuple[CalamineSheet, list[str]]:
     """The named worksheet, the only one, or the only one that `fits`, with a note of the choice."""
-    with refusing("a workbook"), warnings.catch_warnings():
+    with errors_reading("a workbook"), warnings.catch_warnings():
         warnings.simplefilter("ignore", DeprecationWarning)  # about merged cells, unused here
         book = _open(path)
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
@@ -73,7 +73,7 @@ def choose_worksheet(
         raise InputError(f"worksheet {listing(names)} is empty. Check that it was saved whole.")
     if len(sheets) == 1:
         return sheets[0], []
-    fitting = [sheet for sheet in sheets if fits(list(islice(_rows(sheet), _ROWS_JUDGED)))]
+    fitting = [sheet for sheet in sheets if fits(list(islice(_rows(sheet), _ROWS_INSPECTED)))]
     shown = listing((sheet.name for sheet in sheets), 12)
     if len(fitting) != 1:
         raise InputError(f"there are several worksheets. Set {setting} to one of {shown}.")
@@ -110,7 +110,7 @@ def _check_dimension(archive: zipfile.ZipFile, part: str) -> None:
 
 
 def _rows(sheet: CalamineSheet) -> Iterator[list[str]]:
-    with refusing("a workbook"):
+    with errors_reading("a workbook"):
         for row in sheet.iter_rows():
             yield [_text(cell) for cell in row]
 
