@@ -174,7 +174,7 @@ def test_a_small_panel_loses_its_loading_but_not_a_shift_in_groups(effects, load
     assert nearly_always(is_right)
 
 
-def test_a_few_unrelated_features_are_not_levelled():
+def test_a_few_unrelated_features_are_not_centred():
     assert prepared(study(RNG.normal(8, 1, (40, 8)))).recipe.sample_scaling == "none"
 
 

@@ -60,7 +60,7 @@ def test_a_large_matrix_needs_one_single_precision_copy_and_gives_the_same(monke
     dataset = study(values)
     double = prepared(dataset, genes={"most_variable": 200})
     monkeypatch.setattr(clean, "DOUBLE_CELLS", 0)
-    monkeypatch.setattr("kvote.prepare.assay.GLIMPSED_CELLS", 1 << 17)
+    monkeypatch.setattr("kvote.prepare.assay.SUBSAMPLE_CELLS", 1 << 17)
     monkeypatch.setattr("kvote.prepare.transform.OFFSET_CELLS", 1 << 19)
     tracemalloc.start()
     single = prepared(dataset, genes={"most_variable": 200}, offset=double.recipe.transform.offset)

@@ -10,10 +10,10 @@ from kvote.arrays import Floats, Ints, Texts
 from kvote.prepare.scale import (
     LARGEST_LOG,
     UNLOGGED,
-    could_be_cycles,
+    could_be_ct,
     guess_scale,
-    is_beyond_logs,
-    whole_share,
+    integer_fraction,
+    too_large_for_logs,
 )
 from kvote.settings.protocol import Preparing
 from kvote.settings.study import Scale
@@ -30,9 +30,9 @@ NAMES = {
 }
 UNITS = {"beta": "beta", "ct": "cycles", "zscore": "z-score"}
 FEWEST_GENES = 20  # over a handful of genes, a sample's mean and spread may be signal
-GLIMPSED_CELLS, GLIMPSED_GENES = 1 << 21, 200  # plenty for shares and quantiles
+SUBSAMPLE_CELLS, MIN_SUBSAMPLE_GENES = 1 << 21, 200  # enough for proportions and quantiles
 # A typical protein's intensity is above 2^18. Arrays end at 2^16, and typical counts far below.
-SPECTROMETER_LOG = 18
+MIN_PROTEOMICS_LOG2 = 18
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Assay:
     codes: tuple[float, ...] = ()  # values that stand for missing
     is_proteomics: bool = False
     is_centred: bool = False  # as log ratios are, so that a gene's mean is not its abundance
-    factor: float = 1.0  # turns percentages into betas, and cycles into a rising scale
+    factor: float = 1.0  # 0.01 for betas in percent; -1 for Ct, so that higher means more
     base: float = 0.0  # if not 0, the values are log(count + pseudocount) in this base
     pseudocount: float = 0.0
 
@@ -56,62 +56,64 @@ class Assay:
 
 
 def gene_subsample(values: Floats, columns: Ints) -> Floats:
-    """A copy of every sample's values for some evenly spaced `columns`; all, if that is small."""
-    wanted = max(GLIMPSED_GENES, GLIMPSED_CELLS // len(values))
-    some = values[:, np.sort(columns[:: max(1, len(columns) // wanted)])]
-    some[np.isinf(some)] = np.nan
-    return some
+    """Copy evenly spaced `columns` for all samples, or every column of a small matrix."""
+    wanted = max(MIN_SUBSAMPLE_GENES, SUBSAMPLE_CELLS // len(values))
+    subsample = values[:, np.sort(columns[:: max(1, len(columns) // wanted)])]
+    subsample[np.isinf(subsample)] = np.nan
+    return subsample
 
 
 def recognise(
-    some: Floats, extremes: Floats, scale: Scale, hint: str | None, settings: Preparing
+    subsample: Floats, extremes: Floats, scale: Scale, hint: str | None, settings: Preparing
 ) -> Assay:
-    """Judge a matrix by a `gene_subsample` of it, in which codes for missing become NaN.
+    """Infer the assay from a `gene_subsample`, whose codes for missing are set to NaN in place.
 
-    `extremes` are the whole matrix's lowest and highest values. A `scale` other than `auto` is
-    the user's, and `hint` is what the file's headers showed.
+    `extremes` are the whole matrix's lowest and highest values. A `scale` other than `auto` was
+    set by the user, and `hint` is the assay that the file's headers suggest.
     """
     codes = settings.missing_codes
     if codes == "auto":
-        codes = _codes(some, extremes, hint == "proteomics") if settings.transform == "auto" else []
-    some[np.isin(some, codes)] = np.nan
-    finite = some[np.isfinite(some)]
+        is_automatic = settings.transform == "auto"
+        codes = _missing_codes(subsample, extremes, hint == "proteomics") if is_automatic else []
+    subsample[np.isin(subsample, codes)] = np.nan
+    finite = subsample[np.isfinite(subsample)]
     if not len(finite):
         return Assay("log" if scale == "auto" else scale, tuple(codes))
-    typical, is_large = np.median(finite), is_beyond_logs(finite)
-    is_bright = typical > (2**SPECTROMETER_LOG if is_large else SPECTROMETER_LOG)
-    logged = 0.0, 0.0
+    median, is_large = np.median(finite), too_large_for_logs(finite)
+    in_proteomics_range = median > (2**MIN_PROTEOMICS_LOG2 if is_large else MIN_PROTEOMICS_LOG2)
+    base_and_pseudocount = 0.0, 0.0
     if scale == "auto":
-        scale = guess_scale(some)
-        # Cyclers write a late or failed well as a high number, and spectrometers as 0.
-        is_cycled = max(codes, default=0) > 0 or _piles_on_last_cycle(finite)
+        scale = guess_scale(subsample)
+        # qPCR software writes a failed well as a high number, mass spectrometers as 0.
+        has_failed_wells = max(codes, default=0) > 0 or _has_peak_at_last_cycle(finite)
         if hint == "ct" and not is_large:
             scale = "ct"
         elif scale in ("ct", "beta") and hint == "proteomics":
             scale = "log"
-        elif scale == "counts" and is_bright:
+        elif scale == "counts" and in_proteomics_range:
             scale = "intensity"
-        elif scale == "log" and not hint and is_cycled and could_be_cycles(some):
+        elif scale == "log" and not hint and has_failed_wells and could_be_ct(subsample):
             scale = "ct"
         elif scale == "log":
-            logged = _log_of_counts(finite)
+            base_and_pseudocount = _log_of_counts(finite)
     return Assay(
         scale,
         tuple(codes),
-        scale in ("log", "intensity") and bool(hint == "proteomics" or is_bright),
+        scale in ("log", "intensity") and bool(hint == "proteomics" or in_proteomics_range),
         scale not in UNLOGGED and bool(np.mean(finite < 0) > 0.25),
         -1.0 if scale == "ct" else 0.01 if scale == "beta" and is_large else 1.0,
-        *logged,
+        *base_and_pseudocount,
     )
 
 
-def _codes(some: Floats, extremes: Floats, is_proteomics: bool) -> list[float]:
-    """Whole numbers that lie far outside all other values."""
-    rest = some[np.isfinite(some) & (some != extremes[0]) & (some != extremes[1])]
+def _missing_codes(subsample: Floats, extremes: Floats, is_proteomics: bool) -> list[float]:
+    """Find integers, such as -999, that lie far outside all other values and so mean missing."""
+    lowest, highest = extremes
+    rest = subsample[np.isfinite(subsample) & (subsample != lowest) & (subsample != highest)]
     if not len(rest) or not (width := np.ptp(rest)):
         return []
-    is_large, codes = is_beyond_logs(rest), set()
-    is_log = not is_large and whole_share(rest) < 1
+    is_large, codes = too_large_for_logs(rest), set()
+    is_log = not is_large and integer_fraction(rest) < 1
     for value in filter(float.is_integer, extremes.tolist()):
         is_far = max(rest.min() - value, value - rest.max()) > width
         # The highest count or intensity can be twice the next, so it must also look like a code.
@@ -120,18 +122,18 @@ def _codes(some: Floats, extremes: Floats, is_proteomics: bool) -> list[float]:
             codes.add(value)
     if not is_large and not is_log:
         return sorted(codes)
-    # A real zero or lowest value comes with others just above it: counts of a few, or their logs.
+    # A real zero or minimum has other values just above it, such as small counts.
     low = 2 * LARGEST_LOG if is_large else np.median(rest) / 4
     near = int(np.count_nonzero((rest != 0) & (rest <= low)))
-    for value in filter(float.is_integer, {0.0, min(0.0, float(extremes[0]))}):
-        # A gene that has no other value says nothing either way.
-        cells = int(np.count_nonzero((some == value) & (some > 0).any(axis=0)))
+    for value in filter(float.is_integer, {0.0, min(0.0, float(lowest))}):
+        # Genes without a positive value are uninformative, and are not counted.
+        cells = int(np.count_nonzero((subsample == value) & (subsample > 0).any(axis=0)))
         if near < min(cells, len(rest) / 1000) or (cells and is_proteomics and rest.min() >= 0):
             codes.add(value)
     return sorted(codes)
 
 
-def _piles_on_last_cycle(finite: Floats) -> bool:
+def _has_peak_at_last_cycle(finite: Floats) -> bool:
     last = finite.max()
     return bool(last in (35, 40, 45) and np.mean(finite == last) > 0.01)
 
@@ -142,7 +144,7 @@ def _log_of_counts(finite: Floats) -> tuple[float, float]:
     Normalised counts are not whole. Only those up to 30 are judged, since a log rounded to two
     decimals still gives them to within 0.1; a fifth of other values come as close by chance.
     """
-    if whole_share(finite) == 1:
+    if integer_fraction(finite) == 1:
         return 0.0, 0.0
     low = finite[finite < np.log2(31)]
     for base, pseudocount in product((2.0, np.e, 10.0), (1.0, 0.5)):
@@ -156,25 +158,26 @@ def _log_of_counts(finite: Floats) -> tuple[float, float]:
     return 0.0, 0.0
 
 
-def mixed_scales(some: Floats, samples: Texts) -> str | None:
-    """A message if some samples are logged and others not. No one preparation suits both.
+def mixed_scales(values: Floats, samples: Texts) -> str | None:
+    """An error message if only some of the samples are logged, or else None.
 
-    Logged samples are small, not whole as a shallow library is, and lack the long tail that a
-    merely dim sample keeps.
+    A logged sample has small values that are not integers (unlike a shallow library), and no long
+    upper tail (unlike a dim array).
     """
-    counts = np.isfinite(some).sum(axis=1)
-    some, samples, counts = (it[counts >= FEWEST_GENES] for it in (some, samples, counts))
-    tops = np.sort(some, axis=1)[np.arange(len(some)), (0.98 * (counts - 1)).astype(int)]
-    is_whole = (some == np.rint(some)).sum(axis=1) == counts
+    counts = np.isfinite(values).sum(axis=1)
+    keep = counts >= FEWEST_GENES
+    values, samples, counts = values[keep], samples[keep], counts[keep]
+    tops = np.sort(values, axis=1)[np.arange(len(values)), (0.98 * (counts - 1)).astype(int)]
+    is_whole = (values == np.rint(values)).sum(axis=1) == counts
     is_logged, is_raw = (tops > 0) & (tops <= LARGEST_LOG) & ~is_whole, tops > LARGEST_LOG
     if not is_logged.any() or not is_raw.any() or tops[is_raw].min() < 3 * tops[is_logged].max():
         return None
-    tails = np.nanmax(some, axis=1) / np.nanmean(np.abs(some), axis=1).clip(1e-300)
+    tails = np.nanmax(values, axis=1) / np.nanmean(np.abs(values), axis=1).clip(1e-300)
     if 2 * np.median(tails[is_logged]) > np.median(tails[is_raw]):
         return None
-    odd, look = (is_logged, "logged") if is_logged.sum() <= is_raw.sum() else (is_raw, "unlogged")
+    rarer, look = (is_logged, "logged") if is_logged.sum() <= is_raw.sum() else (is_raw, "unlogged")
     return (
-        f"the samples are on different scales: unlike the rest, {counted(odd.sum(), 'sample')} "
-        f"look{'s' * int(odd.sum() == 1)} {look} ({listed(samples[odd], 20)}). Put all on one "
+        f"the samples are on different scales: unlike the rest, {counted(rarer.sum(), 'sample')} "
+        f"look{'s' * int(rarer.sum() == 1)} {look} ({listed(samples[rarer], 20)}). Put all on one "
         "scale, or set `scale` if they already are."
     )

@@ -17,9 +17,9 @@ from kvote.prepare.provenance import Provenance
 from kvote.prepare.scale import PLATE
 from kvote.prepare.transform import (
     Transform,
-    falls_in_groups,
     gene_variances,
-    is_loading,
+    is_loading_effect,
+    is_multimodal,
     sample_offsets,
     sample_spreads,
     transform_values,
@@ -32,29 +32,29 @@ from kvote.words import counted, joined
 PLACEHOLDER = re.compile(r"\W*|na|n/a|#n/a|nan|null|none", re.IGNORECASE)
 CONSTANT_TOLERANCE = 1e-10  # of the gene's size: rounding makes a constant gene vary a little
 DOUBLE_CELLS = 1 << 25  # 256 MB. A larger working copy is in single precision.
-USUAL_MISSING = 0.3  # a gene filled with its mean in more samples than this says little
-FEWEST_SEEN = 3  # samples, where missing means low: the smallest group that a protein could mark
+DEFAULT_MAX_MISSING = 0.3  # a gene that is mean-imputed in more samples than this says little
+MIN_DETECTED = 3  # samples, where missing means low: the smallest group that a protein could mark
 
 
 def is_name(genes: Texts) -> Bools:
     """False for blanks, placeholders, and the dates that spreadsheets make of MARCH1 or MARC1."""
-    shared = [PLACEHOLDER.fullmatch(gene) or DATE_LIKE.fullmatch(gene) for gene in genes.tolist()]
-    return np.array([not match for match in shared], dtype=bool)
+    matches = (PLACEHOLDER.fullmatch(gene) or DATE_LIKE.fullmatch(gene) for gene in genes.tolist())
+    return np.array([not match for match in matches], dtype=bool)
 
 
 def average_repeats(values: Floats, genes: Texts) -> Bools:
-    """Put the mean of each repeated gene in its first column, in place; mark the spare columns."""
+    """Average each repeated gene into its first column, in place. Returns its other columns."""
     ids = pd.Index(genes)
     columns = np.flatnonzero(ids.duplicated(keep=False))
     columns = columns[is_name(genes[columns])]
-    spare = np.zeros(len(genes), dtype=bool)
+    is_repeat = np.zeros(len(genes), dtype=bool)
     if len(columns):
-        spare[columns] = ids[columns].duplicated()
+        is_repeat[columns] = ids[columns].duplicated()
         codes = pd.factorize(genes[columns])[0]
         for rows in row_blocks(len(values), len(columns), cells=1 << 22):
             means = pd.DataFrame(values[rows, columns].T).groupby(codes).mean()
-            values[rows, columns[~spare[columns]]] = means.to_numpy().T
-    return spare
+            values[rows, columns[~is_repeat[columns]]] = means.to_numpy().T
+    return is_repeat
 
 
 def working_copy(raw: Floats, rows: Ints, columns: Ints, settings: Preparing) -> Floats:
@@ -63,9 +63,8 @@ def working_copy(raw: Floats, rows: Ints, columns: Ints, settings: Preparing) ->
     values = target = np.empty((len(rows), len(columns)), float if is_double else np.float32)
     if raw.flags.f_contiguous:
         raw, target, rows, columns = raw.T, values.T, columns, rows
-    for block in with_progress(
-        list(row_blocks(len(rows), raw.shape[1], cells=1 << 20)), "Ordering"
-    ):
+    blocks = list(row_blocks(len(rows), raw.shape[1], cells=1 << 20))
+    for block in with_progress(blocks, "Ordering"):
         target[block] = raw[rows[block]].take(columns, axis=1)
     return values
 
@@ -75,12 +74,12 @@ class Cleaned:
     values: Floats
     columns: Ints  # the genes that remain
     transform: Transform
-    means: Floats  # of each remaining gene's measured values; they fill the gaps
+    means: Floats  # of each remaining gene's observed values, which are used to impute
     variances: Floats
-    is_low: Bools  # for each gene, whether its gaps are filled from `lows` instead
+    is_low: Bools  # for each gene, whether it is imputed from `lows` instead
     lows: Floats
     sample_scaling: str
-    levels: Floats  # what levelling took from each sample
+    levels: Floats  # each sample's offset, which centring subtracted
     spreads: Floats | None  # what standardising would divide each sample by
     terms: Terms | None
     effects: Floats | None  # terms x genes
@@ -96,40 +95,40 @@ def clean(
 ) -> Cleaned:
     """`values` is overwritten. The effects of the columns of `nuisance` are removed."""
     provenance.facts |= assay.facts(settings)
-    _blank_codes(values, assay.codes, provenance)
+    _mask_missing_codes(values, assay.codes, provenance)
     transform = transform_values(values, assay, settings, provenance)
-    spare = np.zeros(len(genes), dtype=bool)
+    is_repeat = np.zeros(len(genes), dtype=bool)
     if settings.repeated_genes == "mean":
-        spare = average_repeats(values, genes)
-    seen, means = _seen_and_means(values)
-    missing = (len(values) - seen) / len(values)
+        is_repeat = average_repeats(values, genes)
+    n_observed, means = _counts_and_means(values)
+    missing = (len(values) - n_observed) / len(values)
     is_low = _missing_means_low(missing, means, assay, settings)
-    columns = _usable(values, genes, spare, missing, is_low, settings, provenance)
+    columns = _usable_genes(values, genes, is_repeat, missing, is_low, settings, provenance)
     values, means, is_low = _keep_columns(values, columns), means[columns], is_low[columns]
 
-    sample_scaling, levels = _level(values, means, assay, settings, provenance)
+    sample_scaling, offsets = _centre_samples(values, means, assay, settings, provenance)
     # Half the lowest amount, as is usual in proteomics and metabolomics.
-    lows, n_gaps = np.fmin.reduce(values).astype(float) - 1, len(values) - seen[columns]
+    lows, n_missing = np.fmin.reduce(values).astype(float) - 1, len(values) - n_observed[columns]
     if is_low.any():
-        _fill(values, np.where(is_low, lows, np.nan))
-    _describe_filling(int(n_gaps[is_low].sum()), int(n_gaps[~is_low].sum()), provenance)
-    gaps = [np.flatnonzero(np.isnan(row)).astype(np.int32) for row in values]
-    _fill(values, means)
+        _impute(values, np.where(is_low, lows, np.nan))
+    _describe_imputation(int(n_missing[is_low].sum()), int(n_missing[~is_low].sum()), provenance)
+    imputed = [np.flatnonzero(np.isnan(row)).astype(np.int32) for row in values]
+    _impute(values, means)
     terms = find_terms(nuisance, provenance)
     effects = remove_effects(values, terms, nuisance, provenance) if terms else None
-    for row, places in zip(values, gaps, strict=True):
-        row[places] = means[places]  # a filled value never had its batch's shift
+    for row, missing_columns in zip(values, imputed, strict=True):
+        row[missing_columns] = means[missing_columns]  # an imputed value has no batch effect
     variances, spreads = gene_variances(values), None
     if sample_scaling == "standardise":
-        for row, places in zip(values, gaps, strict=True):
-            row[places] = np.nan
+        for row, missing_columns in zip(values, imputed, strict=True):
+            row[missing_columns] = np.nan
         spreads = sample_spreads(values, means, variances)
-        _fill(values, means)
-    about_genes, about_samples = (means, variances, is_low, lows), (sample_scaling, levels, spreads)
-    return Cleaned(values, columns, transform, *about_genes, *about_samples, terms, effects)
+        _impute(values, means)
+    per_gene, per_sample = (means, variances, is_low, lows), (sample_scaling, offsets, spreads)
+    return Cleaned(values, columns, transform, *per_gene, *per_sample, terms, effects)
 
 
-def _blank_codes(values: Floats, codes: tuple[float, ...], provenance: Provenance) -> None:
+def _mask_missing_codes(values: Floats, codes: tuple[float, ...], provenance: Provenance) -> None:
     coded = 0
     for rows in row_blocks(*values.shape):
         block = values[rows]
@@ -145,37 +144,37 @@ def _blank_codes(values: Floats, codes: tuple[float, ...], provenance: Provenanc
         )
 
 
-def _seen_and_means(values: Floats) -> tuple[Ints, Floats]:
-    seen, sums = np.full(values.shape[1], len(values)), np.zeros(values.shape[1])
+def _counts_and_means(values: Floats) -> tuple[Ints, Floats]:
+    counts, sums = np.full(values.shape[1], len(values)), np.zeros(values.shape[1])
     for rows in row_blocks(*values.shape):
         block = values[rows]
-        if (gaps := np.isnan(block)).any():
-            block, seen = np.where(gaps, 0, block), seen - gaps.sum(axis=0)
+        if (is_missing := np.isnan(block)).any():
+            block, counts = np.where(is_missing, 0, block), counts - is_missing.sum(axis=0)
         sums += block.sum(axis=0, dtype=float)
-    return seen, sums / seen.clip(1)
+    return counts, sums / counts.clip(1)
 
 
 def _missing_means_low(missing: Floats, means: Floats, assay: Assay, settings: Preparing) -> Bools:
-    """For each gene, whether a gap stands for a value too low to measure.
+    """For each gene, whether a missing value means that it was below the detection limit.
 
-    It does if faint genes have more gaps, beyond doubt (3 standard errors). Otherwise it still does
-    for a protein that is absent from many samples, as a marker is.
+    This holds for all genes if missingness correlates negatively with the gene's mean, by 3
+    standard errors. Otherwise it holds for proteins and Ct values that are missing in many samples.
     """
     if settings.missing != "auto":
         return np.full(len(means), settings.missing == "low")
-    shares, levels = missing[missing < 1], means[missing < 1]
+    rates, abundances = missing[missing < 1], means[missing < 1]
     can_be_low = settings.transform == "auto" and assay.scale != "beta" and not assay.is_centred
-    if not can_be_low or not len(shares) or not np.ptp(shares) or not np.ptp(levels):
+    if not can_be_low or not len(rates) or not np.ptp(rates) or not np.ptp(abundances):
         return np.zeros(len(means), dtype=bool)
-    if np.corrcoef(shares, levels)[0, 1] < -max(0.1, 3 / np.sqrt(len(shares))):
+    if np.corrcoef(rates, abundances)[0, 1] < -max(0.1, 3 / np.sqrt(len(rates))):
         return np.ones(len(means), dtype=bool)
-    return (missing > USUAL_MISSING) & (assay.is_proteomics or assay.scale == "ct")
+    return (missing > DEFAULT_MAX_MISSING) & (assay.is_proteomics or assay.scale == "ct")
 
 
-def _usable(
+def _usable_genes(
     values: Floats,
     genes: Texts,
-    spare: Bools,
+    is_repeat: Bools,
     missing: Floats,
     is_low: Bools,
     settings: Preparing,
@@ -190,11 +189,11 @@ def _usable(
             provenance.steps.append(f"{_were(len(dropped), 'gene')} {reason}.")
 
     if settings.repeated_genes == "mean":
-        drop(spare, "merged_genes", "averaged with another of the same id")
-    most = USUAL_MISSING if settings.max_missing is None else settings.max_missing
-    too_few, reason = missing > most, f"missing in over {most:.0%} of samples"
+        drop(is_repeat, "merged_genes", "averaged with another of the same id")
+    max_missing = DEFAULT_MAX_MISSING if settings.max_missing is None else settings.max_missing
+    too_few, reason = missing > max_missing, f"missing in over {max_missing:.0%} of samples"
     if settings.max_missing is None and is_low.any():
-        fewest = min(FEWEST_SEEN, len(values) // 2)
+        fewest = min(MIN_DETECTED, len(values) // 2)
         too_few = np.rint((1 - missing) * len(values)) < fewest
         reason = f"measured in fewer than {fewest} samples"
     drop(too_few | (missing == 1), "dropped_missing", f"dropped as {reason}")
@@ -211,7 +210,7 @@ def _usable(
 
 
 def _keep_columns(values: Floats, columns: Ints) -> Floats:
-    """Close up the rows within the same memory. No row is written over before it is read."""
+    """Select columns without a copy, by packing the rows into the front of the same buffer."""
     if len(columns) == values.shape[1]:
         return values
     kept = values.reshape(-1)[: len(values) * len(columns)].reshape(len(values), -1)
@@ -220,39 +219,39 @@ def _keep_columns(values: Floats, columns: Ints) -> Floats:
     return kept
 
 
-def _level(
+def _centre_samples(
     values: Floats, means: Floats, assay: Assay, settings: Preparing, provenance: Provenance
 ) -> tuple[str, Floats]:
-    """Shift the samples to one mean if that suits the assay. Returns the scaling and the shifts."""
-    unlevelled = "none", np.zeros(len(values))
+    """Centre the samples if that suits the assay. Returns the scaling to use, and the offsets."""
+    uncentred = "none", np.zeros(len(values))
     # A global shift of methylation is biology. Betas that came centred are treated as log ratios.
     if settings.sample_scaling == "none" or (assay.scale == "beta" and not assay.is_centred):
-        return unlevelled
-    levels = sample_offsets(values, means)
+        return uncentred
+    offsets = sample_offsets(values, means)
     is_panel = len(means) < FEWEST_GENES or (assay.scale == "ct" and len(means) <= PLATE)
-    if is_panel and assay.scale != "ct" and not is_loading(values, means, levels):
-        return unlevelled
-    if is_panel and falls_in_groups(levels):
+    if is_panel and assay.scale != "ct" and not is_loading_effect(values, means, offsets):
+        return uncentred
+    if is_panel and is_multimodal(offsets):
         provenance.steps.append(
             "The panel's overall level falls into clear groups of samples, so it was assumed to be "
             "biological and was kept."
         )
-        return unlevelled
-    values -= levels[:, None].astype(values.dtype)
+        return uncentred
+    values -= offsets[:, None].astype(values.dtype)
     provenance.steps.append(
         "Each sample was shifted to the same mean"
         + ", on the assumption that a shift of the whole panel reflects loading" * is_panel
         + "."
     )
-    return "centre" if is_panel or assay.scale == "ct" else settings.sample_scaling, levels
+    return "centre" if is_panel or assay.scale == "ct" else settings.sample_scaling, offsets
 
 
-def _fill(values: Floats, fills: Floats) -> None:
+def _impute(values: Floats, fills: Floats) -> None:
     for rows in row_blocks(*values.shape):
         np.copyto(values[rows], fills, where=np.isnan(values[rows]))
 
 
-def _describe_filling(low: int, average: int, provenance: Provenance) -> None:
+def _describe_imputation(low: int, average: int, provenance: Provenance) -> None:
     provenance.facts |= {"n_imputed": low + average, "n_imputed_low": low}
     if low:
         provenance.steps.append(

@@ -18,8 +18,8 @@ from kvote.read.load import read_gene_list
 from kvote.settings.protocol import GeneFile, GeneRule, Preparing
 from kvote.words import counted, listed
 
-WHOLE_PANEL = 200  # genes: so few were chosen by someone already
-WORDS = {
+MAX_PANEL_GENES = 200  # a panel this small is already a selection, so all of it is used
+NORMALISATION_STEPS = {
     "centre": "Each gene was centred on its mean.",
     "standardise": "Each gene was scaled to mean 0 and deviation 1.",
     "median_iqr": "Each gene became (x - median) / IQR, dividing by 1 where the IQR is 0.",
@@ -36,7 +36,7 @@ def eligible_genes(
     """The columns that may be clustered on. The others can still be markers."""
     rule, keep = settings.genes, np.ones(len(genes), dtype=bool)
     if isinstance(rule, list) or (isinstance(rule, GeneRule) and rule.file):
-        keep, wanted, absent = _find(genes, symbols, rule)
+        keep, wanted, absent = _match_list(genes, symbols, rule)
         if not keep.any():
             raise InputError(
                 f"{'`genes`' if isinstance(rule, list) else rule.file}: none of its genes "
@@ -48,7 +48,7 @@ def eligible_genes(
                 f"{counted(len(absent), 'listed gene')} absent or unusable: {listed(absent)}."
             )
         is_sex_linked = np.zeros_like(keep)  # the user's list wins
-    unwanted, wanted, _ = _find(genes, symbols, settings.exclude)
+    unwanted, wanted, _ = _match_list(genes, symbols, settings.exclude)
     if wanted and not unwanted.any():
         provenance.warnings.append(f"No gene of `exclude` is in the matrix: {listed(wanted, 3)}.")
     for key, mask, noun, why in (
@@ -64,12 +64,12 @@ def eligible_genes(
     return np.flatnonzero(keep)
 
 
-def _find(
+def _match_list(
     genes: Texts, symbols: Texts, given: GeneRule | GeneFile | list[str]
 ) -> tuple[Bools, list[str], list[str]]:
-    """Which genes a list names, the list, and its names that match none.
+    """A mask of the genes that a list names, the list itself, and its names that match no gene.
 
-    Letter case and Ensembl's versions count only for a name that matches exactly.
+    A name without an exact match is tried again, ignoring letter case and Ensembl versions.
     """
     wanted = given if isinstance(given, list) else read_gene_list(given.file or "")
     found = np.zeros(len(genes), dtype=bool)
@@ -77,19 +77,19 @@ def _find(
         return found, [], []
     ids = [pd.Index(names, dtype=object) for names in (genes, symbols)]
     inexact = pd.Index(wanted, dtype=object).difference(ids[0].append(ids[1]), sort=False)
-    loose, is_absent = _loosely(inexact), np.ones(len(inexact), dtype=bool)
+    loose, is_absent = _canonical_ids(inexact), np.ones(len(inexact), dtype=bool)
     for names in ids:
-        found |= names.isin(wanted) | _loosely(names).isin(loose)
-        is_absent &= ~loose.isin(_loosely(names))
+        found |= names.isin(wanted) | _canonical_ids(names).isin(loose)
+        is_absent &= ~loose.isin(_canonical_ids(names))
     return found, wanted, inexact[is_absent].tolist()
 
 
-def _loosely(names: pd.Index) -> pd.Index:
+def _canonical_ids(names: pd.Index) -> pd.Index:
     return pd.Index([ENSEMBL_VERSION.sub("", name.lower()) for name in names], dtype=object)
 
 
 def ranking_rule(settings: Preparing, scale: str) -> tuple[Ranking, int, str] | None:
-    """The score, the number of genes and the words for them, if `genes` ranks without classes."""
+    """The score, number of genes and description of an unsupervised `genes` rule, or None."""
     rule = settings.genes
     if not isinstance(rule, GeneRule):
         return None
@@ -98,12 +98,12 @@ def ranking_rule(settings: Preparing, scale: str) -> tuple[Ranking, int, str] | 
         return ranking.mean_correlations, rule.atc, how
     if rule.mad:
         return ranking.median_deviations, rule.mad, "highest median absolute deviation"
-    if rule.most_variable and scale == "zscore":  # whose variances are all 1
+    if not rule.most_variable:
+        return None
+    if scale == "zscore":  # whose variances are all 1
         how = "highest loadings on the leading principal components"
         return ranking.loadings, rule.most_variable, how
-    return (
-        (ranking.variances, rule.most_variable, "highest variance") if rule.most_variable else None
-    )
+    return ranking.variances, rule.most_variable, "highest variance"
 
 
 def select_genes(
@@ -119,7 +119,7 @@ def select_genes(
     if ranked := ranking_rule(settings, scale):
         score, count, how = ranked
         if score is ranking.loadings:  # the lower half is noise that standardising has inflated
-            count = min(count, max(total // 2, WHOLE_PANEL))
+            count = min(count, max(total // 2, MAX_PANEL_GENES))
         # Genes come in order of variance even if all are used, as seeded algorithms depend on it.
         columns = eligible[np.argsort(-score(data, eligible), kind="stable")[:count]]
         provenance.steps.append(
@@ -133,7 +133,7 @@ def select_genes(
         provenance.steps.append(f"{which.format(total)} were used.")
         return eligible
     try:
-        members, values = _members(classes), data.genes(eligible)
+        members, values = _class_rows(classes), data.genes(eligible)
         if rule.signal_to_noise:
             columns, how = _signal_to_noise(values, members, rule.signal_to_noise)
         else:
@@ -149,7 +149,7 @@ def select_genes(
     return eligible[columns]
 
 
-def _members(classes: pd.Series | None) -> list[Ints]:
+def _class_rows(classes: pd.Series | None) -> list[Ints]:
     """The rows of each class; samples without a class take no part."""
     if classes is None:
         raise Unsupported("the dataset names no known classes")
@@ -172,15 +172,15 @@ def _signal_to_noise(values: Floats, members: list[Ints], count: int) -> tuple[I
     return np.unique(best), f"each class's best {count} by signal-to-noise"
 
 
-def _t_test(values: Floats, members: list[Ints], level: float) -> tuple[Ints, str]:
+def _t_test(values: Floats, members: list[Ints], alpha: float) -> tuple[Ints, str]:
     """Student's two-tailed test, with pooled variance."""
     if len(members) != 2:
         raise Unsupported(f"it compares two classes and there are {len(members)}")
     with warnings.catch_warnings(action="ignore"):  # a constant gene has no p-value
-        columns = np.flatnonzero(ttest_ind(*(values[rows] for rows in members)).pvalue < level)
+        columns = np.flatnonzero(ttest_ind(*(values[rows] for rows in members)).pvalue < alpha)
     if not len(columns):
-        raise Unsupported(f"no gene reaches p < {level:g}")
-    return columns, f"p < {level:g} in Student's t-test"
+        raise Unsupported(f"no gene reaches p < {alpha:g}")
+    return columns, f"p < {alpha:g} in Student's t-test"
 
 
 @dataclass(frozen=True)
@@ -204,13 +204,13 @@ def fit_normalisation(values: Floats, settings: Preparing, provenance: Provenanc
     elif method != "none":
         centre = values.mean(axis=0)
         spread = values.std(axis=0, ddof=1) if method == "standardise" else spread
-    if method in WORDS:
-        provenance.steps.append(WORDS[method])
+    if method in NORMALISATION_STEPS:
+        provenance.steps.append(NORMALISATION_STEPS[method])
     normalisation = Normalisation(centre, _never_zero(spread))
     means, variances = values.mean(axis=0), gene_variances(values)
-    for when, it in (("before", Normalisation(0 * means, 0 * means + 1)), ("after", normalisation)):
-        centres = it.apply(means.copy())
-        squares = values.size * (np.mean(variances / it.spread**2) + centres.var())
+    for when, shift, divisor in (("before", 0, 1), ("after", centre, normalisation.spread)):
+        centres = (means - shift) / divisor
+        squares = values.size * (np.mean(variances / divisor**2) + centres.var())
         deviation = np.sqrt(squares / (values.size - 1))
         provenance.facts |= {f"mean_{when}": centres.mean(), f"sd_{when}": deviation}
     if settings.unit_range:  # this cancels any earlier shift and scale

@@ -1,8 +1,9 @@
 """Remove batches and other covariates from every gene, with one linear model.
 
-Subtracting the whole fit would create groups in two ways. The samples of a small batch would mirror
-each other, and where batches hold different mixes of real groups, each group would be split by
-batch. So two parts of the fit stay: what chance alone gives, and what the mix explains.
+Subtracting the whole fit would create clusters in two ways. The samples of a small batch would
+mirror each other, and where batches differ in their composition of real groups, each group would be
+split by batch. So two parts of the fit are kept: the part expected by chance, and the part that
+composition explains.
 """
 
 from dataclasses import dataclass
@@ -18,7 +19,7 @@ from kvote.progress import with_progress
 from kvote.read.sheet import as_numbers, typed
 from kvote.words import counted, joined
 
-DECOMPOSED = 500  # samples: enough to show the axes along which groups differ
+MAX_PCA_SAMPLES = 500  # enough to find the axes along which groups differ
 
 
 def batch_names(column: pd.Series) -> Texts:
@@ -28,10 +29,10 @@ def batch_names(column: pd.Series) -> Texts:
 
 @dataclass(frozen=True)
 class Terms:
-    """The terms of the model: a number, or one level of a category, less its mean."""
+    """The columns of the design matrix: centred numbers, or centred indicators of a category."""
 
     columns: Texts
-    levels: Texts  # empty for a number
+    levels: Texts  # each term's category; empty for a numeric covariate
     centres: Floats
 
     def design(self, sheet: pd.DataFrame) -> Floats:
@@ -49,7 +50,7 @@ class Terms:
 
 
 def is_quantity(column: pd.Series) -> bool:
-    """Numbered plates are whole and shared. Ages and purities often belong to one sample alone."""
+    """Whether a column is continuous, like age, and not a numbered category, like plate."""
     numbers = typed(column.to_frame()).iloc[:, 0].dropna()
     if numbers.dtype.kind != "f":
         return False
@@ -64,26 +65,27 @@ def find_terms(sheet: pd.DataFrame, provenance: Provenance) -> Terms | None:
         if is_quantity(column):
             numbers = as_numbers(column)
             terms.append((name, "", numbers.mean()))
-            known = numbers.count()
+            n_known = numbers.count()
             described.append(f"{name} (as a linear covariate)")
         else:
             names = batch_names(column)
-            levels, sizes = np.unique(names[names != ""], return_counts=True)
-            levels, sizes = levels[sizes > 1], sizes[sizes > 1]
-            known = sizes.sum()
-            terms += [(name, it, size / known) for it, size in zip(levels, sizes, strict=True)]
-            described += [f"{name} ({counted(len(levels), 'group')})"] * bool(known)
-        if left := len(sheet) - int(known):
+            categories, sizes = np.unique(names[names != ""], return_counts=True)
+            shared = dict(zip(categories[sizes > 1], sizes[sizes > 1], strict=True))
+            n_known = sum(shared.values())
+            terms += [(name, category, size / n_known) for category, size in shared.items()]
+            if shared:
+                described.append(f"{name} ({counted(len(shared), 'group')})")
+        if n_unadjusted := len(sheet) - int(n_known):
             provenance.warnings.append(
-                f"{counted(left, 'sample')} with no {name!r}, or alone in one, could not be "
-                "adjusted for it."
+                f"{counted(n_unadjusted, 'sample')} with no {name!r}, or alone in one, could "
+                "not be adjusted for it."
             )
     if not terms:
         return None
-    effect = "effects of" if len(described) > 1 else "effect of"
+    effect, was = ("effects", "were") if len(described) > 1 else ("effect", "was")
     provenance.steps.append(
-        f"The {effect} {joined(described)} {'were' if len(described) > 1 else 'was'} removed from "
-        "each gene with a linear model, down to what chance alone would give."
+        f"The {effect} of {joined(described)} {was} removed from each gene with a linear model, "
+        "down to what chance alone would give."
     )
     return Terms(*map(np.array, zip(*terms, strict=True)))
 
@@ -93,70 +95,69 @@ def remove_effects(
 ) -> Floats:
     """Fit and subtract the terms, in place. Returns their effects, as terms x genes."""
     design = terms.design(sheet)
-    lengths = np.linalg.norm(design, axis=0).clip(1e-300)
-    basis, sizes, turn = np.linalg.svd(design / lengths, full_matrices=False)
-    rank = int(np.count_nonzero(sizes > 1e-8))
-    basis, freedom = basis[:, :rank], len(values) - 1 - rank
-    if freedom < 2:
+    norms = np.linalg.norm(design, axis=0).clip(1e-300)
+    basis, singular_values, rotation = np.linalg.svd(design / norms, full_matrices=False)
+    rank = int(np.count_nonzero(singular_values > 1e-8))
+    basis, dof = basis[:, :rank], len(values) - 1 - rank
+    if dof < 2:
         raise InputError(
             f"removing {listing(sheet)} would leave nothing to cluster: {len(values)} samples are "
             f"too few for {counted(rank, 'term')}. Name fewer columns in `batch` and `adjust`."
         )
     blocks = list(row_blocks(values.shape[1], len(values), cells=1 << 21))
-    fits = np.hstack(
-        [basis.T @ values[:, it] for it in with_progress(blocks, "Fitting covariates")]
-    )
-    mix, noise = _mix_and_noise(values, basis, fits, blocks)
-    if mix.any():
+    fitting = with_progress(blocks, "Fitting covariates")
+    fits = np.hstack([basis.T @ values[:, genes] for genes in fitting])
+    composition, noise = _composition_and_noise(values, basis, fits, blocks)
+    if composition.any():
         provenance.steps.append("Differences that reflect only an uneven mix of samples were kept.")
-    fits -= mix
-    fits *= 1 - _share_to_leave((fits**2).sum(axis=0) / max(rank, 1), noise)
+    fits -= composition
+    fits *= 1 - _fraction_to_keep((fits**2).sum(axis=0) / max(rank, 1), noise)
     for genes in with_progress(blocks, "Removing covariates"):
         values[:, genes] -= basis @ fits[:, genes]
-    return (turn[:rank] / sizes[:rank, None] / lengths).T @ fits
+    return (rotation[:rank] / singular_values[:rank, None] / norms).T @ fits
 
 
-def _mix_and_noise(
+def _composition_and_noise(
     values: Floats, basis: Floats, fits: Floats, blocks: list[slice]
 ) -> tuple[Floats, Floats]:
-    """The part of `fits` that is a mix of real groups, and each gene's variance from noise.
+    """The part of `fits` that is due to group composition, and each gene's noise variance.
 
-    Real groups show as leading axes of the residuals. Along each, the fit stays if it is no more
-    than chance (twice the expected mean square), or if subtracting it would blur the samples'
-    positions: a true shift blurs them until it is subtracted.
+    Real groups show as the leading principal axes of the residuals. Along each axis, the fit is
+    kept if it is within chance (twice the expected mean square), or if subtracting it would raise
+    the entropy of the samples' scores. Subtracting a true batch shift lowers that entropy.
     """
-    first = slice(DECOMPOSED)
-    (n, rank), shown = basis.shape, len(values[first])
-    freedom = max(2, (n - 1 - rank) * shown // n)
+    subsample = slice(MAX_PCA_SAMPLES)
+    (n, rank), n_used = basis.shape, len(values[subsample])
+    dof = max(2, (n - 1 - rank) * n_used // n)
 
     def residuals(genes: slice) -> Floats:
-        some = values[first, genes] - basis[first] @ fits[:, genes]
-        return some - some.mean(axis=0)
+        block = values[subsample, genes] - basis[subsample] @ fits[:, genes]
+        return block - block.mean(axis=0)
 
-    axes = leading_axes(map(residuals, blocks), freedom)
-    loadings = np.hstack([axes.T @ residuals(it) for it in blocks])
-    squares = np.concatenate([(residuals(it) ** 2).sum(axis=0) for it in blocks])
-    noise = (squares - (loadings**2).sum(axis=0)).clip(0) / (freedom - axes.shape[1])
-    weighted = loadings / (noise + np.median(noise)).clip(1e-12)  # no one steady gene decides
-    reader = np.linalg.pinv(weighted @ loadings.T) @ weighted
-    scores = np.vstack([values[it] @ reader.T for it in row_blocks(*values.shape)])
-    along = basis.T @ scores
-    adjusted = scores - basis @ along
-    is_chance = (along**2).sum(axis=0) * (n - 1 - rank) < 2 * rank * n * adjusted.var(axis=0)
-    return along * (is_chance | (_blur(scores) < _blur(adjusted))) @ loadings, noise
+    axes = leading_axes(map(residuals, blocks), dof)
+    loadings = np.hstack([axes.T @ residuals(genes) for genes in blocks])
+    squares = np.concatenate([(residuals(genes) ** 2).sum(axis=0) for genes in blocks])
+    noise = (squares - (loadings**2).sum(axis=0)).clip(0) / (dof - axes.shape[1])
+    weighted = loadings / (noise + np.median(noise)).clip(1e-12)  # damps low-noise genes
+    projection = np.linalg.pinv(weighted @ loadings.T) @ weighted
+    scores = np.vstack([values[rows] @ projection.T for rows in row_blocks(*values.shape)])
+    score_fits = basis.T @ scores
+    adjusted = scores - basis @ score_fits
+    is_chance = (score_fits**2).sum(axis=0) * (n - 1 - rank) < 2 * rank * n * adjusted.var(axis=0)
+    return score_fits * (is_chance | (_entropy(scores) < _entropy(adjusted))) @ loadings, noise
 
 
-def _blur(scores: Floats) -> Floats:
+def _entropy(scores: Floats) -> Floats:
     """Each column's entropy, up to a constant, from the spacings of its sorted values."""
     ordered, step = np.sort(scores, axis=0), max(1, round(len(scores) ** 0.5 / 2))
     return np.log((ordered[step:] - ordered[:-step]).clip(1e-12)).mean(axis=0)
 
 
-def _share_to_leave(between: Floats, noise: Floats) -> Floats:
-    """For each gene, given its two mean squares, the share of its fitted effect that stays.
+def _fraction_to_keep(between: Floats, noise: Floats) -> Floats:
+    """The fraction of each gene's fitted effect to keep, given its effect and noise mean squares.
 
-    Their ratio is capped so that, over all genes, the two are equal. Samples of one batch are then
-    as alike as any others.
+    Their ratio is capped so that, summed over genes, the two are equal. Samples of one batch are
+    then no more alike than any others.
     """
     caps = np.geomspace(1, 100, 200)
     sums = np.array([np.minimum(between, cap * noise).sum() for cap in caps])

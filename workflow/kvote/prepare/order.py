@@ -12,12 +12,12 @@ from kvote.progress import with_progress
 
 
 def memory_blocks(values: Floats, label: str) -> Iterator[tuple[slice, slice]]:
-    """Rows and columns of small blocks that each lie together in memory."""
-    is_turned = values.flags.f_contiguous
-    lines, length = (values.T if is_turned else values).shape
+    """Row and column slices of small blocks that are contiguous in memory."""
+    by_column = values.flags.f_contiguous
+    lines, length = (values.T if by_column else values).shape
     blocks = list(row_blocks(lines, length, cells=1 << 16))
-    whole = slice(None)
-    return ((whole, it) if is_turned else (it, whole) for it in with_progress(blocks, label))
+    for part in with_progress(blocks, label):
+        yield (slice(None), part) if by_column else (part, slice(None))
 
 
 def canonical_order(values: Floats, samples: Texts, genes: Texts) -> tuple[Ints, Ints]:
@@ -39,7 +39,7 @@ def canonical_order(values: Floats, samples: Texts, genes: Texts) -> tuple[Ints,
 
 
 def _bits(values: Floats) -> np.ndarray:
-    """Single precision hides the last digits, on which file formats differ."""
+    """The values' bits in single precision, which hides rounding differences between formats."""
     with np.errstate(over="ignore"):
         single = values.astype(np.float32) + np.float32(0)
     single[~np.isfinite(single)] = np.inf
@@ -47,7 +47,7 @@ def _bits(values: Floats) -> np.ndarray:
 
 
 def _mix(bits: np.ndarray) -> np.ndarray:
-    """Multiply by large odd constants and fold, so that every input bit reaches every sum."""
+    """Hash 64-bit integers in place, by multiplying with large odd constants and xor-shifting."""
     for constant in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9):
         bits *= np.uint64(constant)
         bits ^= bits >> np.uint64(31)

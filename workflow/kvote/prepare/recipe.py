@@ -27,11 +27,11 @@ class Recipe:
     sample_scaling: str
     batch_column: str | None
     batch_shifts: dict[str, Floats]
-    chosen: Ints  # places in `genes`, each with an entry in `normalisation`
+    chosen: Ints  # indices into `genes`, each with an entry in `normalisation`
     normalisation: Normalisation
     codes: Floats | None = None  # values that stand for missing
-    lows: Floats | None = None  # for each gene, the value of a gap where missing means low
-    is_low: Bools | None = None  # for each gene, whether it does
+    lows: Floats | None = None  # for each gene, the value imputed below the detection limit
+    is_low: Bools | None = None  # for each gene, whether missing values are imputed from `lows`
     # Covariates besides the batches: the fields of `Terms`, and terms x genes.
     term_columns: Texts | None = None
     term_levels: Texts | None = None
@@ -49,15 +49,15 @@ class Recipe:
 
         `batches` are from `batch_names`, and `sheet` holds the samples' other covariates.
         """
-        values = self._logged(raw, genes)
+        values = self._transformed(raw, genes)
         if self.sample_scaling != "none":
             values -= sample_offsets(values, self.means)[:, None]
         if self.lows is not None and self.is_low is not None:
-            # A gene that was never looked for is not low, and a failed sample is not all low.
-            gaps = np.isnan(values)
-            is_measured = (~gaps).mean(axis=1, keepdims=True) >= EMPTY
+            # Do not impute genes that the new data lacks, or nearly empty samples.
+            is_missing = np.isnan(values)
+            is_measured = (~is_missing).mean(axis=1, keepdims=True) >= EMPTY
             is_low = self.is_low & np.isin(self.genes, genes)
-            np.copyto(values, self.lows, where=gaps & is_low & is_measured)
+            np.copyto(values, self.lows, where=is_missing & is_low & is_measured)
         for name, shift in self.batch_shifts.items():
             values[np.flatnonzero(batches == name)] -= shift
         parts = self.term_columns, self.term_levels, self.term_centres
@@ -70,26 +70,27 @@ class Recipe:
         return self.normalisation.apply(chosen)
 
     def on(self, keep: Bools) -> "Recipe":
-        """The same for only these genes, which include the chosen ones."""
-        each_gene: dict[str, Any] = {
-            name: it[..., keep]
+        """Restrict the recipe to the genes in `keep`, which must include the chosen ones."""
+        per_gene: dict[str, Any] = {
+            name: array[..., keep]
             for name in ("genes", "means", "variances", "lows", "is_low", "term_effects")
-            if (it := getattr(self, name)) is not None
+            if (array := getattr(self, name)) is not None
         }
-        transform, counted = self.transform, pd.Index(self.reference_genes).isin(self.genes[keep])
+        transform = self.transform
+        keep_reference = pd.Index(self.reference_genes).isin(self.genes[keep])
         if transform.reference is not None:
-            transform = replace(transform, reference=transform.reference[counted])
+            transform = replace(transform, reference=transform.reference[keep_reference])
         return replace(
             self,
-            **each_gene,
+            **per_gene,
             transform=transform,
-            reference_genes=self.reference_genes[counted],
-            batch_shifts={name: it[keep] for name, it in self.batch_shifts.items()},
+            reference_genes=self.reference_genes[keep_reference],
+            batch_shifts={name: shift[keep] for name, shift in self.batch_shifts.items()},
             chosen=(keep.cumsum() - 1)[self.chosen],
         )
 
-    def _logged(self, raw: Floats, genes: Texts) -> Floats:
-        """Transformed, with a column for each of the recipe's genes, matched by id."""
+    def _transformed(self, raw: Floats, genes: Texts) -> Floats:
+        """Transform `raw`, and reorder its columns to match the recipe's genes by id."""
         values = np.where(np.isfinite(raw), raw, np.nan)
         if self.codes is not None:
             values[np.isin(values, self.codes)] = np.nan
@@ -107,7 +108,7 @@ class Recipe:
 
 
 def match_genes(wanted: Texts, present: Texts) -> Ints:
-    """Each wanted gene's place among those present, or -1. An id that repeats names no gene."""
+    """The index in `present` of each wanted gene; -1 if its id is absent or repeated."""
     ids = pd.Index(present, dtype=object)
     unique = np.flatnonzero(~ids.duplicated(keep=False))
     return np.append(unique, -1)[ids[unique].get_indexer(wanted)]

@@ -27,9 +27,9 @@ def survey(dataset: Dataset, scale: Scale) -> dict[str, Any]:
     rows, columns = map(np.arange, raw.shape)
     with errors_in(dataset.source["file"]):
         require_enough(len(raw))
-        some, hint = gene_subsample(raw, columns), dataset.source.get("assay")
-        assay = recognise(some, SampleStatistics.of(raw).extremes, scale, hint, settings)
-        if scale == "auto" and (mixed := mixed_scales(some, samples)):
+        subsample, hint = gene_subsample(raw, columns), dataset.source.get("assay")
+        assay = recognise(subsample, SampleStatistics.of(raw).extremes, scale, hint, settings)
+        if scale == "auto" and (mixed := mixed_scales(subsample, samples)):
             provenance.steps.append(f"A run on all of them will stop, because {mixed}")
         values = working_copy(raw, rows, columns, settings)
         cleaned = clean(values, genes, pd.DataFrame(), assay, settings, provenance)
@@ -50,8 +50,8 @@ def note_identical(values: Floats, samples: Texts, provenance: Provenance) -> No
     groups: dict[int, list[str]] = {}
     for sample, row in zip(samples.tolist(), values, strict=True):
         groups.setdefault(hash(row.astype(np.float32).tobytes()), []).append(sample)
-    twins = sorted(sorted(group) for group in groups.values() if len(group) > 1)
-    provenance.facts["identical_samples"] = twins
-    if twins:
-        names = listed((listed(group, 5).replace(", ", " = ") for group in twins), 3)
+    identical = sorted(sorted(group) for group in groups.values() if len(group) > 1)
+    provenance.facts["identical_samples"] = identical
+    if identical:
+        names = listed((listed(group, 5).replace(", ", " = ") for group in identical), 3)
         provenance.steps.append(f"Identical samples were all kept: {names}.")

@@ -24,7 +24,7 @@ UNTRANSFORMED = {
 
 @dataclass(frozen=True)
 class Transform:
-    """Raise to `floor`, scale samples to the depth of `reference`, and take log2(x + offset).
+    """Clip at `floor`, scale samples to the depth of `reference`, and take log2(x + offset).
 
     Before that, values are multiplied by `factor`, and any earlier log is undone.
     """
@@ -39,13 +39,14 @@ class Transform:
 
     def apply(self, values: Floats) -> None:
         """In place."""
-        self.restore(values)
+        self.to_linear(values)
         if self.log:
-            self.raise_and_scale(values)
+            self.clip_and_normalise(values)
             values += self.offset
             np.log2(values, out=values)
 
-    def restore(self, values: Floats) -> None:
+    def to_linear(self, values: Floats) -> None:
+        """Apply `factor` and undo any earlier log, in place."""
         if self.factor != 1:
             values *= self.factor
         if self.base:
@@ -54,10 +55,10 @@ class Transform:
             values[np.isinf(values)] = np.nan
             values -= self.pseudocount
 
-    def raise_and_scale(self, values: Floats) -> None:
-        """Depth is judged on the genes that a sample has, so that gaps do not lower it.
+    def clip_and_normalise(self, values: Floats) -> None:
+        """Clip at the floor, then normalise each sample's depth over its observed genes.
 
-        The highest quarter of genes count equally, or one such as a globin could set the depth.
+        The top quarter of genes get equal weight, so that no one gene, such as a globin, dominates.
         """
         np.maximum(values, self.floor, out=values)
         if self.reference is None or not (is_counted := self.reference > 0).any():
@@ -67,9 +68,9 @@ class Transform:
         expected = self.reference * weights
         for rows in with_progress(list(row_blocks(*values.shape)), "Normalising"):
             block = values[rows]
-            gaps = np.isnan(block)
-            depth = np.where(gaps, 0, block) @ weights
-            block *= ((~gaps @ expected) / np.where(depth > 0, depth, np.inf))[:, None]
+            is_missing = np.isnan(block)
+            depth = np.where(is_missing, 0, block) @ weights
+            block *= ((~is_missing @ expected) / np.where(depth > 0, depth, np.inf))[:, None]
 
 
 def transform_values(
@@ -81,7 +82,7 @@ def transform_values(
         provenance.steps.append("Values were used as they are, without a log.")
         return Transform()
     transform = Transform(factor=assay.factor, base=assay.base, pseudocount=assay.pseudocount)
-    transform.restore(values)
+    transform.to_linear(values)
     if assay.scale not in UNLOGGED and not assay.base:
         percentages = " in percent, were divided by 100" * (0 < assay.factor < 1)
         provenance.steps.append(f"{taken}{percentages}, and {UNTRANSFORMED[assay.scale]}.")
@@ -89,96 +90,93 @@ def transform_values(
 
     are_counts = assay.scale == "counts" or bool(assay.base)
     is_scaled = are_counts or assay.scale == "intensity"
-    if values.shape[1] < FEWEST_GENES:  # see `is_loading`
-        is_scaled = are_counts and not falls_in_groups(np.log1p(np.nansum(values.clip(0), axis=1)))
+    if values.shape[1] < FEWEST_GENES:  # see `is_loading_effect`
+        is_scaled = are_counts and not is_multimodal(np.log1p(np.nansum(values.clip(0), axis=1)))
     reference = _reference(values, floor) if is_scaled and settings.normalise_depth else None
-    raised = sum(int(np.count_nonzero(values[it] < floor)) for it in row_blocks(*values.shape))
-    some = values[:: -(-values.size // OFFSET_CELLS)]
-    is_signal = some > np.fmax(floor, np.fmin.reduce(some, axis=None))
-    Transform(floor=floor, reference=reference).raise_and_scale(values)
+    raised = sum(int((values[rows] < floor).sum()) for rows in row_blocks(*values.shape))
+    subsample = values[:: -(-values.size // OFFSET_CELLS)]
+    is_signal = subsample > np.fmax(floor, np.fmin.reduce(subsample, axis=None))
+    Transform(floor=floor, reference=reference).clip_and_normalise(values)
     if (offset := settings.offset) == "auto":
-        # The median keeps faint noise from looking variable. Faint proteins are gaps, not noise.
-        share = 0.01 if assay.is_proteomics else 0.5
-        offset = float(f"{np.quantile(some[is_signal], share) if is_signal.any() else 1:.4g}")
+        # The median damps noise in faint genes. Faint proteins are missing, not noisy.
+        quantile = 0.01 if assay.is_proteomics else 0.5
+        signal = subsample[is_signal]
+        offset = float(f"{np.quantile(signal, quantile):.4g}") if len(signal) else 1.0
     if floor + offset <= 0:
         raise InputError("`floor` and `offset` are both 0, and 0 has no log. Raise one of them.")
     Transform(True, 0, offset).apply(values)
 
     provenance.facts |= {"floor": floor, "n_floored": raised, "offset": offset}
-    depth = "sequencing depth" if are_counts else "overall brightness"
-    done = {
-        "turned back into counts": assay.base,
-        f"floored at {floor:g} (which raised {counted(raised, 'value')})": raised
-        and not assay.base,
-        f"normalised for {depth}": reference is not None,
-        f"logged as log2(x + {offset:g})": True,
-    }
-    provenance.steps.append(f"{taken}, and were {joined([it for it in done if done[it]])}.")
+    done = ["turned back into counts"] if assay.base else []
+    if raised and not assay.base:
+        done.append(f"floored at {floor:g} (which raised {counted(raised, 'value')})")
+    if reference is not None:
+        done.append(f"normalised for {'sequencing depth' if are_counts else 'overall brightness'}")
+    done.append(f"logged as log2(x + {offset:g})")
+    provenance.steps.append(f"{taken}, and were {joined(done)}.")
     return replace(transform, log=True, floor=floor, offset=offset, reference=reference)
 
 
 def _reference(values: Floats, floor: float) -> Floats:
     """Each gene's mean share of a sample's total, times the median total."""
-    shares, seen, totals = np.zeros(values.shape[1]), np.zeros(values.shape[1]), []
+    shares, n_observed, totals = np.zeros(values.shape[1]), np.zeros(values.shape[1]), []
     for rows in row_blocks(*values.shape):
-        gaps = np.isnan(values[rows])
-        block = np.where(gaps, 0, np.maximum(values[rows], floor))
+        is_observed = ~np.isnan(values[rows])
+        block = np.where(is_observed, np.maximum(values[rows], floor), 0)
         totals.append(block.sum(axis=1, dtype=float))
         shares += 1 / totals[-1].clip(1e-300) @ block
-        seen += len(block) - gaps.sum(axis=0)
-    return shares / seen.clip(1) * np.median(np.concatenate(totals))
+        n_observed += is_observed.sum(axis=0)
+    return shares / n_observed.clip(1) * np.median(np.concatenate(totals))
 
 
 def sample_offsets(values: Floats, means: Floats) -> Floats:
-    """How far each sample lies, on average, above the `means` of the genes that it has."""
-    levels = np.empty(len(values))
+    """Each sample's mean difference from the gene `means`, over its observed genes."""
+    offsets = np.empty(len(values))
     for rows in row_blocks(*values.shape):
-        offsets = values[rows] - means
-        gaps = np.isnan(offsets)
-        offsets[gaps] = 0
-        levels[rows] = offsets.sum(axis=1) / (len(means) - gaps.sum(axis=1)).clip(1)
-    return levels
+        residuals = values[rows] - means
+        offsets[rows] = np.nansum(residuals, axis=1) / (~np.isnan(residuals)).sum(axis=1).clip(1)
+    return offsets
 
 
 def sample_spreads(values: Floats, means: Floats, variances: Floats) -> Floats:
-    """Each levelled sample's deviation over all genes. A gap counts as its gene's typical value."""
+    """Each centred sample's standard deviation. A missing value adds its gene's expected square."""
     squares, centre = np.empty(len(values)), means.mean()
-    typical = (means - centre) ** 2 + variances
+    expected = (means - centre) ** 2 + variances
     for rows in row_blocks(*values.shape):
         block = (values[rows] - centre) ** 2
-        squares[rows] = np.where(np.isnan(block), typical, block).mean(axis=1)
+        squares[rows] = np.where(np.isnan(block), expected, block).mean(axis=1)
     return np.sqrt(squares).clip(1e-12)
 
 
-def is_loading(values: Floats, means: Floats, levels: Floats) -> bool:
-    """Whether nearly every gene of a small panel rises with the others, as loading makes it.
+def is_loading_effect(values: Floats, means: Floats, offsets: Floats) -> bool:
+    """Whether nearly all genes of a small panel rise together, as unequal sample input causes.
 
-    Under 5 genes, levelling would remove too much of whatever else they show.
+    With under 5 genes, centring the samples would remove too much of the real signal.
     """
     if len(means) < 5:
         return False
-    offsets = np.nan_to_num(values - means)
-    others = len(means) * (levels - levels.mean())[:, None] - offsets
-    norms = np.linalg.norm(offsets, axis=0) * np.linalg.norm(others, axis=0)
-    correlations = (offsets * others).sum(axis=0) / norms.clip(1e-12)
+    residuals = np.nan_to_num(values - means)
+    others = len(means) * (offsets - offsets.mean())[:, None] - residuals
+    norms = np.linalg.norm(residuals, axis=0) * np.linalg.norm(others, axis=0)
+    correlations = (residuals * others).sum(axis=0) / norms.clip(1e-12)
     return bool(np.quantile(correlations, 0.1) > 0.2)
 
 
-def falls_in_groups(levels: Floats) -> bool:
-    """Whether some numbers form two to four clear groups, as errors of loading do not.
+def is_multimodal(offsets: Floats) -> bool:
+    """Whether the samples' offsets form two to four clear groups, which unequal input does not.
 
-    Cutting evenly spread numbers into k groups leaves 1 / k^2 of their variance. Clear groups
-    leave less, by a margin that even numbers pass in 1 or 2% of studies.
+    Cutting uniform values into k groups leaves 1 / k^2 of their variance. Clear groups leave
+    less, by a margin that uniform values pass 1 to 2% of the time.
     """
-    margin, fewest = 1 - 2.4 / np.sqrt(len(levels)), max(3, len(levels) / 20)
-    for k in range(2, min(4, len(levels) // 6 + 1) + 1):
-        centres = np.linspace(np.quantile(levels, 0.05), np.quantile(levels, 0.95), k)
+    margin, min_size = 1 - 2.4 / np.sqrt(len(offsets)), max(3, len(offsets) / 20)
+    for k in range(2, min(4, len(offsets) // 6 + 1) + 1):
+        centres = np.linspace(np.quantile(offsets, 0.05), np.quantile(offsets, 0.95), k)
         for _ in range(10):  # k-means settles at once in one dimension
-            groups = np.abs(levels[:, None] - centres).argmin(axis=1)
+            groups = np.abs(offsets[:, None] - centres).argmin(axis=1)
             sizes = np.bincount(groups, minlength=k)
-            centres = np.bincount(groups, levels, k) / sizes.clip(1)
-        left = np.var(levels - centres[groups])
-        if sizes.min() >= fewest and k**2 * left < margin ** (k - 1) * levels.var():
+            centres = np.bincount(groups, offsets, k) / sizes.clip(1)
+        within = np.var(offsets - centres[groups])
+        if sizes.min() >= min_size and k**2 * within < margin ** (k - 1) * offsets.var():
             return True
     return False
 
