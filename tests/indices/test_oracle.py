@@ -5,7 +5,7 @@ from scipy.spatial.distance import pdist
 
 import kvote
 from builders import oracle
-from kvote.indices.tallies import rank_pairs, tally_partitions
+from kvote.indices.pair_counts import count_pairs, rank_pairs
 
 EXPECTED = oracle("expected.tsv")
 CASE_NAMES = ["continuous", "ties", "singleton"]
@@ -26,6 +26,6 @@ def test_quadruples_are_counted_exactly(name):
     counts = oracle("quadruple_counts.tsv").loc[name]
     labels = oracle(f"{name}.labels.tsv")
     partitions = [pd.factorize(labels[partition])[0] for partition in counts["partition"]]
-    tallies = tally_partitions(rank_pairs(pdist(oracle(f"{name}.data.tsv"))), partitions)
-    found = [(tally.concordant, tally.discordant) for tally in tallies]
+    pair_counts = count_pairs(rank_pairs(pdist(oracle(f"{name}.data.tsv"))), partitions)
+    found = [(counts.concordant, counts.discordant) for counts in pair_counts]
     np.testing.assert_array_equal(found, counts[["concordant", "discordant"]])

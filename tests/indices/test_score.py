@@ -9,7 +9,7 @@ from sklearn import metrics
 
 import kvote
 from kvote.geometry import distances
-from kvote.indices.tallies import rank_pairs
+from kvote.indices.pair_counts import rank_pairs
 
 RANKED = ["c_index", "goodman_kruskal"]
 

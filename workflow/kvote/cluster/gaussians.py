@@ -28,7 +28,7 @@ def em(geometry: Geometry, k: int, rng: np.random.Generator, settings: Clusterin
 
 
 def _refine(geometry: Geometry, start: Ints, method: Callable[[Floats, Ints], Ints]) -> Ints:
-    """Different seeds often reach the same start, and what follows it is not random."""
+    """Apply a deterministic `method`, cached because different seeds often give the same start."""
     labels = number_by_size(start) - 1
     return geometry.once((method, labels.tobytes()), lambda: method(geometry.values, labels))
 

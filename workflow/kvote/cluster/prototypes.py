@@ -1,4 +1,4 @@
-"""What stands for each cluster, and how near a sample is to it, as suits the method."""
+"""Cluster prototypes (centroids, medoids or metagenes), and the distances of samples to them."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -20,7 +20,7 @@ class Prototypes:
     Attributes:
         rule: a metric, or `metagenes`, of which a sample is a non-negative mixture.
         centres: clusters x genes: centroids, medoids or metagenes.
-        floor: for metagenes, what is taken from each gene to make it non-negative.
+        floor: for metagenes, what is subtracted from each gene to make it non-negative.
     """
 
     rule: Rule
@@ -28,26 +28,26 @@ class Prototypes:
     floor: Floats | None = None
 
     def on(self, columns: Bools | Ints) -> "Prototypes":
-        """The same, for samples that have only these genes."""
+        """Restrict the prototypes to some genes."""
         floor = None if self.floor is None else self.floor[columns]
         return Prototypes(self.rule, self.centres[:, columns], floor)
 
     def distances(self, samples: Floats) -> Floats:
-        """Samples x clusters. As `between` gives them; for metagenes, one minus their shares."""
+        """Samples x clusters: the result of `between`, or one minus each metagene's share."""
         if self.rule != "metagenes":
             return between(samples, self.centres, self.rule)
         basis, triangle = np.linalg.qr(self.centres.T)
         projected = (samples - (0 if self.floor is None else self.floor)).clip(0) @ basis
-        shares = np.array([nnls(triangle, it)[0] for it in projected]) * self.centres.sum(axis=1)
+        shares = np.array([nnls(triangle, row)[0] for row in projected]) * self.centres.sum(axis=1)
         return 1 - shares / shares.sum(axis=1, keepdims=True).clip(1e-300)
 
     def margins(self, distances: Floats, own: Ints) -> Floats:
-        """0 half way to a rival's prototype, and 1 at or beyond the sample's own.
+        """Each sample's margin: 0 half way to another prototype, and 1 at or beyond its own.
 
         `own` holds each sample's column of `distances`.
         """
-        gaps = self.distances(self.centres + (0 if self.floor is None else self.floor))
+        separations = self.distances(self.centres + (0 if self.floor is None else self.floor))
         rows = np.arange(len(own))
-        leads = (distances - distances[rows, own][:, None]) / gaps[own].clip(1e-300)
-        leads[rows, own] = 1
-        return leads.min(axis=1).clip(0)
+        margins = (distances - distances[rows, own][:, None]) / separations[own].clip(1e-300)
+        margins[rows, own] = 1
+        return margins.min(axis=1).clip(0)

@@ -1,4 +1,4 @@
-"""Algorithms built on a tree, which is grown once and cut at every k."""
+"""Hierarchical clustering and DBSCAN. A tree is built once, and cut at every k."""
 
 from collections.abc import Iterator
 from heapq import heappop, heappush
@@ -29,7 +29,7 @@ def cut_tree(tree: Floats, k: int) -> Ints:
 
 
 def grow(geometry: Geometry, method: str) -> Floats:
-    """A tree as SciPy's linkage matrix, by one of its methods or else `divisive`."""
+    """Build a SciPy linkage matrix, by one of SciPy's methods or by `divisive` (DIANA)."""
     if method == "divisive":
         return geometry.once(method, lambda: _divisive(geometry.square))
     return geometry.once(method, lambda: linkage(geometry.distances, method))
@@ -55,35 +55,36 @@ def diana(geometry: Geometry, k: int, rng: np.random.Generator, settings: Cluste
 def _splits(square: Floats) -> Iterator[tuple[float, Ints, Ints]]:
     """DIANA's splits, widest cluster first: its diameter, the splinter group and the rest.
 
-    The most remote sample leaves, and then, one by one, any that is nearer to those who left.
+    The most remote sample starts the splinter group. Others join it one at a time, while any is
+    closer on average to that group than to the rest.
     """
-    waiting = [(-square.max(), 0, np.arange(len(square)))]
-    while waiting:
-        width, _, rows = heappop(waiting)
+    heap = [(-square.max(), 0, np.arange(len(square)))]
+    while heap:
+        width, _, rows = heappop(heap)
         inside = square[np.ix_(rows, rows)]
         to_rest, to_splinter = inside.sum(axis=1), np.zeros(len(rows))
-        has_left, leaver = np.zeros(len(rows), bool), to_rest.argmax()
-        for staying in range(len(rows) - 1, 0, -1):
-            has_left[leaver] = True
-            to_rest -= inside[leaver]
-            to_splinter += inside[leaver]
-            pull = to_rest / max(1, staying - 1) - to_splinter / (len(rows) - staying)
-            pull[has_left] = -np.inf
-            if pull[leaver := pull.argmax()] <= 0:
+        in_splinter, mover = np.zeros(len(rows), bool), to_rest.argmax()
+        for n_rest in range(len(rows) - 1, 0, -1):
+            in_splinter[mover] = True
+            to_rest -= inside[mover]
+            to_splinter += inside[mover]
+            gain = to_rest / max(1, n_rest - 1) - to_splinter / (len(rows) - n_rest)
+            gain[in_splinter] = -np.inf
+            if gain[mover := gain.argmax()] <= 0:
                 break
-        yield -width, rows[has_left], rows[~has_left]
-        for part in (has_left, ~has_left):
+        yield -width, rows[in_splinter], rows[~in_splinter]
+        for part in (in_splinter, ~in_splinter):
             if part.sum() > 1:
-                heappush(waiting, (-inside[np.ix_(part, part)].max(), rows[part][0], rows[part]))
+                heappush(heap, (-inside[np.ix_(part, part)].max(), rows[part][0], rows[part]))
 
 
 def _divisive(square: Floats) -> Floats:
-    """The splits in reverse are merges. A cluster is known by its first sample."""
+    """DIANA's splits in reverse, as a linkage matrix. Clusters are keyed by their first sample."""
     nodes = list(range(len(square)))
     merges: list[list[float]] = []
     for width, *parts in reversed(list(_splits(square))):
         firsts = [int(part[0]) for part in parts]
-        merges.append([*(nodes[it] for it in firsts), width, sum(map(len, parts))])
+        merges.append([*(nodes[first] for first in firsts), width, sum(map(len, parts))])
         nodes[min(firsts)] = len(square) + len(merges) - 1
     return np.array(merges, dtype=float)
 
@@ -109,10 +110,11 @@ def _radii(square: Floats, min_samples: int) -> tuple[Floats, Ints]:
     """Every radius at which the number of clusters can change, and that number.
 
     A sample adds a cluster when it becomes a core sample, and a link between two core samples
-    removes one, so a single tree stands in for a search.
+    removes one, so the single-linkage tree of mutual reachability gives every count.
     """
-    core = np.partition(square, min_samples - 1, axis=1)[:, min_samples - 1]
-    reach = np.maximum(square, np.maximum.outer(core, core))
-    links = linkage(squareform(reach, checks=False), "single")[:, 2]
-    radii = np.union1d(core, links)
-    return radii, np.sort(core).searchsorted(radii, "right") - links.searchsorted(radii, "right")
+    core_distances = np.partition(square, min_samples - 1, axis=1)[:, min_samples - 1]
+    reachability = np.maximum(square, np.maximum.outer(core_distances, core_distances))
+    links = linkage(squareform(reachability, checks=False), "single")[:, 2]
+    radii = np.union1d(core_distances, links)
+    n_core_samples = np.sort(core_distances).searchsorted(radii, "right")
+    return radii, n_core_samples - links.searchsorted(radii, "right")

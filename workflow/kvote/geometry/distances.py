@@ -36,13 +36,9 @@ def euclidean(values: Floats) -> Floats:
     return np.sqrt(condensed, out=condensed)
 
 
-def manhattan(values: Floats) -> Floats:
-    return pdist(values, "cityblock")
-
-
 def angular(metric: MetricName, values: Floats) -> Floats:
     """One minus the cosine of two samples, or their Pearson or Spearman correlation."""
-    points = _oriented(values, metric)
+    points = _for_cosine(values, metric)
     square = points @ points.T
     norms = square.diagonal().copy()
     if not (norms > 1e-24 * np.einsum("ij,ij->i", values, values)).all():
@@ -57,21 +53,22 @@ def angular(metric: MetricName, values: Floats) -> Floats:
 
 def directions(values: Floats, metric: MetricName = "cosine") -> Floats:
     """Rows of length 1, whose products are the cosines or correlations of an angular metric."""
-    points = _oriented(values, metric)
+    points = _for_cosine(values, metric)
     return points / np.linalg.norm(points, axis=1, keepdims=True).clip(1e-300)
 
 
-def between(some: Floats, others: Floats, metric: MetricName) -> Floats:
-    """The distance from each of `some` rows to each of `others`; squared, unless it is angular."""
+def between(rows: Floats, others: Floats, metric: MetricName) -> Floats:
+    """The distance from each of `rows` to each of `others`; squared, unless it is angular."""
     if metric == "manhattan":
-        return cdist(some, others, "cityblock") ** 2
+        return cdist(rows, others, "cityblock") ** 2
     if metric == "euclidean":
-        norms = [np.einsum("ij,ij->i", it, it) for it in (some, others)]
-        return (np.add.outer(*norms) - 2 * (some @ others.T)).clip(0)
-    return (1 - directions(some, metric) @ directions(others, metric).T).clip(0)
+        norms = np.einsum("ij,ij->i", rows, rows)[:, None] + np.einsum("ij,ij->i", others, others)
+        return (norms - 2 * (rows @ others.T)).clip(0)
+    return (1 - directions(rows, metric) @ directions(others, metric).T).clip(0)
 
 
-def _oriented(values: Floats, metric: MetricName) -> Floats:
+def _for_cosine(values: Floats, metric: MetricName) -> Floats:
+    """Rank and centre the rows as needed, so that their cosine is the metric's correlation."""
     points = rankdata(values, axis=1) if metric == "spearman" else values
     return points if metric == "cosine" else points - points.mean(axis=1, keepdims=True)
 
@@ -84,16 +81,16 @@ def first_duplicates(values: Floats) -> list[int]:
 
 def _condense(square: Floats, values: Floats) -> Floats:
     """Condense, first giving identical samples identical distances whatever the rounding."""
-    for row, twin in enumerate(first_duplicates(values)):
-        if twin != row:
-            square[row] = square[twin]
-            square[:, row] = square[:, twin]
+    for row, original in enumerate(first_duplicates(values)):
+        if original != row:
+            square[row] = square[original]
+            square[:, row] = square[:, original]
     return squareform(square, checks=False)
 
 
 METRICS: dict[MetricName, Callable[[Floats], Floats]] = {
     "euclidean": euclidean,
-    "manhattan": manhattan,
+    "manhattan": partial(pdist, metric="cityblock"),
     "pearson": partial(angular, "pearson"),
     "spearman": partial(angular, "spearman"),
     "cosine": partial(angular, "cosine"),

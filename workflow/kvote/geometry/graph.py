@@ -1,4 +1,7 @@
-"""Principal coordinates, views of them, and their shared-neighbour graphs and spectra."""
+"""Principal coordinates, shared-nearest-neighbour graphs and their spectra.
+
+A view is the leading principal coordinates of all genes, or of a most variable fraction of them.
+"""
 
 import warnings
 from collections.abc import Callable
@@ -11,12 +14,12 @@ from sklearn.utils.extmath import randomized_svd
 
 from kvote.arrays import Floats, row_blocks
 
-MOST_COMPONENTS = 100  # of a large cohort: enough to hold the largest k
-# Up to here the axes are exact, since a rare group's barely rises above the noise.
-MOST_EXACT_GENES = 5000
-GENE_SHARES = (1, 1 / 4, 1 / 16)
-SMALLEST_VIEW = 50  # genes
-FEWEST_COMPONENTS = 15  # or the square root of the number of samples, if that is more
+MAX_COMPONENTS = 100  # of a large cohort: enough to hold the largest k
+# PCA is exact up to this many genes, since a randomised SVD can miss the axis of a rare group.
+MAX_EXACT_GENES = 5000
+GENE_FRACTIONS = (1, 1 / 4, 1 / 16)
+MIN_VIEW_GENES = 50  # genes
+MIN_COMPONENTS = 15  # or the square root of the number of samples, if that is more
 RADIUS_POWER = 0.5
 NEIGHBOURHOODS = (0.5, 1, 2)  # times the square root of the number of samples
 OVERLAP_POWER = 2
@@ -35,11 +38,11 @@ def principal_coordinates(values: Floats) -> Floats:
 
 
 def leading_coordinates(values: Floats) -> Floats:
-    """The first `MOST_COMPONENTS` principal coordinates of a large cohort."""
+    """The first `MAX_COMPONENTS` principal coordinates of a large cohort."""
     centred = np.subtract(values, values.mean(axis=0), dtype=np.float32)
     genes = centred.shape[1]
-    count = min(MOST_COMPONENTS, *centred.shape)
-    if genes <= MOST_EXACT_GENES:
+    count = min(MAX_COMPONENTS, *centred.shape)
+    if genes <= MAX_EXACT_GENES:
         axes = eigh(centred.T @ centred, subset_by_index=[genes - count, genes - 1])[1][:, ::-1]
     else:
         axes = randomized_svd(centred, count, random_state=0)[2].T
@@ -60,19 +63,19 @@ def make_views(
     The views are for a graph of `size` samples, and `project` gives the coordinates of fewer genes.
     """
     n, genes = values.shape
-    views = np.zeros((len(GENE_SHARES), n, max(FEWEST_COMPONENTS, round(size**0.5))))
+    views = np.zeros((len(GENE_FRACTIONS), n, max(MIN_COMPONENTS, round(size**0.5))))
     by_variance = np.argsort(-values.var(axis=0), kind="stable")
-    for view, share in zip(views, GENE_SHARES, strict=True):
-        some = by_variance[: max(SMALLEST_VIEW, int(share * genes))]
-        found = coordinates if len(some) == genes else project(values.take(some, axis=1))
-        view[:, : found.shape[1]] = found[:, : view.shape[1]]
+    for view, share in zip(views, GENE_FRACTIONS, strict=True):
+        columns = by_variance[: max(MIN_VIEW_GENES, int(share * genes))]
+        scores = coordinates if len(columns) == genes else project(values.take(columns, axis=1))
+        view[:, : scores.shape[1]] = scores[:, : view.shape[1]]
     return views
 
 
 def view_distances(view: Floats) -> Floats:
-    """Squared distances, once each sample's distance from the centre is cut to its square root.
+    """Squared distances, after shrinking each sample's norm to its square root.
 
-    That is half way to the cosine distance, and keeps far samples from forming a group.
+    This is half way to the cosine distance, and keeps outlying samples from forming a cluster.
     """
     radii = np.linalg.norm(view, axis=1, keepdims=True)
     points = view * radii.clip(1e-12) ** (RADIUS_POWER - 1)
@@ -90,13 +93,11 @@ def neighbour_graph(square: Floats) -> Floats:
     sample is its own neighbour, and a neighbourhood takes in every sample tied with its last.
     """
     n = len(square)
-    sizes = np.array(
-        [min(max(2, min(round(share * n**0.5), n // 2)), n) for share in NEIGHBOURHOODS]
-    )
+    sizes = np.clip([min(round(share * n**0.5), n // 2) for share in NEIGHBOURHOODS], 2, n)
     radii = np.vstack([np.sort(square[rows])[:, sizes - 1] for rows in row_blocks(n, n)])
     graph = np.zeros((n, n), np.float32)
     for radius in radii.T + 1e-9 * square.max():
-        overlap = _shared(square <= radius[:, None])
+        overlap = _shared_neighbours(square <= radius[:, None])
         counts = overlap.diagonal().copy()
         for rows in row_blocks(n, n):
             overlap[rows] /= counts[rows, None] + counts - overlap[rows]
@@ -123,7 +124,7 @@ def spectrum(graph: Floats, count: int | None = None) -> tuple[Floats, Floats]:
     else:
         # A block method, since Lanczos would miss some of the repeats of the eigenvalue 1.
         start = np.random.default_rng(0).standard_normal((n, count + 10))
-        with warnings.catch_warnings(action="ignore"):  # the last, crowded ones converge slowly
+        with warnings.catch_warnings(action="ignore"):  # the last ones converge slowly
             values, vectors = lobpcg(
                 lambda block: scale * (graph @ (scale * block).astype(np.float32)),
                 start,
@@ -134,7 +135,7 @@ def spectrum(graph: Floats, count: int | None = None) -> tuple[Floats, Floats]:
     return values[order], vectors[:, order]
 
 
-def _shared(near: np.ndarray) -> Floats:
+def _shared_neighbours(near: np.ndarray) -> Floats:
     """How many neighbours each two samples share."""
     if len(near) <= MOST_DENSE:
         dense = near.astype(np.float32)

@@ -17,33 +17,33 @@ NEIGHBOURS = 10
 
 def c_index(partition: Partition) -> float:
     """(S - Smin) / (Smax - Smin), where Smin and Smax sum the Nw smallest and largest distances."""
-    tally, sums = partition.tally, partition.batch.prefix_sums
-    if not tally.discordant:  # exactly 0, however the sums were rounded
-        if not tally.concordant:
+    counts, sums = partition.pair_counts, partition.batch.prefix_sums
+    if not counts.discordant:  # exactly 0, however the sums were rounded
+        if not counts.concordant:
             raise Undefined(ALL_EQUAL)
         return 0.0
-    smallest = sums[tally.within]
-    largest = sums[tally.within + tally.between] - sums[tally.between]
-    return min(1.0, max(0.0, ratio(tally.within_sum - smallest, largest - smallest, ALL_EQUAL)))
+    smallest = sums[counts.within]
+    largest = sums[counts.within + counts.between] - sums[counts.between]
+    return min(1.0, max(0.0, ratio(counts.within_sum - smallest, largest - smallest, ALL_EQUAL)))
 
 
 def goodman_kruskal(partition: Partition) -> float:
     """(s+ - s-) / (s+ + s-)."""
-    plus, minus = partition.tally.concordant, partition.tally.discordant
+    plus, minus = partition.pair_counts.concordant, partition.pair_counts.discordant
     return ratio(plus - minus, plus + minus, ALL_EQUAL)
 
 
 def g_plus(partition: Partition) -> float:
     """2 s- / (Nt (Nt - 1))."""
-    tally = partition.tally
-    return tally.discordant / math.comb(tally.within + tally.between, 2)
+    counts = partition.pair_counts
+    return counts.discordant / math.comb(counts.within + counts.between, 2)
 
 
 def tau(partition: Partition) -> float:
     """(s+ - s-) / sqrt(Nw Nb Nt (Nt - 1) / 2)."""
-    tally = partition.tally
-    comparisons = tally.within * tally.between * math.comb(tally.within + tally.between, 2)
-    return (tally.concordant - tally.discordant) / math.sqrt(comparisons)
+    counts = partition.pair_counts
+    comparisons = counts.within * counts.between * math.comb(counts.within + counts.between, 2)
+    return (counts.concordant - counts.discordant) / math.sqrt(comparisons)
 
 
 def silhouette(partition: Partition) -> float:
@@ -52,7 +52,7 @@ def silhouette(partition: Partition) -> float:
 
 
 def eigengap(view: int, partition: Partition) -> float:
-    """How much more cleanly a view's neighbour graph cuts into k parts than into k + 1."""
+    """The gap between the k-th and the next eigenvalue of a view's neighbour graph."""
     by_view = partition.geometry.eigenvalues
     values = by_view[min(view, len(by_view) - 1)]  # other metrics than Euclidean have one view
     if partition.k == len(values):
@@ -62,25 +62,25 @@ def eigengap(view: int, partition: Partition) -> float:
 
 def dunn(partition: Partition) -> float:
     """The smallest between-cluster distance over the largest within-cluster distance."""
-    tally = partition.tally
-    return ratio(tally.smallest_between, tally.largest_within, "no cluster has any spread")
+    counts = partition.pair_counts
+    return ratio(counts.smallest_between, counts.largest_within, "no cluster has any spread")
 
 
 def connectivity(partition: Partition) -> float:
     """The sum of 1 / rank over each sample's ten nearest neighbours in other clusters."""
     geometry, labels = partition.geometry, partition.labels
     neighbours = geometry.once("neighbours", lambda: _nearest(geometry.square))
-    strangers = (labels[neighbours] != labels[:, None]).sum(axis=0)
-    return float(strangers @ (1 / np.arange(1, len(strangers) + 1)))
+    n_mismatched = (labels[neighbours] != labels[:, None]).sum(axis=0)
+    return float(n_mismatched @ (1 / np.arange(1, len(n_mismatched) + 1)))
 
 
 def point_biserial(partition: Partition) -> float:
     """The correlation, over pairs, of distance with being in different clusters."""
-    tally, geometry = partition.tally, partition.geometry
-    if not tally.concordant and not tally.discordant:
+    counts, geometry = partition.pair_counts, partition.geometry
+    if not counts.concordant and not counts.discordant:
         raise Undefined(ALL_EQUAL)
     within, between = _mean_distances(partition)
-    balance = math.sqrt(tally.within * tally.between) / (tally.within + tally.between)
+    balance = math.sqrt(counts.within * counts.between) / (counts.within + counts.between)
     return (between - within) * balance / float(geometry.once("spread", geometry.distances.std))
 
 
@@ -90,9 +90,9 @@ def mcclain_rao(partition: Partition) -> float:
 
 
 def _mean_distances(partition: Partition) -> tuple[float, float]:
-    tally = partition.tally
-    total = partition.batch.prefix_sums[tally.within + tally.between]
-    return tally.within_sum / tally.within, (total - tally.within_sum) / tally.between
+    counts = partition.pair_counts
+    total = partition.batch.prefix_sums[counts.within + counts.between]
+    return counts.within_sum / counts.within, (total - counts.within_sum) / counts.between
 
 
 def _nearest(square: Floats) -> Ints:
@@ -101,8 +101,8 @@ def _nearest(square: Floats) -> Ints:
     count = min(NEIGHBOURS, n - 1)
     nearest = np.empty((n, count), dtype=int)
     for rows in row_blocks(n, n):
-        reach = np.partition(square[rows], count, axis=1)[:, count]
-        for row, radius in enumerate(reach, rows.start):
+        radii = np.partition(square[rows], count, axis=1)[:, count]
+        for row, radius in enumerate(radii, rows.start):
             close = np.flatnonzero(square[row] <= radius)
             close = close[close != row]
             nearest[row] = close[square[row, close].argsort(kind="stable")[:count]]

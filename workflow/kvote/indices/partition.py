@@ -1,4 +1,4 @@
-"""A partition as the indices see it, with the work that partitions share done only once."""
+"""A partition to be scored, with caches for the work that indices and partitions share."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 
 from kvote.arrays import Floats, Ints, group_means
 from kvote.geometry.space import Geometry
-from kvote.indices.tallies import RankedPairs, Tally, rank_pairs, tally_partitions
+from kvote.indices.pair_counts import PairCounts, RankedPairs, count_pairs, rank_pairs
 
 
 class Undefined(Exception):
@@ -33,39 +33,30 @@ class Batch:
         return rank_pairs(self.geometry.distances)
 
     @cached_property
-    def tallies(self) -> list[Tally]:
-        return tally_partitions(self.pairs, self.partitions)
+    def pair_counts(self) -> list[PairCounts]:
+        return count_pairs(self.pairs, self.partitions)
 
     @cached_property
     def prefix_sums(self) -> dict[int, float]:
         """The sum of the m smallest distances, for every m that an index asks for."""
         distances = self.pairs.distances
-        counts = {m for tally in self.tallies for m in (tally.within, tally.between)}
-        ends = sorted(counts | {len(distances)})
+        sizes = {size for counts in self.pair_counts for size in (counts.within, counts.between)}
+        ends = sorted(sizes | {len(distances)})
         sums = np.add.reduceat(distances, [0, *ends[:-1]]).cumsum()
         return dict(zip(ends, sums.tolist(), strict=True))
 
 
-@dataclass
 class Partition:
-    batch: Batch
-    place: int
+    """The partition at `position` in a batch. Each index takes one as its argument."""
+
+    def __init__(self, batch: Batch, position: int) -> None:
+        self.batch, self.position = batch, position
+        self.geometry, self.labels = batch.geometry, batch.partitions[position]
+        self.k = int(self.labels.max()) + 1
 
     @property
-    def geometry(self) -> Geometry:
-        return self.batch.geometry
-
-    @property
-    def labels(self) -> Ints:
-        return self.batch.partitions[self.place]
-
-    @property
-    def k(self) -> int:
-        return int(self.labels.max()) + 1
-
-    @property
-    def tally(self) -> Tally:
-        return self.batch.tallies[self.place]
+    def pair_counts(self) -> PairCounts:
+        return self.batch.pair_counts[self.position]
 
     @cached_property
     def centroids(self) -> Floats:

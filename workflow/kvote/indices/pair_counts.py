@@ -1,11 +1,11 @@
-"""Sums over the within-cluster pairs of many partitions, in one pass over the ranked pairs.
+"""Counts and sums of within-cluster pairs for many partitions, in one pass over the ranked pairs.
 
 Each pair gets a bitmask, with a bit for every partition in which its samples share a cluster.
 Pairs with the same mask are added up together, and a partition's sum is that of the masks
 which have its bit.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,7 +21,7 @@ class RankedPairs:
     order: Ints  # positions in the condensed vector, closest pair first
     distances: Floats  # in that order
     ranks: Ints  # from 0 and doubled, so that the mean rank of a tie is a whole number
-    tied: Ints | slice  # the places in that order whose distance is not unique
+    tied: Ints | slice  # the positions in that order whose distance is not unique
     run_lengths: Ints  # how `tied` divides into runs of one distance
 
 
@@ -57,15 +57,16 @@ def _sort(condensed: Floats) -> tuple[Ints, Floats]:
         prefixes = np.unique(keys[inversions] & ~position_mask)
         starts = keys.searchsorted(prefixes)
         lengths = keys.searchsorted(prefixes | position_mask, side="right") - starts
-        places = np.arange(lengths.sum()) + np.repeat(starts - lengths.cumsum() + lengths, lengths)
-        mended = places[distances[places].argsort()]
-        order[places], distances[places] = order[mended], distances[mended]
+        shifts = np.repeat(starts - lengths.cumsum() + lengths, lengths)
+        positions = np.arange(lengths.sum()) + shifts
+        resorted = positions[distances[positions].argsort()]
+        order[positions], distances[positions] = order[resorted], distances[resorted]
     return order, distances
 
 
 @dataclass(frozen=True)
-class Tally:
-    """A comparison sets one within-cluster pair against one between-cluster pair."""
+class PairCounts:
+    """One partition's pairs. A comparison is of a within-cluster with a between-cluster pair."""
 
     within: int
     between: int
@@ -76,16 +77,16 @@ class Tally:
     smallest_between: float
 
 
-def tally_partitions(pairs: RankedPairs, partitions: Sequence[Ints]) -> list[Tally]:
+def count_pairs(pairs: RankedPairs, partitions: Sequence[Ints]) -> list[PairCounts]:
     """Each partition's labels must count from 0, and give it both kinds of pair."""
-    tallies = []
+    counts: list[PairCounts] = []
     for start in range(0, len(partitions), MASK_BITS):
         group = partitions[start : start + MASK_BITS]
         halves = _masks(group).take(pairs.order).view("<u2").reshape(-1, 2)
         for half, first in enumerate(range(0, len(group), BIN_BITS)):
             masks = np.ascontiguousarray(halves[:, half])
-            tallies += _tally(pairs, masks, group[first : first + BIN_BITS])
-    return tallies
+            counts += _count(pairs, masks, group[first : first + BIN_BITS])
+    return counts
 
 
 def _masks(partitions: Sequence[Ints]) -> Ints:
@@ -105,7 +106,7 @@ def _masks(partitions: Sequence[Ints]) -> Ints:
     return masks
 
 
-def _tally(pairs: RankedPairs, masks: Ints, partitions: Sequence[Ints]) -> list[Tally]:
+def _count(pairs: RankedPairs, masks: Ints, partitions: Sequence[Ints]) -> Iterator[PairCounts]:
     masks &= (1 << len(partitions)) - 1
     rank_sums = np.zeros(1 << len(partitions), np.int64)
     distance_sums = np.zeros(1 << len(partitions))
@@ -115,9 +116,8 @@ def _tally(pairs: RankedPairs, masks: Ints, partitions: Sequence[Ints]) -> list[
         np.add.at(distance_sums, bins, pairs.distances[block])
     tied_masks = masks[pairs.tied]
 
-    tallies = []
-    for place, labels in enumerate(partitions):
-        bit = 1 << place
+    for position, labels in enumerate(partitions):
+        bit = 1 << position
         sizes = np.bincount(labels)
         within = int(sizes @ (sizes - 1)) // 2
         between = len(masks) - within
@@ -125,18 +125,11 @@ def _tally(pairs: RankedPairs, masks: Ints, partitions: Sequence[Ints]) -> list[
         # Mann-Whitney: the rank sum counts the discordant comparisons and half of the ties.
         doubled_ranks = int(rank_sums.reshape(-1, 2, bit)[:, 1].sum())
         discordant = (doubled_ranks - within * (within - 1) - ties) // 2
-        tallies.append(
-            Tally(
-                within,
-                between,
-                float(distance_sums.reshape(-1, 2, bit)[:, 1].sum()),
-                within * between - ties - discordant,
-                discordant,
-                float(pairs.distances[-1 - _first(masks[::-1], bit, bit)]),
-                float(pairs.distances[_first(masks, bit, 0)]),
-            )
-        )
-    return tallies
+        concordant = within * between - ties - discordant
+        within_sum = float(distance_sums.reshape(-1, 2, bit)[:, 1].sum())
+        largest = float(pairs.distances[-1 - _first(masks[::-1], bit, bit)])
+        smallest = float(pairs.distances[_first(masks, bit, 0)])
+        yield PairCounts(within, between, within_sum, concordant, discordant, largest, smallest)
 
 
 def _tied_comparisons(is_within: np.ndarray, run_lengths: Ints) -> int:
