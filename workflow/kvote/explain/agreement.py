@@ -1,4 +1,4 @@
-"""Where the samples lie, and how well partitions agree with known classes."""
+"""Agreement with known classes, and the tables of principal components and the dendrogram."""
 
 import math
 

@@ -10,12 +10,12 @@ from scipy import stats
 from kvote.arrays import Floats
 
 SIGNIFICANT = 0.05
-MOST_LEVELS = 500  # of a category; more are ids
-SMALLEST_EXPECTED = 5  # Cochran's rule for the chi-squared approximation
+MAX_CATEGORIES = 500  # a column with more categories than this holds ids
+MIN_EXPECTED = 5  # Cochran's rule for the chi-squared approximation
 RANDOM_TABLES = 9_999
 RANDOM_TABLES_IF_LARGE = 1_999
 LARGE_TABLE = 200  # cells
-NOTICEABLE, STRONG = 0.3, 0.5  # Cohen's medium and large effects
+MEDIUM_EFFECT, LARGE_EFFECT = 0.3, 0.5  # Cohen's medium and large effects
 DEPTH = "(sequencing depth)"
 BATCH_WORDS = re.compile(
     r"batch|flow ?cell|\b(plate|run|lane|chip|slide|array|pool|lot|kit|lab|laboratory|cent(er|re)"
@@ -50,19 +50,19 @@ def association_table(sheet: pd.DataFrame, clusters: pd.Series) -> pd.DataFrame:
 def _test(values: pd.Series, clusters: pd.Series) -> Row:
     is_number = values.dtype.kind == "f"
     row: Row = {"kind": "number" if is_number else "category", "samples": len(values)}
-    clusters, levels = clusters[values.index], values.nunique()
-    if levels < 2:
-        return row | {"note": "the same for all samples" if levels else "empty"}
+    clusters, n_unique = clusters[values.index], values.nunique()
+    if n_unique < 2:
+        return row | {"note": "the same for all samples" if n_unique else "empty"}
     if clusters.nunique() < 2:
         return row | {"note": "known in only one cluster"}
     if is_number:
-        return row | _of_numbers(values, clusters)
-    if levels > min(len(values) / 2, MOST_LEVELS):
+        return row | _test_numeric(values, clusters)
+    if n_unique > min(len(values) / 2, MAX_CATEGORIES):
         return row | {"note": "too many different values"}
-    return row | _of_categories(values, clusters)
+    return row | _test_categorical(values, clusters)
 
 
-def _of_numbers(values: pd.Series, clusters: pd.Series) -> Row:
+def _test_numeric(values: pd.Series, clusters: pd.Series) -> Row:
     """The Kruskal-Wallis test, and the clusters with the lowest and the highest median."""
     groups = values.groupby(clusters)
     test = stats.kruskal(*(group.to_numpy() for _, group in groups))
@@ -79,11 +79,11 @@ def _of_numbers(values: pd.Series, clusters: pd.Series) -> Row:
     }
 
 
-def _of_categories(values: pd.Series, clusters: pd.Series) -> Row:
-    """Pearson's test, Cramér's V, and the level and cluster that meet most in excess of chance."""
-    (numbers, levels), counts = stats.contingency.crosstab(clusters, values.to_numpy(str))
+def _test_categorical(values: pd.Series, clusters: pd.Series) -> Row:
+    """Pearson's test, Cramér's V, and the most over-represented category of any cluster."""
+    (cluster_ids, categories), counts = stats.contingency.crosstab(clusters, values.to_numpy(str))
     statistic, p_value, _, expected = stats.chi2_contingency(counts, correction=False)
-    is_sparse = expected.min() < SMALLEST_EXPECTED
+    is_sparse = expected.min() < MIN_EXPECTED
     row, column = np.unravel_index(np.argmax((counts - expected) / expected**0.5), counts.shape)
     inside, size = counts[row, column], counts[row].sum()
     return {
@@ -91,7 +91,7 @@ def _of_categories(values: pd.Series, clusters: pd.Series) -> Row:
         "statistic": statistic,
         "strength": stats.contingency.association(counts),
         "p_value": _simulated_p(counts, statistic) if is_sparse else p_value,
-        "pattern": f"{levels[column]}: {inside} of {size} in cluster {numbers[row]}, "
+        "pattern": f"{categories[column]}: {inside} of {size} in cluster {cluster_ids[row]}, "
         f"{counts[:, column].sum() - inside} of {len(values) - size} elsewhere",
     }
 
@@ -134,10 +134,10 @@ def confounding_warnings(
 
     `removed` is the batch column whose effect was taken out before clustering.
     """
-    followed = (associations["fdr"] < SIGNIFICANT) & (associations["strength"] >= NOTICEABLE)
+    followed = (associations["fdr"] < SIGNIFICANT) & (associations["strength"] >= MEDIUM_EFFECT)
     warnings = []
     for name, strength in associations.loc[followed, ["column", "strength"]].to_numpy():
-        follow = "follow" if strength >= STRONG else "partly follow"
+        follow = "follow" if strength >= LARGE_EFFECT else "partly follow"
         size = f"(strength {strength:.2f} out of 1)"
         if name == removed:
             warnings.append(
@@ -161,10 +161,10 @@ def confounding_warnings(
 def once_per_subject(
     columns: pd.DataFrame, clusters: pd.Series, subjects: pd.Series, batch: str | None
 ) -> pd.DataFrame:
-    """Blank each value that repeats its subject's in its cluster. Technical columns stay whole."""
+    """Keep a repeated value once for each subject and cluster, except in technical columns."""
     columns = columns.copy()
     for name in columns:
         if name != subjects.name and not is_technical(name, batch):
-            rows = pd.DataFrame({"who": subjects, "cluster": clusters, "value": columns[name]})
+            rows = pd.DataFrame({"subject": subjects, "cluster": clusters, "value": columns[name]})
             columns[name] = columns[name].mask(rows.duplicated() & subjects.notna())
     return columns

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
 from scipy.special import stdtr
 
 from kvote.arrays import Floats, Matrix
@@ -14,9 +13,9 @@ from kvote.read.download import local_file
 from kvote.read.text import read_lines
 
 CORRELATION = 0.01  # between the genes of a set: limma's default, which ranks sets well
-FEWEST_GENES = 5  # of a set, in the matrix
-LEAST_MATCHED = 0.02  # of the smaller list; ids of different kinds share fewer by accident
-LEADING = 10
+MIN_SET_SIZE = 5  # of a set, in the matrix
+MIN_MATCHED = 0.02  # of the smaller list; ids of different kinds share fewer by accident
+LEADING_GENES = 10
 GeneSets = Mapping[str, Sequence[str]]
 
 
@@ -44,25 +43,23 @@ class Pathways:
     """
 
     def __init__(self, sets: GeneSets, matrix: Matrix) -> None:
-        listed = _plain(pd.Series(sets, dtype=object).explode())
-        spellings = [_plain(pd.Series(names)) for names in (matrix.symbols, matrix.genes)]
+        listed = _canonical_ids(pd.Series(sets, dtype=object).explode())
+        spellings = [_canonical_ids(pd.Series(names)) for names in (matrix.symbols, matrix.genes)]
         best = max(spellings, key=lambda names: names[names.isin(listed)].nunique())
-        self.codes, genes = pd.factorize(best.mask(best == ""))
+        self.codes, genes = pd.factorize(best.mask(best == ""))  # -1 for a probe without a name
         shown = np.where(matrix.symbols == "", matrix.genes, matrix.symbols)
-        self.labels = (
-            pd.Series(shown).groupby(self.codes).first().drop(-1, errors="ignore").to_numpy()
-        )
-        places = pd.Series(genes.get_indexer(listed), listed.index)
-        members = places[places >= 0].groupby(level=0, sort=False).unique()
-        self.members = members[members.map(len).between(FEWEST_GENES, len(genes) - 2)]
-        matched = places[places >= 0].nunique()
+        self.labels = pd.Series(shown).groupby(self.codes).first().loc[0:].to_numpy()
+        positions = pd.Series(genes.get_indexer(listed), listed.index)
+        members = positions[positions >= 0].groupby(level=0, sort=False).unique()
+        self.members = members[members.map(len).between(MIN_SET_SIZE, len(genes) - 2)]
+        matched = positions[positions >= 0].nunique()
         self.facts = {
             "sets": len(sets),
             "tested": len(self.members),
             "genes": listed.nunique(),
             "matched": matched,
         }
-        if self.members.empty or matched < LEAST_MATCHED * min(len(genes), listed.nunique()):
+        if self.members.empty or matched < MIN_MATCHED * min(len(genes), listed.nunique()):
             raise InputError(
                 f"`gene_sets`: only {matched:,} of their {listed.nunique():,} genes are in the "
                 f"matrix, too few to test. They have ids such as {listing(listed[:3])}, and the "
@@ -72,23 +69,18 @@ class Pathways:
 
     def enrichment(self, t: Floats) -> pd.DataFrame:
         """For each cluster's t statistics (clusters x genes), every set, the most raised first."""
-        finite = np.abs(t[np.isfinite(t)]).max(initial=1)
-        by_gene = pd.DataFrame(np.nan_to_num(t.T, posinf=finite, neginf=-finite)).groupby(
-            self.codes
-        )
-        statistics = by_gene.mean().drop(-1, errors="ignore").to_numpy().T
+        largest = np.abs(t[np.isfinite(t)]).max(initial=1)
+        by_probe = pd.DataFrame(np.nan_to_num(t.T, posinf=largest, neginf=-largest))
+        statistics = by_probe.groupby(self.codes).mean().loc[0:].to_numpy().T
         sizes = self.members.map(len).to_numpy()
         columns = np.concatenate(self.members.tolist())
-        member = csr_array(
-            (np.ones(len(columns)), columns, np.r_[0, sizes.cumsum()]),
-            (len(sizes), len(self.labels)),
-        )
+        set_numbers = np.repeat(np.arange(len(sizes)), sizes)
         tables = []
         for cluster, scores in enumerate(statistics, 1):
-            set_t = camera(scores, member @ scores / sizes, sizes)
+            set_t = camera(scores, np.bincount(set_numbers, scores[columns]) / sizes, sizes)
             p_value = 2 * stdtr(len(scores) - 2, -np.abs(set_t))
             leading = [
-                ", ".join(self.labels[genes[np.argsort(-sign * scores[genes])[:LEADING]]])
+                ", ".join(self.labels[genes[np.argsort(-sign * scores[genes])[:LEADING_GENES]]])
                 for genes, sign in zip(self.members, np.sign(set_t), strict=True)
             ]
             table = {
@@ -117,6 +109,6 @@ def camera(scores: Floats, means: Floats, sizes: Floats) -> Floats:
     return delta / np.sqrt(pooled * (inflation / sizes + 1 / others))
 
 
-def _plain(names: pd.Series) -> pd.Series:
+def _canonical_ids(names: pd.Series) -> pd.Series:
     """Upper case, without an Ensembl version or the further symbols of an ambiguous probe."""
     return names.str.upper().str.replace(r"^(ENS\w+)\.\d+$| */// .*", r"\1", regex=True)

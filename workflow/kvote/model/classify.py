@@ -9,10 +9,10 @@ from kvote.arrays import Bools, Floats, Ints, Matrix, row_blocks
 from kvote.cluster.prototypes import Prototypes
 from kvote.model.align import align
 from kvote.model.fitted import Level, Model
-from kvote.model.matching import LEAST_SHARE, in_models_genes
+from kvote.model.matching import MIN_GENE_FRACTION, in_models_genes
 from kvote.model.signature import (
     MARKERS,
-    RELATED,
+    MIN_RELATED,
     SIGNIFICANT,
     Signature,
     correlations,
@@ -33,11 +33,11 @@ TOO_FEW = "too few of the model's genes have values"
 ALIGNED = "aligned as a cohort"
 UNALIGNED = "the cohort is shifted as a whole, and there are too few markers to align it"
 COLUMNS = ["sample", "cluster", "confidence", "nearest", "distance", "genes", "note", "p_value"]
-LEAST_SPREAD = 0.05  # new samples are never measured quite as the training samples were
-DEVIATIONS = 4
+MIN_SPREAD = 0.05  # new samples are never measured quite as the training samples were
+MAX_DEVIATIONS = 4  # of the log distance to the centroid; a sample beyond that is unassigned
 LEAST_COHORT = 5  # samples; fewer cannot tell a shift from their own differences
 LEAST_MARKERS = 10  # fewer can give no significant correlation
-SHIFT = 0.1  # of a squared radius: a shift of a third of the distance from sample to centroid
+MAX_SHIFT = 0.1  # in squared cluster radii, so about a third of a sample's distance to its centroid
 
 
 def classify_samples(
@@ -50,7 +50,7 @@ def classify_samples(
 def classify_matched(
     model: Model, level: Level, dataset: Dataset, batch: str | None = None
 ) -> pd.DataFrame:
-    """The dataset has the model's ids. To remove a `batch` of its own, it must be aligned."""
+    """Classify a dataset that has the model's gene ids. A `batch` forces alignment as a cohort."""
     table, is_like_training = _one_at_a_time(model, level, dataset)
     usable = usable_samples(table, dataset)
     if usable.sum() >= LEAST_COHORT and (batch or not is_like_training):
@@ -65,21 +65,21 @@ def classify_matched(
     cluster = nearest.astype(object).where(table["cluster"].notna(), UNASSIGNED)
     table = table.assign(cluster=cluster, nearest=nearest, genes=table["genes"].astype(int))
     table = table.round({"confidence": 4, "distance": 4}).reset_index(names="sample")[COLUMNS]
-    return table.assign(name=[level.names[it - 1] if it != UNASSIGNED else "" for it in cluster])
+    names = ["" if number == UNASSIGNED else level.names[number - 1] for number in cluster]
+    return table.assign(name=names)
 
 
 def usable_samples(calls: pd.DataFrame, dataset: Dataset) -> Bools:
-    """Those with enough values, not all of them zero."""
-    return (calls["note"] != TOO_FEW).to_numpy() & (abs(dataset.expression) > 0).any(
-        axis=1
-    ).to_numpy()
+    """A mask of the samples that have enough values, not all of them zero."""
+    has_signal = (abs(dataset.expression) > 0).any(axis=1).to_numpy()
+    return (calls["note"] != TOO_FEW).to_numpy() & has_signal
 
 
 def prepare_cohort(model: Model, dataset: Dataset, usable: Bools, batch: str | None) -> Preparation:
-    """On its own terms: its own scale, depths and batches."""
+    """Prepare a cohort independently of the model, with its own scale, depths and batches."""
     settings = Preparing(transform=model.transform, constant_genes="keep", outliers=False)
-    some = replace(dataset, expression=dataset.expression[usable], samples=dataset.samples[usable])
-    return prepare(some, Study(batch=batch), settings)
+    kept = replace(dataset, expression=dataset.expression[usable], samples=dataset.samples[usable])
+    return prepare(kept, Study(batch=batch), settings)
 
 
 def cohort_markers(
@@ -100,22 +100,22 @@ def _add_note(table: pd.DataFrame, rows: Bools, note: str) -> None:
 
 def _as_cohort(signature: Signature, markers: pd.DataFrame) -> pd.DataFrame:
     calls = align(signature, markers.to_numpy())
-    is_like, is_sure = calls.is_like, calls.is_sure
-    reasons = [f"{ALIGNED}; {it}" for it in (UNLIKE, "its cluster depends on the cohort's mix")]
+    is_assigned = calls.is_similar & calls.is_supported
+    reasons = [f"{ALIGNED}; {UNLIKE}", f"{ALIGNED}; its cluster depends on the cohort's mix"]
     table = {
-        "cluster": np.where(is_like & is_sure, calls.nearest + 1, np.nan),
-        "confidence": calls.confidence * (is_like & is_sure),
+        "cluster": np.where(is_assigned, calls.nearest + 1, np.nan),
+        "confidence": calls.confidence * is_assigned,
         "nearest": calls.nearest + 1,
         "distance": calls.distance,
         "genes": markers.shape[1],
-        "note": np.select([~is_like, ~is_sure], reasons, ALIGNED),
+        "note": np.select([~calls.is_similar, ~calls.is_supported], reasons, ALIGNED),
         "p_value": calls.p_value,
     }
     return pd.DataFrame(table, markers.index)
 
 
 def _one_at_a_time(model: Model, level: Level, dataset: Dataset) -> tuple[pd.DataFrame, bool]:
-    """The calls, none depending on another sample; and whether the cohort is like the training."""
+    """Classify each sample independently, and say if the cohort resembles the training data."""
     recipe, signature = model.recipe, level.signature
     raw, genes = dataset.expression.to_numpy(), dataset.expression.columns.to_numpy(dtype=str)
     batches = np.full(len(raw), "")
@@ -125,14 +125,13 @@ def _one_at_a_time(model: Model, level: Level, dataset: Dataset) -> tuple[pd.Dat
 
     def applied(recipe: Recipe) -> Floats:
         blocks, sheet = row_blocks(len(raw), len(genes), cells=1 << 24), dataset.samples
-        return np.vstack(
-            [recipe.apply(raw[it], genes, batches[it], sheet.iloc[it]) for it in blocks]
-        )
+        parts = [recipe.apply(raw[rows], genes, batches[rows], sheet.iloc[rows]) for rows in blocks]
+        return np.vstack(parts)
 
     prepared = applied(recipe)
     markers = applied(_as_cleaned(recipe, signature.columns)) if signature else prepared
     is_known = dataset.expression.columns.isin(recipe.genes)
-    is_rescaled = np.array([_on_another_scale(it[is_known], recipe) for it in raw])
+    is_rescaled = np.array([_on_another_scale(row[is_known], recipe) for row in raw])
     answers = [_assign(level, *pair) for pair in zip(prepared, markers, strict=True)]
     table = pd.DataFrame(answers, dataset.expression.index, COLUMNS[1:])
     usable = (table["note"] != TOO_FEW).to_numpy()
@@ -149,7 +148,7 @@ def _one_at_a_time(model: Model, level: Level, dataset: Dataset) -> tuple[pd.Dat
     if usable.sum() < LEAST_COHORT:
         return table, True
     # Values that were centred before they came show no shift, even with their genes shuffled.
-    is_related = (table["p_value"][usable] < SIGNIFICANT).mean() >= RELATED
+    is_related = (table["p_value"][usable] < SIGNIFICANT).mean() >= MIN_RELATED
     is_related |= not signature or len(signature.columns) < MARKERS  # too few to tell
     return table, is_related and not _is_shifted(model.levels[-1], prepared[usable])
 
@@ -162,7 +161,7 @@ def _as_cleaned(recipe: Recipe, columns: Ints) -> Recipe:
 
 
 def _is_shifted(level: Level, prepared: Floats) -> bool:
-    """Whether nine samples in ten stray from their centroids in the same direction as the rest."""
+    """Whether 90% of the samples deviate from their centroids in a shared direction."""
     present, filled = ~np.isnan(prepared), np.nan_to_num(prepared)
     nearest = (present @ (level.centroids**2).T - 2 * filled @ level.centroids.T).argmin(axis=1)
     residuals = (filled - level.centroids[nearest]) * present / level.radii[nearest, None]
@@ -170,12 +169,12 @@ def _is_shifted(level: Level, prepared: Floats) -> bool:
     shared = (residuals * others).sum(axis=1) / present.sum(axis=1)
     # Members of one cluster also share the error of its centroid.
     error = 1 / level.signature.sizes[nearest] if level.signature else 0
-    companions = np.bincount(nearest)[nearest] / len(nearest)
-    return np.quantile(shared - error * companions, 0.1) > SHIFT
+    cluster_fraction = np.bincount(nearest)[nearest] / len(nearest)
+    return np.quantile(shared - error * cluster_fraction, 0.1) > MAX_SHIFT
 
 
 def _on_another_scale(raw: Floats, recipe: Recipe) -> bool:
-    """Logged where the training data was not, or the reverse. One sample says little: be sure."""
+    """Whether one sample is clearly logged where the training data was not, or the reverse."""
     peak = raw.max(where=np.isfinite(raw), initial=0)
     if recipe.scale == "log" and peak > recipe.peaks[1] * 5 > 0:  # such as logs for log ratios
         return True
@@ -187,7 +186,7 @@ def _assign(level: Level, sample: Floats, markers: Floats) -> dict[str, object]:
     present, marked = ~np.isnan(sample), ~np.isnan(markers)
     genes = int(present.sum())
     answer = {"confidence": 0.0, "genes": genes, "note": ""}
-    if genes < LEAST_SHARE * len(sample):
+    if genes < MIN_GENE_FRACTION * len(sample):
         return answer | {"note": TOO_FEW}
     prototypes, point = level.prototypes.on(present), sample[None, present]
     signature = level.signature.on(marked) if level.signature and marked.any() else None
@@ -198,14 +197,13 @@ def _assign(level: Level, sample: Floats, markers: Floats) -> dict[str, object]:
     distance = rms((sample - level.centroids[nearest])[present]) / level.radii[nearest]
     answer |= {"nearest": nearest + 1, "distance": distance}
     if signature:
-        likeness = correlations(markers[None, marked] - signature.baseline, signature.patterns)
-        answer["p_value"] = p_values(likeness[0], marked.sum(), len(level.names))[nearest]
+        correlation = correlations(markers[None, marked] - signature.baseline, signature.patterns)
+        answer["p_value"] = p_values(correlation[0], marked.sum(), len(level.names))[nearest]
 
     # The log of a root mean square of g independent genes has a variance of about 1 / 2g.
-    variance = (
-        max(level.spread**2, LEAST_SPREAD**2, 0.5 / len(sample)) + 0.5 / genes - 0.5 / len(sample)
-    )
-    if np.log(max(distance, 1)) > DEVIATIONS * np.sqrt(variance):
+    training_variance = max(level.spread**2, MIN_SPREAD**2, 0.5 / len(sample))
+    variance = training_variance + 0.5 / genes - 0.5 / len(sample)
+    if np.log(max(distance, 1)) > MAX_DEVIATIONS * np.sqrt(variance):
         return answer | {"note": UNLIKE}
     (margin,) = prototypes.margins(distances, np.array([nearest]))
     return answer | {"cluster": nearest + 1, "confidence": margin}

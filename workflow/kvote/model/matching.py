@@ -17,20 +17,20 @@ from kvote.read.load import read_dataset
 from kvote.settings.reading import GENES_IN_ROWS, SAMPLES_IN_ROWS
 from kvote.words import listed
 
-LEAST_SHARE = 0.5  # of the model's genes
+MIN_GENE_FRACTION = 0.5  # of the model's genes
 VERSIONED = r"^(ENS[A-Z]+\d+|[NX][MRP]_\d+)\.\d+$"  # Ensembl and RefSeq
-MOST_PROBES = 30  # a symbol on more rows, such as Y_RNA, names no one gene
+MAX_PROBES = 30  # a symbol on more rows, such as Y_RNA, names no one gene
 
 
 def read_new_samples(model: Model, path: PathLike, **settings: Any) -> Dataset:
-    """The model's genes settle which way a matrix lies, where its own signs do not."""
+    """Read a matrix, in the orientation in which more of its ids match the model's genes."""
     known = np.r_[_unversioned(model.recipe.genes), model.symbols]
     for orientation in () if settings.get("orientation") else (GENES_IN_ROWS, SAMPLES_IN_ROWS):
         with suppress(InputError):
             oriented: dict[str, Any] = settings | {"orientation": orientation}
             dataset = read_dataset(path, **oriented)
-            as_samples, as_genes = (_unversioned(it).isin(known) for it in dataset.expression.axes)
-            if as_genes.sum() > as_samples.sum():
+            as_samples, as_genes = map(_unversioned, dataset.expression.axes)
+            if as_genes.isin(known).sum() > as_samples.isin(known).sum():
                 return dataset
     return read_dataset(path, **settings)
 
@@ -48,11 +48,11 @@ def in_models_genes(model: Model, dataset: Dataset, rows: Ints | None = None) ->
     ours = ours[~pd.Index(ours).isin(pairs["gene"])]
     pairs = pd.concat([pairs, _pairs(ours, _unversioned(ours), _unversioned(theirs))])
     # Symbols come last, since two probes of one gene need not measure the same thing.
-    if shared(pairs) < LEAST_SHARE * len(wanted):
+    if shared(pairs) < MIN_GENE_FRACTION * len(wanted):
         symbols = _symbols(theirs, dataset.genes["symbol"].to_numpy(dtype=str))
         by_symbol = _pairs(recipe.genes, _symbols(recipe.genes, model.symbols), symbols)
         pairs = max(pairs, by_symbol, key=shared)
-    if shared(pairs) < LEAST_SHARE * len(wanted):
+    if shared(pairs) < MIN_GENE_FRACTION * len(wanted):
         raise InputError(
             f"{dataset.source['file']}: too few genes in common with the model: {shared(pairs):,} "
             f"of its {len(wanted):,}, and half are needed. It has ids such as "
@@ -68,7 +68,7 @@ def in_models_genes(model: Model, dataset: Dataset, rows: Ints | None = None) ->
 
 
 def _pairs(genes: Texts, keys: Any, their_keys: Any) -> pd.DataFrame:
-    """Each gene, with each column that has its key."""
+    """Join the model's `genes` to the matrix's columns on their keys: one row for each match."""
     ours = pd.DataFrame({"gene": genes, "key": keys}, dtype=object).drop_duplicates("gene")
     theirs = pd.DataFrame({"key": their_keys}, dtype=object).reset_index(names="column")
     return ours.dropna().merge(theirs, on="key")
@@ -79,7 +79,7 @@ def _unversioned(genes: Texts | pd.Index) -> pd.Index:
 
 
 def _symbols(genes: Texts, symbols: Texts) -> pd.Series:
-    """A gene without a symbol may have one as its id. What names no one gene is missing."""
+    """Upper-case symbols, or ids where there is none. Ambiguous names become missing."""
     names = np.strings.upper(np.where(symbols == "", genes, symbols))
     _, codes, counts = np.unique(names, return_inverse=True, return_counts=True)
-    return pd.Series(names).where(is_name(names) & (counts[codes] <= MOST_PROBES))
+    return pd.Series(names).where(is_name(names) & (counts[codes] <= MAX_PROBES))

@@ -9,8 +9,8 @@ from kvote.arrays import Bools, Floats, Ints, group_means, random_stream, row_bl
 from kvote.model.signature import SIGNIFICANT, Signature, centred, correlations
 
 DRAWS = 999
-LEAST_GROUP = 3  # samples
-MOST_DRAWN = 500  # samples in a draw; a smaller draw only makes a test stricter
+MIN_GROUP_SIZE = 3  # samples
+MAX_DRAW_SIZE = 500  # samples in a draw; a smaller draw only makes a test stricter
 COLUMNS = ["samples", "in_group_proportion", "statistic", "p_value", "marker_agreement"]
 
 
@@ -23,21 +23,21 @@ def group_evidence(
     """
     values, patterns = centred(values - values.mean(axis=0)), signature.patterns
     sizes = np.bincount(nearest, minlength=len(patterns))
-    seen = np.flatnonzero(sizes >= LEAST_GROUP).tolist()
+    testable = np.flatnonzero(sizes >= MIN_GROUP_SIZE).tolist()
     in_group = nearest[_neighbours(values)] == nearest
     rows = []
     for group in range(len(patterns)):
         members = nearest == group
         row = {"samples": int((members & assigned).sum()), "note": "too few samples to tell"}
-        if group in seen and len(seen) == 1:
+        if group in testable and len(testable) == 1:
             row["note"] = "no other cluster to compare it with"
-        elif group in seen:
-            gaps = [_gap(values, patterns, nearest, group, it) for it in seen if it != group]
+        elif group in testable:
+            others = [other for other in testable if other != group]
+            gaps = [_gap_test(values, patterns, nearest, group, other) for other in others]
             gap_p, statistic, rival = max(gaps, key=lambda gap: (gap[0], -gap[1]))
             marker_p = _marker_p_value(values, patterns[group] - patterns[rival])
-            theirs, ours = (
-                np.diff(group_means(it, members), axis=0) for it in (values, patterns[nearest])
-            )
+            observed = np.diff(group_means(values, members), axis=0)
+            expected = np.diff(group_means(patterns[nearest], members), axis=0)
             faults = {
                 "most samples nearest to it are unassigned": assigned[members].mean() < 0.5,
                 "its markers do not vary together": marker_p > SIGNIFICANT,
@@ -47,8 +47,8 @@ def group_evidence(
                 "in_group_proportion": in_group[members].mean().round(4),
                 "statistic": round(statistic, 4),
                 "p_value": max(gap_p, marker_p),
-                "marker_agreement": round(correlations(theirs, ours).item(), 4),
-                "note": next((fault for fault, is_so in faults.items() if is_so), ""),
+                "marker_agreement": round(correlations(observed, expected).item(), 4),
+                "note": next((fault for fault, applies in faults.items() if applies), ""),
             }
         rows.append(row)
     table = pd.DataFrame(rows, columns=[*COLUMNS, "note"])
@@ -60,42 +60,42 @@ def _neighbours(values: Floats) -> Ints:
     """Each sample's most correlated other, as in Kapp and Tibshirani's in-group proportion."""
     found = []
     for rows in row_blocks(len(values), len(values), cells=1 << 22):
-        likeness = correlations(values[rows], values)
-        np.fill_diagonal(likeness[:, rows], -np.inf)
-        found.append(likeness.argmax(axis=1))
+        similarity = correlations(values[rows], values)
+        np.fill_diagonal(similarity[:, rows], -np.inf)
+        found.append(similarity.argmax(axis=1))
     return np.concatenate(found)
 
 
-def _gap(
+def _gap_test(
     values: Floats, patterns: Floats, nearest: Ints, group: int, rival: int
 ) -> tuple[float, float, int]:
     """The p-value and Cohen's d of two clusters, along the training data's axis between them."""
-    places = values @ (patterns[group] - patterns[rival])
-    one, other = places[nearest == group], places[nearest == rival]
+    scores = values @ (patterns[group] - patterns[rival])
+    one, other = scores[nearest == group], scores[nearest == rival]
     n = len(one) + len(other)
     variance = (len(one) * one.var() + len(other) * other.var()) / (n - 2)
     d = float((one.mean() - other.mean()) / np.sqrt(max(variance, 1e-12)))
-    return _share(_cuts_of_a_gradient(min(n, MOST_DRAWN)) >= d), d, rival
+    return _empirical_p_value(_null_effect_sizes(min(n, MAX_DRAW_SIZE)) >= d), d, rival
 
 
 @cache
-def _cuts_of_a_gradient(n: int) -> Floats:
-    """Cohen's d at the best cut of n uniform values: the flattest shape that has no gap."""
+def _null_effect_sizes(n: int) -> Floats:
+    """The null distribution of Cohen's d: the best cut of n uniform values, which have no gap."""
     draws = centred(np.sort(random_stream(0, "gradient", n).random((DRAWS, n))))
     left = np.arange(1, n)
     weights = left * (n - left) / n
     differences = -draws.cumsum(axis=1)[:, :-1] / weights
     within = (draws**2).sum(axis=1, keepdims=True) - weights * differences**2
     d = differences / np.sqrt(within / (n - 2))
-    return d[:, LEAST_GROUP - 1 : n - LEAST_GROUP].max(axis=1)
+    return d[:, MIN_GROUP_SIZE - 1 : n - MIN_GROUP_SIZE].max(axis=1)
 
 
 def _marker_p_value(values: Floats, axis: Floats) -> float:
     """Whether samples vary more along an axis than along the same with its genes permuted."""
-    some = values[:: -(-len(values) // MOST_DRAWN)]
+    subsample = values[:: -(-len(values) // MAX_DRAW_SIZE)]
     permuted = random_stream(0, "markers").permuted(np.tile(axis, (DRAWS, 1)), axis=1)
-    return _share((some @ permuted.T).var(axis=0) >= (some @ axis).var())
+    return _empirical_p_value((subsample @ permuted.T).var(axis=0) >= (subsample @ axis).var())
 
 
-def _share(is_as_extreme: Bools) -> float:
+def _empirical_p_value(is_as_extreme: Bools) -> float:
     return (1 + int(is_as_extreme.sum())) / (1 + DRAWS)

@@ -11,29 +11,31 @@ from kvote.arrays import Bools, Floats, Ints, group_means, row_blocks
 
 MARKERS = 50  # raised, and as many lowered, for each contrast; 25 to 300 do about as well
 SIGNIFICANT = 0.05
-RELATED = 0.25  # of a cohort's samples must resemble a cluster: five times as many as by chance
+MIN_RELATED = 0.25  # of a cohort's samples must resemble a cluster: five times as many as by chance
 
 
 @dataclass(frozen=True)
 class Signature:
-    """Values are on the log scale of `Preparation.cleaned`."""
+    """Marker genes and their cluster means, on the log scale of `Preparation.cleaned`."""
 
-    columns: Ints  # places among the model's genes
+    columns: Ints  # indices into the model's genes
     profiles: Floats  # clusters x markers: mean values
     sizes: Ints
-    within: float  # the deviation inside clusters, along the axes that part them
-    noise: float  # and in any other direction
+    within: float  # the standard deviation within clusters, along the axes that separate them
+    noise: float  # the same, in every other direction
     likeness: float  # the median correlation of a sample with its cluster's pattern
 
     @classmethod
     def fit(cls, values: Floats, labels: Ints) -> Self:
-        """Take each cluster's best markers against the rest, and against its nearest rival."""
+        """Take each cluster's best markers against the rest, and against its nearest cluster."""
         blocks = list(row_blocks(values.shape[1], len(values)))
-        means = np.hstack([group_means(values[:, it], labels) for it in blocks])
-        variances = np.hstack([(values[:, it] - means[labels - 1, it]).var(0) for it in blocks])
+        means = np.hstack([group_means(values[:, genes], labels) for genes in blocks])
+        residuals = (values[:, genes] - means[labels - 1, genes] for genes in blocks)
+        variances = np.hstack([block.var(axis=0) for block in residuals])
         scaled = means / np.sqrt(variances + np.median(variances)).clip(1e-9)
         columns = _extremes(scaled - scaled.mean(axis=0))
-        rivals = [((scaled[:, columns] - it) ** 2).sum(1).argsort()[1] for it in scaled[:, columns]]
+        profiles = scaled[:, columns]
+        rivals = [((profiles - profile) ** 2).sum(axis=1).argsort()[1] for profile in profiles]
         columns = np.union1d(columns, _extremes(scaled - scaled[rivals]))
         signature = cls(columns, means[:, columns], np.bincount(labels)[1:], 0, 0, 0)
         markers = values[:, columns]
@@ -43,7 +45,7 @@ class Signature:
         return replace(signature, within=within, noise=noise, likeness=typical)
 
     def on(self, present: Bools) -> Self:
-        """The same, for a cohort that has only these markers."""
+        """Restrict the signature to the markers that are `present` in a cohort."""
         return replace(self, columns=self.columns[present], profiles=self.profiles[:, present])
 
     @cached_property
@@ -52,7 +54,7 @@ class Signature:
 
     @cached_property
     def patterns(self) -> Floats:
-        """What sets each cluster apart, with any overall rise taken out."""
+        """Each cluster's difference from the baseline, centred across the markers."""
         return centred(self.profiles - self.baseline)
 
     @cached_property
@@ -80,16 +82,16 @@ def rms(values: Floats) -> float:
     return float(np.sqrt(np.mean(values**2)))
 
 
+def unit_rows(rows: Floats) -> Floats:
+    return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-12)
+
+
 def correlations(rows: Floats, others: Floats) -> Floats:
-    one, other = (
-        it / np.linalg.norm(it, axis=1, keepdims=True).clip(1e-12)
-        for it in (centred(rows), centred(others))
-    )
-    return one @ other.T
+    return unit_rows(centred(rows)) @ unit_rows(centred(others)).T
 
 
 def p_values(correlation: Floats, genes: int | Ints, tests: int) -> Floats:
-    """The chance of so high a correlation among `tests`, were a sample's genes shuffled."""
-    freedom = np.maximum(genes - 3, 1)
-    t = correlation * np.sqrt(freedom / (1 - correlation**2).clip(1e-12))
-    return (tests * stdtr(freedom, -t)).clip(max=1)
+    """One-sided p-values of correlations over `genes`, Bonferroni-corrected for `tests`."""
+    dof = np.maximum(genes - 3, 1)
+    t = correlation * np.sqrt(dof / (1 - correlation**2).clip(1e-12))
+    return (tests * stdtr(dof, -t)).clip(max=1)
