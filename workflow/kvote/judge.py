@@ -1,4 +1,4 @@
-"""Judge partitions and algorithms of your own, on a samples x genes matrix."""
+"""Score partitions and resample algorithms on any samples x genes matrix."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -33,8 +33,8 @@ def score(
     DBSCAN marks noise, are left out.
     """
     if indices is None:
-        indices = [name for name, it in CRITERIA.items() if it.score and suits(name, metric)]
-        indices = [name for name in indices if name not in ON_THE_GRAPH]
+        suitable = [name for name in CRITERIA if CRITERIA[name].score and suits(name, metric)]
+        indices = [name for name in suitable if name not in ON_THE_GRAPH]
     wanted = [indices] if isinstance(indices, str) else list(dict.fromkeys(indices))
     settings = Protocol.checked({"metric": metric, "indices": wanted})
     names = settings.indices
@@ -50,21 +50,14 @@ def score(
     found = dict(zip(whole, score_partitions(geometry, list(whole.values()), names), strict=True))
     for name in labels.keys() - whole.keys():
         rows = np.flatnonzero(labels[name] >= 0)
-        (some,) = score_partitions(
-            Geometry(values[rows], settings.metric), [labels[name][rows]], names
-        )
+        without_noise = Geometry(values[rows], settings.metric)
+        (row,) = score_partitions(without_noise, [labels[name][rows]], names)
         left_out = f"{len(values) - len(rows)} samples labelled -1 were left out as noise"
-        found[name] = {index: (value, note or left_out) for index, (value, note) in some.items()}
-    scores = [found[name] for name in labels]
-    table = pd.DataFrame(
-        [[row[index][0] for index in names] for row in scores], list(labels), names, dtype=float
-    )
-    table.attrs["notes"] = {
-        (name, index): note
-        for name, row in zip(labels, scores, strict=True)
-        for index, (_, note) in row.items()
-        if note
-    }
+        found[name] = {index: (value, note or left_out) for index, (value, note) in row.items()}
+    numbers = [[found[name][index][0] for index in names] for name in labels]
+    notes = {(name, index): found[name][index][1] for name in labels for index in names}
+    table = pd.DataFrame(numbers, list(labels), names, dtype=float)
+    table.attrs["notes"] = {key: note for key, note in notes.items() if note}
     return table
 
 

@@ -42,12 +42,14 @@ def rewritten(page: str) -> str:
 def _rows(name: str) -> Iterator[list[str]]:
     if name == "algorithms":
         yield ["Name", "Algorithm", "Metrics", "Source"]
-        yield from ([_code(n), it.title, _metrics(n), it.source] for n, it in ALGORITHMS.items())
+        for method, algorithm in ALGORITHMS.items():
+            yield [_code(method), algorithm.title, _metrics(method), algorithm.source]
     elif name == "criteria":
         yield ["Name", "Better", "Metrics", "Source"]
-        yield from ([_code(n), it.better, _metrics(n), it.source] for n, it in CRITERIA.items())
+        for index, criterion in CRITERIA.items():
+            yield [_code(index), criterion.better, _metrics(index), criterion.source]
     elif name == "built_in":
-        protocols = [resolve(each, {}, {}).part(Protocol) for each in built_in()]
+        protocols = [resolve(preset, {}, {}).part(Protocol) for preset in built_in()]
         yield ["Key", *map(_code, built_in())]
         for key, default in Protocol().part(Protocol).items():
             if any(protocol[key] != default for protocol in protocols):

@@ -3,7 +3,6 @@
 import base64
 import math
 import re
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,6 @@ from kvote.report.style import text_colour
 
 ABSENT = "\N{EN DASH}"
 SMALLEST_P = 1e-16
-TEMPLATES = Path(__file__).with_name("templates")
 
 
 def decimal(value: float | None, places: int = 2) -> str:
@@ -68,28 +66,25 @@ def with_code(text: str) -> Markup:
 
 
 def embedded(file: Path) -> str:
-    """A PNG or PDF file as an address that needs no other file."""
+    """A PNG or PDF file as a data URL."""
     kind = "image/png" if file.suffix == ".png" else "application/pdf"
     return Markup(f"data:{kind};base64,{base64.b64encode(file.read_bytes()).decode()}")
 
 
-@cache
-def _environment() -> Environment:
-    environment = Environment(
-        loader=FileSystemLoader(TEMPLATES),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    numbers = decimal, probability, p_statement, interval, words.counted
-    texts = words.listed, words.joined, algorithm_title, with_code, text_colour
-    environment.filters |= {it.__name__: it for it in (*numbers, *texts, records, embedded)}
-    return environment
+_ENVIRONMENT = Environment(
+    loader=FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_FILTERS = [decimal, probability, p_statement, interval, records, embedded, with_code, text_colour]
+_FILTERS += [algorithm_title, words.counted, words.listed, words.joined]
+_ENVIRONMENT.filters |= {function.__name__: function for function in _FILTERS}
 
 
 def render(template: str, **context: Any) -> str:
-    return _environment().get_template(template).render(context)
+    return _ENVIRONMENT.get_template(template).render(context)
 
 
 def write_page(path: PathLike, template: str, **context: Any) -> None:

@@ -59,15 +59,15 @@ STYLE: dict[str, Any] = {
 
 @cache
 def _fonts() -> list[str]:
-    """The common letters of DejaVu, then the fallbacks.
+    """The font families: an ASCII subset of DejaVu Sans, then the fallbacks.
 
-    A PDF takes its letters from a font, and takes them four times faster from a small one.
+    Every PDF embeds a subset of its fonts, which is four times faster to take from a small font.
     """
     options = subset.Options(hinting=False)
     options.drop_tables += ["FFTM", "GDEF", "GPOS", "GSUB", "MATH"]
-    font, cutter = subset.load_font(findfont("DejaVu Sans"), options), subset.Subsetter(options)
-    cutter.populate(unicodes=range(32, 127), text="·…\N{MINUS SIGN}")
-    cutter.subset(font)
+    font, subsetter = subset.load_font(findfont("DejaVu Sans"), options), subset.Subsetter(options)
+    subsetter.populate(unicodes=range(32, 127), text="·…\N{MINUS SIGN}")
+    subsetter.subset(font)
     for record in font["name"].names:
         if record.nameID in (1, 2):  # the family and the style
             record.string = "kvote Sans" if record.nameID == 1 else "Regular"
@@ -102,38 +102,38 @@ def shorten(text: object, limit: int = LONGEST_LABEL) -> str:
 
 
 def widest(texts: Iterable[str], size: float = 7) -> float:
-    """The inches that the widest of some labels needs."""
+    """The width in inches of the widest label."""
     font, longest = FontProperties(size=size), sorted(texts, key=len)[-5:]
-    sizes = [text_to_path.get_text_width_height_descent(it, font, False) for it in longest if it]
-    return max((it[0] for it in sizes), default=0) / 72
+    measure = text_to_path.get_text_width_height_descent
+    return max((measure(text, font, False)[0] for text in longest if text), default=0) / 72
 
 
 class Drawing(Figure):
-    """A figure that grows downwards, with places in inches from its top left corner.
+    """A figure that grows downwards, with positions in inches from its top left corner.
 
-    Fixed places cost a fraction of what Matplotlib's own layouts do.
+    Fixed positions are much faster than Matplotlib's layout engines.
     """
 
     def __init__(self) -> None:
         super().__init__(figsize=(WIDTH, 2 * EDGE), dpi=DPI)
         self._paper = Bbox.from_extents(0, 2 * EDGE, WIDTH, 0)
-        self._shares = BboxTransformFrom(self._paper)
+        self._to_fractions = BboxTransformFrom(self._paper)
         self._panels: dict[Axes, Bbox] = {}
-        self.inches = self._shares + self.transFigure
+        self.inches = self._to_fractions + self.transFigure
 
     def extend(self, height: float) -> float:
-        """Add room at the foot, and return where that room starts."""
+        """Add `height` inches at the bottom, and return the top of the new space."""
         top = self.get_figheight() - EDGE
         self.set_figheight(top + height + EDGE)
         self._paper.y0 = self.get_figheight()
         for axes, box in self._panels.items():
-            axes.set_position(box.transformed(self._shares))
+            axes.set_position(box.transformed(self._to_fractions))
         return top
 
     def panel(self, left: float, top: float, right: float, height: float) -> Axes:
         """New axes, in room that `extend` has made."""
         box = Bbox.from_extents(left, top + height, right, top)
-        axes = self.add_axes(box.transformed(self._shares).bounds)
+        axes = self.add_axes(box.transformed(self._to_fractions).bounds)
         axes.locator_params(nbins=6)
         axes.xaxis.set_label_coords(0.5, -0.25 / height)
         axes.yaxis.set_label_coords(-0.43 / (right - left), 0.5)
@@ -155,16 +155,18 @@ class Drawing(Figure):
         self.add_artist(PolyCollection(list(corners), fc=colours, transform=self.inches, **style))
 
     def key(self, title: str, colours: Mapping[str, str], marks: Sequence[dict] = ()) -> None:
-        """A legend that wraps across the foot. `marks` are line styles to show for swatches."""
+        """Add a legend at the bottom. `marks` are line styles that replace the swatches."""
         y, swatches = self.extend(LINE + 0.03) + 0.11, []
         self.write(EDGE, y, title, color=MUTED)
         x = indent = EDGE + widest([title]) + 0.12
-        for place, (label, colour) in enumerate(colours.items()):
+        for position, (label, colour) in enumerate(colours.items()):
             width = widest([label]) + 0.34
             if x + width > WIDTH and x > indent:
                 x, y = indent, self.extend(LINE) + LINE / 2
             if marks:
-                line = Line2D([x - 0.03, x + 0.05, x + 0.13], [y] * 3, color=colour, **marks[place])
+                line = Line2D(
+                    [x - 0.03, x + 0.05, x + 0.13], [y] * 3, color=colour, **marks[position]
+                )
                 line.set(markevery=[1], transform=self.inches)
                 self.add_artist(line)
             swatches.append((x, y - 0.055, x + 0.11, y + 0.045))
@@ -178,13 +180,13 @@ class Drawing(Figure):
             self.write(EDGE, self.extend(LINE) + 0.11, line, color=MUTED)
 
     def png(self) -> bytes:
-        """With a palette, which makes the file a third of the size and quicker to pack."""
+        """The figure as a paletted PNG, which is a third of the size and faster to compress."""
         canvas, file = FigureCanvasAgg(self), io.BytesIO()
         canvas.draw()
         image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
         image = image.quantize(method=Image.Quantize.FASTOCTREE)
         palette = np.reshape(image.getpalette() or [], (-1, 3))
-        palette[palette.min(axis=1) > 250] = 255  # the paper was averaged with the edges of letters
+        palette[palette.min(axis=1) > 250] = 255  # quantising tints the white background
         image.putpalette(palette.astype(np.uint8).tobytes())
         image.save(file, "png", dpi=(DPI, DPI))
         return file.getvalue()

@@ -1,4 +1,4 @@
-"""What all settings share: they are typed, closed and frozen, and mistakes get plain words."""
+"""The base class of all settings: typed, frozen, without extra keys, and with readable errors."""
 
 import os
 import re
@@ -23,20 +23,14 @@ from kvote.errors import InputError
 
 WORD, MAPPING, OTHER = "(word)", "(mapping)", "(other)"
 _EXPECTED = {
-    "bool_type": "true or false",
-    "bool_parsing": "true or false",
-    "int_type": "a whole number",
-    "int_parsing": "a whole number",
-    "int_from_float": "a whole number",
-    "float_type": "a number",
-    "float_parsing": "a number",
-    "finite_number": "a number",
+    **dict.fromkeys(["bool_type", "bool_parsing"], "true or false"),
+    **dict.fromkeys(["int_type", "int_parsing", "int_from_float"], "a whole number"),
+    **dict.fromkeys(["float_type", "float_parsing", "finite_number"], "a number"),
+    **dict.fromkeys(["dict_type", "model_type"], "a mapping of keys to values"),
     "string_type": "text",
     "string_too_short": "some text",
     "string_pattern_mismatch": "a colour such as '#aa3377', in quotes",
     "list_type": "a list",
-    "dict_type": "a mapping of keys to values",
-    "model_type": "a mapping of keys to values",
     "greater_than": "more than {gt:g}",
     "greater_than_equal": "at least {ge:g}",
     "less_than_equal": "at most {le:.10g}",
@@ -53,7 +47,7 @@ def _as_text(value: Any) -> Any:
 
 
 def as_list(value: Any) -> Any:
-    """One item stands for a list of one."""
+    """Wrap a single item in a list."""
     return list(value) if isinstance(value, list | tuple | set) else [value]
 
 
@@ -64,7 +58,7 @@ def _shape(value: Any) -> str:
 
 
 def by_shape(expected: str) -> Discriminator:
-    """For a setting with several forms: judge it as the form that it has, tagged as above."""
+    """Validate a setting that has several forms as the one it matches: WORD, MAPPING or OTHER."""
     return Discriminator(_shape, custom_error_type="shape", custom_error_message=expected)
 
 
@@ -127,7 +121,7 @@ class Settings(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, given: Any) -> Any:
-        """A key left empty is as if absent."""
+        """Reject unknown keys, and treat a key without a value as absent."""
         if not isinstance(given, Mapping):
             return {} if given is None else given
         known = cls.keys()

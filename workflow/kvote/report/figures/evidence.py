@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from itertools import cycle, islice, pairwise
 
 import numpy as np
 import pandas as pd
@@ -30,12 +30,12 @@ from kvote.report.style import (
 # Lines of algorithms must not be taken for clusters, so they have colours of their own.
 ALGORITHM_COLOURS = ("#1c2530", "#bb5566", "#4477aa", "#ddaa33", "#228833", "#aa3377", "#999999")
 FRAME, SIMULATED = "#f0a500", "#9aa5b1"
-MOST_WRITTEN = 16  # columns of votes that have room for numbers
+MAX_LABELLED_COLUMNS = 16  # columns of votes that have room for numbers
 BLUES = colormaps["Blues"].with_extremes(bad=FAINT)
 GREYS = colormaps["Greys"].resampled(21).with_extremes(bad="#f3e3d3")
 
 
-def _thin(ks: Sequence[int], most: int, keep: int | None) -> list[int]:
+def _tick_values(ks: Sequence[int], most: int, keep: int | None) -> list[int]:
     """At most `most` evenly spaced values for ticks, with `keep` among them if it is in `ks`."""
     step = math.ceil(len(ks) / most)
     return list(ks[ks.index(keep) % step if keep in ks else 0 :: step])
@@ -61,26 +61,24 @@ def index_curves(indices: pd.DataFrame, k: int | None = None) -> Drawing:
     values = indices.pivot(index="k", columns=["index", "algorithm"], values="value")
     values = values.reindex(ks, columns=pd.MultiIndex.from_product([names, algorithms]))
     curves = values.to_numpy(float).T.reshape(len(names), len(algorithms), len(ks))
-    colours = [ALGORITHM_COLOURS[i % len(ALGORITHM_COLOURS)] for i in range(len(algorithms))]
-    marks: list[dict] = [{"marker": SHAPES[i % len(SHAPES)]} for i in range(len(algorithms))]
+    colours = dict(zip(map(algorithm_title, algorithms), cycle(ALGORITHM_COLOURS)))
+    marks: list[dict] = [{"marker": shape} for shape in islice(cycle(SHAPES), len(algorithms))]
     columns = 2 if len(names) in (2, 4) else min(len(names), 3)
     figure, width = Drawing(), (WIDTH - EDGE) / columns
-    for place, name in enumerate(names):
-        if not place % columns:
+    for position, name in enumerate(names):
+        if not position % columns:
             top = figure.extend(1.95) + 0.32
-        left = place % columns * width
+        left = position % columns * width
         axes = figure.panel(left + 0.5, top, left + width - 0.05, 1.2)
         better = f"\n({CRITERIA[name].better} is better)"
         figure.write(left + 0.5, top - 0.17, index_title(name) + better, 7.5)
-        for curve, colour, mark in zip(curves[place], colours, marks, strict=True):
+        for curve, colour, mark in zip(curves[position], colours.values(), marks, strict=True):
             axes.plot(ks, curve, color=colour, markersize=3 if len(ks) < 16 else 1.5, **mark)
         if k is not None and k in ks:
             axes.axvspan(k - 0.35, k + 0.35, color=HIGHLIGHT, zorder=0)
-        axes.set(xticks=_thin(ks, 5, k), xlabel="k")
+        axes.set(xticks=_tick_values(ks, 5, k), xlabel="k")
         axes.locator_params(axis="y", nbins=3)
-    figure.key(
-        "Algorithm", dict(zip(map(algorithm_title, algorithms), colours, strict=True)), marks
-    )
+    figure.key("Algorithm", colours, marks)
     if k in ks:
         figure.footnote(f"The band marks the best split, k = {k}.")
     return figure
@@ -94,7 +92,8 @@ def vote_heatmap(votes: pd.DataFrame, k: int | None, mean_votes: Mapping[str, fl
     voters = pd.MultiIndex.from_frame(votes[["algorithm", "index"]].drop_duplicates())
     grid = votes.pivot(index=["algorithm", "index"], columns="k", values="vote").reindex(voters)
     ks = list(grid.columns)
-    cells = np.vstack([grid.to_numpy(float), [mean_votes.get(str(it), np.nan) for it in ks]])
+    means = [mean_votes.get(str(column), np.nan) for column in ks]
+    cells = np.vstack([grid.to_numpy(float), means])
     labels = [f"{algorithm_title(algorithm)} · {index_title(index)}" for algorithm, index in voters]
     labels.append("Mean vote")
 
@@ -110,12 +109,12 @@ def vote_heatmap(votes: pd.DataFrame, k: int | None, mean_votes: Mapping[str, fl
         figure.write(xs[0] - 0.08, y + step / 2, label, ha="right")
     written = (cells == highest) & (highest > 0)
     written[-1] = np.isfinite(cells[-1])
-    for row, column in np.argwhere(written & (len(ks) <= MOST_WRITTEN)):
+    for row, column in np.argwhere(written & (len(ks) <= MAX_LABELLED_COLUMNS)):
         text, ink = f"{round(cells[row, column], 2):g}", text_colour(to_hex(shades[row, column]))
         figure.write(middles[column], ys[row] + step * 0.55, text, ha="center", color=ink)
     y = figure.extend(0.22) + 0.12
     figure.write(xs[0] - 0.08, y, "Number of clusters, k", ha="right")
-    for tick in _thin(ks, 20, k):
+    for tick in _tick_values(ks, 20, k):
         figure.write(middles[ks.index(tick)], y, str(tick), ha="center")
     if k in ks:
         frame = xs[ks.index(k)], ys[0], xs[ks.index(k) + 1], ys[-1] + step
@@ -135,25 +134,26 @@ def consensus_heatmaps(consensus: pd.DataFrame, partitions: Mapping[int, Partiti
     axes = figure.panel(0, top, WIDTH, height)
     axes.set_axis_off()
     frames = []
-    for place, (k, rows) in enumerate(by_k.items()):
+    for position, (k, rows) in enumerate(by_k.items()):
         matrix = rows.iloc[:, 2 : 2 + len(rows)].to_numpy(float)
         labels = partitions[k].labels[rows["sample"]].to_numpy()
-        order = np.concatenate([_alike_together(matrix, labels == c) for c in np.unique(labels)])
+        order = np.concatenate([_order_by_pc1(matrix, labels == c) for c in np.unique(labels)])
         strip = to_rgba_array([partitions[k].colours[label] for label in labels[order]]) * 255
         body = GREYS(matrix[np.ix_(order, order)] * 0.9, bytes=True)
         picture = np.vstack([[strip.astype(np.uint8)] * math.ceil(len(order) / 16), body])
-        x, y = EDGE + place % columns * step, top + place // columns * (step + 0.22) + LINE
+        x, y = EDGE + position % columns * step, top + position // columns * (step + 0.22) + LINE
         frames.append((x, y, x + side, y + side * 1.06))
         axes.imshow(picture, extent=(x, x + side, y + side * 1.06, y), aspect="auto")
         figure.write(x, y - 0.08, f"k = {k}")
     axes.set(xlim=(0, WIDTH), ylim=(top + height, top))
     figure.boxes(frames, "none", edgecolors=FAINT, linewidths=0.4)
     scale = {"Seldom": 0.15, "Half the time": 0.5, "Always": 1}
-    figure.key("Clustered together", {name: to_hex(GREYS(it * 0.9)) for name, it in scale.items()})
+    legend = {name: to_hex(GREYS(share * 0.9)) for name, share in scale.items()}
+    figure.key("Clustered together", legend)
     return figure
 
 
-def _alike_together(matrix: NDArray, chosen: NDArray) -> NDArray:
+def _order_by_pc1(matrix: NDArray, chosen: NDArray) -> NDArray:
     """The chosen rows in the order of their first component, so that subgroups show as blocks."""
     along = principal_coordinates(np.nan_to_num(matrix[chosen]))[:, 0]
     return np.flatnonzero(chosen)[np.argsort(along.round(6), kind="stable")]

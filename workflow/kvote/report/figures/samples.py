@@ -1,4 +1,4 @@
-"""Where the samples lie: components, silhouettes, and how they regroup as k grows."""
+"""Figures of the samples: principal components, silhouettes, and how clusters split with k."""
 
 from itertools import pairwise
 
@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from kvote.report.levels import Partition
 from kvote.report.style import INK, MUTED, SHAPES, Drawing, shorten, text_colour
 
-LABEL_GRID = (18, 12)  # the places, across and up, that a map has for clusters' numbers
-MARGIN = 0.07  # of a map's width, on each side of its points
-BAR = 0.0035  # half the width of a cluster's bar, as a share of the figure's
+LABEL_GRID = (18, 12)  # columns and rows of candidate positions for the clusters' labels
+MARGIN = 0.07  # of the plot's width, on each side of its points
+BAR_HALF_WIDTH = 0.0035  # half the width of a cluster's bar, as a share of the figure's
 GAPS = 0.35  # the height of all gaps at the largest k, as a share of the samples
-ALONG = np.linspace(0, 1, 10)
-EASED = ALONG**2 * (3 - 2 * ALONG)
+RIBBON_X = np.linspace(0, 1, 10)
+RIBBON_Y = RIBBON_X**2 * (3 - 2 * RIBBON_X)
 
 
 def axis_names(shares: list[float]) -> list[str]:
@@ -24,21 +24,21 @@ def axis_names(shares: list[float]) -> list[str]:
 
 
 def map_points(components: pd.DataFrame) -> pd.DataFrame:
-    """Each sample's place in a map that runs from 0 to 1 both ways."""
+    """The first two components, rescaled to lie between 0 and 1 with a margin."""
     points = components.set_index("sample")[["pc1", "pc2"]]
     shares = ((points - points.min()) / (points.max() - points.min())).fillna(0.5)
     return MARGIN + shares * (1 - 2 * MARGIN)
 
 
 def label_places(points: pd.DataFrame, labels: pd.Series) -> dict[int, list[float]]:
-    """For each cluster, a clear place in the map near it and its nearest member: x, y, x, y."""
+    """For each cluster, the x and y of a free spot for its label, then of its nearest member."""
     xy, clusters = points.to_numpy(), labels.reindex(points.index).to_numpy()
     axes = [(np.arange(count) + 0.5) / count for count in LABEL_GRID]
     spots = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, 2)
-    # A point crowds every place that its own width reaches.
-    nudged = np.vstack([xy + np.array([x, y]) for x in (-0.012, 0.012) for y in (-0.018, 0.018)])
-    crowd = np.histogramdd(nudged, LABEL_GRID, [(0, 1)] * 2)[0].ravel()
-    cost, places = 5.0 * (crowd > 0) + np.log1p(crowd), {}
+    # A point occupies every grid cell that its marker overlaps.
+    corners = np.vstack([xy + np.array([x, y]) for x in (-0.012, 0.012) for y in (-0.018, 0.018)])
+    occupancy = np.histogramdd(corners, LABEL_GRID, [(0, 1)] * 2)[0].ravel()
+    cost, places = 5.0 * (occupancy > 0) + np.log1p(occupancy), {}
     for cluster in np.unique(clusters).tolist():
         members = xy[clusters == cluster]
         away = np.linalg.norm((spots - np.median(members, axis=0)) * LABEL_GRID, axis=1)
@@ -65,11 +65,8 @@ def components_plot(components: pd.DataFrame, partition: Partition, shares: list
     clusters = partition.labels[components["sample"]].to_numpy()
     size, marks = float(np.clip(18 / len(xy) ** 0.25, 1.5, 6)), []
     for cluster, colour in partition.colours.items():
-        mark: dict = {
-            "marker": SHAPES[(cluster - 1) % len(SHAPES)],
-            "linestyle": "",
-            "mec": "white",
-        }
+        shape = SHAPES[(cluster - 1) % len(SHAPES)]
+        mark: dict = {"marker": shape, "linestyle": "", "mec": "white"}
         axes.plot(*xy[clusters == cluster].T, c=colour, ms=size, mew=0.4 * (size > 3), **mark)
         marks.append(mark | {"markersize": 6})
     room = np.where(np.ptp(xy, axis=0), np.ptp(xy, axis=0), 1) * MARGIN / (1 - 2 * MARGIN)
@@ -78,7 +75,7 @@ def components_plot(components: pd.DataFrame, partition: Partition, shares: list
     axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), xlabel=across, ylabel=up)
     if len(partition.colours) > 1:
         places, within = label_places(map_points(components), partition.labels), axes.transAxes
-        leaders = np.array([[*it, np.nan, np.nan] for it in places.values()]).reshape(-1, 2)
+        leaders = np.array([[*ends, np.nan, np.nan] for ends in places.values()]).reshape(-1, 2)
         axes.plot(*leaders.T, color=MUTED, linewidth=0.5, transform=within, zorder=1)
         for cluster, (x, y, *_) in places.items():
             box: dict = {"boxstyle": "square,pad=0.3", "fc": partition.colours[cluster], "lw": 0}
@@ -101,17 +98,17 @@ def silhouette_plot(silhouettes: pd.Series, partition: Partition) -> Drawing:
         shapes.append(np.column_stack([edges.repeat(2), np.r_[0, heights.repeat(2), 0]]))
         middles[cluster] = start + room / 2
         start += room
-    axes.add_collection(
-        PolyCollection(shapes, color=[partition.colours[it] for it in middles], lw=0.3)
-    )
+    colours = [partition.colours[cluster] for cluster in middles]
+    axes.add_collection(PolyCollection(shapes, color=colours, lw=0.3))
     axes.axhline(mean := silhouettes.mean(), color=INK, linewidth=0.7, linestyle=(0, (4, 3)))
     axes.autoscale_view()
     for cluster, middle in middles.items():
         place = axes.get_xaxis_transform()
         axes.text(middle, -0.03, str(cluster), transform=place, ha="center", va="top", size=6.5)
     axes.set(xlim=(0, start), xticks=[], ylabel="Silhouette width")
-    some = f"{n:,} of {len(partition.labels):,} samples" if n < len(partition.labels) else "Samples"
-    axes.set_xlabel(f"{some}, by cluster. The dashed line is the mean, {mean:.2f}.")
+    total = len(partition.labels)
+    shown = f"{n:,} of {total:,} samples" if n < total else "Samples"
+    axes.set_xlabel(f"{shown}, by cluster. The dashed line is the mean, {mean:.2f}.")
     axes.spines["bottom"].set_visible(False)
     return figure
 
@@ -125,22 +122,20 @@ def splits_plot(splits: pd.DataFrame, partition: Partition) -> Drawing:
     ks, final = [1, *splits.columns], partition.labels.to_numpy(int)
     tops = cluster_tops(labels, final)
     heights = pd.Series(tops.mean(axis=1)).groupby(final).mean()
-    half = BAR * len(ks)
+    half = BAR_HALF_WIDTH * len(ks)
     bars, ribbons, colours = [], [], []
     for x, top in enumerate(tops.T):
         for start, size in zip(*np.unique(top, return_counts=True), strict=True):
             left, right, end = x - half, x + half, start + size
             bars.append([(left, start), (right, start), (right, end), (left, end)])
     for x, (before, after) in enumerate(pairwise(tops.T)):
-        flows, sizes = np.unique(
-            np.column_stack([before, after, final]), axis=0, return_counts=True
-        )
+        flows, sizes = np.unique(np.c_[before, after, final], axis=0, return_counts=True)
         rank = heights[flows[:, 2]].to_numpy()
         leaves = _stack(flows[:, 0], rank, flows[:, 1], sizes)
         arrives = _stack(flows[:, 1], rank, flows[:, 0], sizes)
-        across = x + half + ALONG * (1 - 2 * half)
+        across = x + half + RIBBON_X * (1 - 2 * half)
         for start, end, size in zip(leaves, arrives, sizes, strict=True):
-            edge = np.column_stack([across, start + (end - start) * EASED])
+            edge = np.column_stack([across, start + (end - start) * RIBBON_Y])
             ribbons.append(np.vstack([edge, edge[::-1] + np.array([0, size])]))
         colours += [partition.colours[cluster] for cluster in flows[:, 2]]
 

@@ -23,19 +23,19 @@ from kvote.report.style import (
 )
 
 RIGHT = WIDTH - EDGE
-MOST_NAMED_SAMPLES = 64
-MOST_VALUES = 24  # of a track; the rarest of more share a colour
+MAX_NAMED_SAMPLES = 64
+MAX_CATEGORIES = 24  # of a track; the rarest of more share a colour
 LONGEST_NAME = 48  # beside a strip; its key has up to LONGEST_VALUE
 LONGEST_VALUE = 70
-LIMIT = 2.5  # of the heatmap's z-scores
+MAX_Z = 2.5  # of the heatmap's z-scores
 HEAT = colormaps["RdBu_r"].resampled(31)
-POOL = np.vstack(
+PALETTE = np.vstack(
     [colormaps[name](range(colormaps[name].N)) for name in ("tab20b", "tab20c", "Set3")]
 )[:, :3]
 
 
 class Track(NamedTuple):
-    """A strip: its name, each sample's colour, its legend, and any label for each colour."""
+    """An annotation strip: its name, each sample's colour, its legend, and a label for colours."""
 
     name: str
     colours: pd.Series
@@ -44,10 +44,11 @@ class Track(NamedTuple):
 
 
 def cluster_track(partition: Partition, name: str = "Cluster") -> Track:
-    key = {shorten(partition.title(c), LONGEST_VALUE): it for c, it in partition.colours.items()}
-    numbers = {colour: str(cluster) for cluster, colour in partition.colours.items()}
+    colours = partition.colours
+    key = {shorten(partition.title(number), LONGEST_VALUE): colours[number] for number in colours}
+    numbers = {colour: str(number) for number, colour in colours.items()}
     unique = numbers if len(numbers) == len(key) else {}
-    return Track(name, partition.labels.map(partition.colours), key, unique)
+    return Track(name, partition.labels.map(colours), key, unique)
 
 
 def annotation_tracks(columns: pd.DataFrame, taken: Iterable[str]) -> list[Track]:
@@ -57,44 +58,44 @@ def annotation_tracks(columns: pd.DataFrame, taken: Iterable[str]) -> list[Track
         if (known := column.dropna()).empty:
             continue
         if known.dtype.kind == "f":
-            used.append(_unlike(used, POOL[POOL.mean(axis=1) < 0.55]))
+            used.append(_most_distinct(used, PALETTE[PALETTE.mean(axis=1) < 0.55]))
             ramp = LinearSegmentedColormap.from_list("", ["#f0f0f0", used[-1]], 9)
             steps = pd.Series([to_hex(ramp(step)) for step in range(9)])
             shares = (known - known.min()) / (known.max() - known.min() or 1)
             colours = (shares * 8).round().astype(int).map(steps)
             marks = np.linspace(known.min(), known.max(), 3)
-            key = {f"{mark:.4g}": it for mark, it in zip(marks, steps[::4], strict=True)}
+            key = {f"{mark:.4g}": colour for mark, colour in zip(marks, steps[::4], strict=True)}
         else:
-            common = known.value_counts().index[:MOST_VALUES]
+            common = known.value_counts().index[:MAX_CATEGORIES]
             known = known.where(known.isin(common), "(others)")
             palette: dict[str, str] = {}
             for value in sorted(known.unique()):
-                used.append(palette.setdefault(value, _unlike(used, POOL)))
+                used.append(palette.setdefault(value, _most_distinct(used, PALETTE)))
             colours = known.map(palette)
-            key = {shorten(value, LONGEST_VALUE): it for value, it in palette.items()}
+            key = {shorten(value, LONGEST_VALUE): colour for value, colour in palette.items()}
         tracks.append(Track(str(name), colours, key, {}))
     return tracks
 
 
-def _unlike(used: Sequence[str], pool: NDArray) -> str:
+def _most_distinct(used: Sequence[str], pool: NDArray) -> str:
     """The colour that is farthest from all those in use. Muted ones keep the clusters in front."""
     gaps = np.linalg.norm(pool[:, None] - to_rgba_array(used)[:, :3], axis=2)
     return to_hex(pool[(gaps.min(axis=1) * (1 - 0.7 * np.ptp(pool, axis=1))).argmax()])
 
 
-def _margin(tracks: Sequence[Track], least: float) -> float:
-    return max(least, EDGE + widest(shorten(it.name, LONGEST_NAME) for it in tracks) + 0.12)
+def _margin(tracks: Sequence[Track], minimum: float) -> float:
+    return max(minimum, EDGE + widest(shorten(track.name, LONGEST_NAME) for track in tracks) + 0.12)
 
 
-def _paint(figure: Drawing, track: Track, samples: Sequence[str], left: float) -> None:
+def _draw_track(figure: Drawing, track: Track, samples: Sequence[str], left: float) -> None:
     """A strip, with a cluster's number on its longest run if it fits. White is unknown."""
     top, colours = figure.extend(LINE + 0.02), track.colours.reindex(samples).fillna("#ffffff")
     starts = np.flatnonzero(colours != colours.shift())
     edges = left + np.r_[starts, len(samples)] / len(samples) * (RIGHT - left)
     runs = list(zip(edges[:-1], edges[1:], colours.iloc[starts], strict=True))
-    figure.boxes([(a, top, b, top + LINE) for a, b, _ in runs], [it for *_, it in runs])
+    figure.boxes([(a, top, b, top + LINE) for a, b, _ in runs], list(colours.iloc[starts]))
     figure.write(left - 0.1, top + LINE / 2, shorten(track.name, LONGEST_NAME), ha="right")
-    longest = {it: (a, b) for a, b, it in sorted(runs, key=lambda run: run[1] - run[0])}
+    longest = {colour: (a, b) for a, b, colour in sorted(runs, key=lambda run: run[1] - run[0])}
     for colour, (a, b) in longest.items():
         if (number := track.numbers.get(colour)) and b - a > 0.065 * len(number):
             ink = text_colour(colour)
@@ -103,11 +104,11 @@ def _paint(figure: Drawing, track: Track, samples: Sequence[str], left: float) -
 
 def _name_samples(figure: Drawing, samples: Sequence[str], left: float, total: int) -> None:
     """The ids if there is room, or else their number."""
-    if len(samples) > MOST_NAMED_SAMPLES:
+    if len(samples) > MAX_NAMED_SAMPLES:
         count = f"{len(samples):,}" + f" of {total:,}" * (total > len(samples))
         figure.write((left + RIGHT) / 2, figure.extend(0.2) + 0.1, f"{count} samples", ha="center")
         return
-    labels, size = [shorten(it) for it in samples], 6.5 if len(samples) <= 40 else 5.5
+    labels, size = list(map(shorten, samples)), 6.5 if len(samples) <= 40 else 5.5
     top = figure.extend(widest(labels, size) + 0.1) + 0.04
     for place, label in enumerate(labels):
         x = left + (place + 0.5) / len(labels) * (RIGHT - left)
@@ -123,19 +124,17 @@ def marker_heatmap(
     clusters = partition.labels.reindex(samples).fillna(np.inf).to_numpy()
     order = np.argsort(clusters, kind="stable")
     samples, clusters, z = list(samples[order]), clusters[order], z[:, order]
-    names = [
-        shorten(it) for it in genes["symbol"].mask(genes["symbol"] == "").fillna(genes["gene"])
-    ]
+    names = genes["symbol"].mask(genes["symbol"] == "").fillna(genes["gene"]).map(shorten).tolist()
     size, step = (6.5, 0.115) if len(genes) <= 40 else (5.5, 0.092)
     tracks = [*tracks, cluster_track(partition)]
 
     figure, left = Drawing(), _margin(tracks, EDGE + widest(names, size) + 0.15)
     for track in tracks:
-        _paint(figure, track, samples, left)
+        _draw_track(figure, track, samples, left)
     top = figure.extend(step * len(genes) + 0.02) + 0.02
     axes = figure.panel(left, top, RIGHT, step * len(genes))
     axes.set_axis_off()
-    picture = HEAT(z / (2 * LIMIT) + 0.5, bytes=True)
+    picture = HEAT(z / (2 * MAX_Z) + 0.5, bytes=True)
     axes.imshow(picture, aspect="auto", extent=(0, len(samples), len(genes), 0))
     lines: dict = {"colors": "w", "linewidths": 1 if len(partition.colours) <= 12 else 0.4}
     axes.vlines(np.flatnonzero(clusters[1:] != clusters[:-1]) + 1, 0, len(genes), **lines)
@@ -147,7 +146,7 @@ def marker_heatmap(
     marked = [partition.colours[cluster] for cluster in genes["cluster"]]
     figure.boxes([(left - 0.07, y, left - 0.025, y + step) for y in rows], marked)
     _name_samples(figure, samples, left, len(partition.labels))
-    scale = {f"{it:g}": to_hex(HEAT(it / (2 * LIMIT) + 0.5)) for it in (-2, -1, 0, 1, 2)}
+    scale = {str(tick): to_hex(HEAT(tick / (2 * MAX_Z) + 0.5)) for tick in range(-2, 3)}
     figure.key("Expression (z-score)", scale)
     for track in tracks if partition.names else tracks[:-1]:
         figure.key(shorten(track.name, LONGEST_VALUE), track.key)
@@ -194,7 +193,7 @@ def draw_dendrogram(
     axes.set(xlim=(0, n), ylim=(0, heights.max() * 1.03 or 1), xticks=[], ylabel=label)
     axes.spines["bottom"].set_visible(False)
     for track in tracks:
-        _paint(figure, track, samples, left)
+        _draw_track(figure, track, samples, left)
     if total:
         _name_samples(figure, samples, left, total)
     for track in tracks:
@@ -212,16 +211,16 @@ def dendrogram(
 ) -> Drawing:
     """The tree in the colours of level `k`, above a strip for every level."""
     figure, label = Drawing(), f"{linkage.capitalize()} linkage height"
-    strips = [cluster_track(it, f"k = {each}") for each, it in levels.items()]
+    strips = [cluster_track(partition, f"k = {level}") for level, partition in levels.items()]
     draw_dendrogram(figure, tree, levels.get(k), [*strips, *tracks], label=label, total=total)
     return figure
 
 
 def node_positions(children: NDArray[np.int64], sizes: NDArray[np.int64]) -> NDArray[np.float64]:
-    """Each node's place along the axis. The leaves fall at 0.5, 1.5 and so on."""
+    """Each node's x coordinate. The leaves fall at 0.5, 1.5 and so on."""
     n = len(children) + 1
     x = np.full(len(sizes), 0.5)
-    for node in reversed(range(n, len(sizes))):  # downwards: the place of each node's first leaf
+    for node in reversed(range(n, len(sizes))):  # downwards: the x of each node's first leaf
         left, right = children[node - n]
         x[left], x[right] = x[node], x[node] + sizes[left]
     for node, (left, right) in enumerate(children, n):  # upwards: a merge lies between its parts
