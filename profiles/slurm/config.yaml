@@ -5,6 +5,7 @@ jobs: 100
 retries: 2 # each retry doubles the job's memory and time
 keep-going: true
 rerun-incomplete: true
+rerun-triggers: [mtime, software-env] # the jobs' own records cover code, settings and inputs
 latency-wait: 60
 local-cores: 2 # for the rules too small to submit
 scheduler: greedy

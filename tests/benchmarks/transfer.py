@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 import kvote
-from kvote.model.classify import LEAST_COHORT, prepare_cohort
+from kvote.model.classify import MIN_COHORT_SIZE, prepare_cohort
 
 
 def read(folder):
@@ -32,7 +32,7 @@ def measure(training, classes, cohort, truth):
         right = (calls == truth[values.index]).mean()
         return right, calls.notna().mean() - right
 
-    members = [it for _, it in cohort.groupby(truth) if len(it) >= LEAST_COHORT]
+    members = [it for _, it in cohort.groupby(truth) if len(it) >= MIN_COHORT_SIZE]
     alone = np.array([outcomes(it) for it in members] or [[np.nan] * 2])
     shuffled = cohort.set_axis(rng.permutation(cohort.columns), axis=1)
     few = [cohort.sample(8, random_state=seed) for seed in range(5)]
@@ -67,7 +67,7 @@ def shifted_halves(folders):
         rng, values = np.random.default_rng(0), values.loc[classes.sort_values(kind="stable").index]
         model = kvote.discover(values[1::2], k=2, null_replicates=0).model
         half = kvote.Dataset.from_frame(values[1::2])
-        logs = prepare_cohort(model, half, np.ones(len(half.samples), bool), None).cleaned
+        logs = prepare_cohort(model, half, np.ones(len(half.samples), bool), None).layer.cleaned
         logs = pd.DataFrame(logs.values, logs.samples, logs.genes)
         genes, deviation = logs.shape[1], logs.std().median()
         cohort = (logs - logs.mean()) * rng.lognormal(0, 0.4, genes) + logs.mean()

@@ -59,7 +59,7 @@ def test_the_methods_for_large_cohorts_agree_with_the_exact_ones(monkeypatch):
     square = Geometry(planted([50] * 6, genes=30, shift=6)[0].to_numpy()).square
     graph = neighbour_graph(square)
     exact = spectrum(graph, 12)[0]
-    monkeypatch.setattr("kvote.geometry.graph.MOST_DENSE", 100)
+    monkeypatch.setattr("kvote.geometry.graph.MAX_DENSE_SAMPLES", 100)
     np.testing.assert_allclose(neighbour_graph(square), graph, rtol=1e-5)
     np.testing.assert_allclose(spectrum(graph, 12)[0], exact, atol=1e-4)
     assert exact[:6] == pytest.approx([1] * 6)

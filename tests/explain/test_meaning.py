@@ -88,7 +88,7 @@ def test_gene_sets_match_in_any_case_and_foreign_ids_are_refused(tmp_path):
     )
     found = kvote.discover(values, k=2, gene_sets=file, **PLAIN)
     assert found.enrichment.groupby("cluster")["gene_set"].first().tolist() == ["set0", "set1"]
-    assert found.explanation["gene_sets"] == {"sets": 3, "tested": 3, "genes": 120, "matched": 90}
+    assert found.gene_sets == {"sets": 3, "tested": 3, "genes": 120, "matched": 90}
     with pytest.raises(kvote.InputError, match="only 0 of their 120 genes"):
         kvote.discover(values.add_prefix("x"), k=2, gene_sets=file, **PLAIN)
 

@@ -53,7 +53,7 @@ def test_the_assay_is_named_and_a_saved_model_repeats_it_for_one_sample(kind, tm
     assert found.markers["log2_fold_change"].notna().all() == (unit in (FOLD, "cycles"))
     assert "`" not in "".join(found.preparation["steps"])
     found.model.save(tmp_path / "model.json")
-    recipe, done = load_model(tmp_path / "model.json").recipe, prepared(dataset).prepared
+    recipe, done = load_model(tmp_path / "model.json").recipe, prepared(dataset).layer.prepared
     for sample, expected in zip(done.samples[:4], done.values, strict=False):
         one = dataset.expression.loc[[sample]].iloc[:, ::-1]
         (again,) = recipe.apply(one.to_numpy(), one.columns.to_numpy(dtype=str))
@@ -88,7 +88,7 @@ def test_samples_on_another_scale_stop_the_run_and_are_named():
 def test_a_dim_sample_is_not_on_another_scale():
     values = 2**LOGS
     values[0] /= 100
-    assert not prepared(study(values)).quality["outlier"].any()
+    assert not prepared(study(values)).samples.quality["outlier"].any()
 
 
 def test_betas_stay_betas_and_a_global_shift_is_a_group():
@@ -102,7 +102,7 @@ def test_betas_stay_betas_and_a_global_shift_is_a_group():
 def test_fewer_cycles_are_more_transcript_unless_the_user_says_log():
     dataset = study(31 - LOGS[:, :40])
     for scale, sign in (("auto", -1), ("log", 1)):
-        cleaned = prepared(dataset, facts={"scale": scale}, sample_scaling="none").cleaned
+        cleaned = prepared(dataset, facts={"scale": scale}, sample_scaling="none").layer.cleaned
         given = dataset.expression.loc[cleaned.samples, cleaned.genes]
         np.testing.assert_allclose(cleaned.values, sign * given, rtol=1e-6)
 
@@ -111,24 +111,24 @@ def test_fewer_cycles_are_more_transcript_unless_the_user_says_log():
 def test_the_headers_settle_cycles_against_proteins(hint, genes, scale):
     dataset = study(LOGS[:, :genes] + 20)
     dataset.source["assay"] = hint
-    assert prepared(dataset).recipe.scale == scale
+    assert prepared(dataset).layer.recipe.scale == scale
 
 
 def test_logged_counts_are_prepared_as_the_counts_would_be():
     done = [prepared(study(it)) for it in (COUNTS, np.log2(COUNTS + 1))]
     amounts = [
-        pd.DataFrame(it.unlogged(slice(None)), it.cleaned.samples, it.cleaned.genes) for it in done
+        pd.DataFrame(it.layer.unlogged(slice(None)), it.layer.cleaned.samples, it.layer.cleaned.genes) for it in done
     ]
     pd.testing.assert_frame_equal(*amounts, check_like=True, atol=1e-3)
-    np.testing.assert_allclose(done[1].quality["depth"], COUNTS.sum(axis=1))
+    np.testing.assert_allclose(done[1].samples.quality["depth"], COUNTS.sum(axis=1))
     shares = amounts[0] / study(COUNTS).expression.loc[amounts[0].index, amounts[0].columns]
     assert (shares[shares > 0.01].dropna(axis=1).replace(np.inf, np.nan).std(axis=1) < 1e-3).all()
 
 
 def test_codes_can_be_given_or_refused():
     dataset = study(CYCLES)
-    assert prepared(dataset, missing_codes=[]).provenance.facts["n_imputed"] == 0
-    assert prepared(dataset, missing_codes=999).provenance.facts["n_coded"] == np.sum(CYCLES == 999)
+    assert prepared(dataset, missing_codes=[]).layer.provenance.facts["n_imputed"] == 0
+    assert prepared(dataset, missing_codes=999).layer.provenance.facts["n_coded"] == np.sum(CYCLES == 999)
 
 
 @pytest.mark.parametrize(("code", "share"), [(-999, 0.002), (0, 0.02), (9999, 0.1), (-1, 0.01)])
@@ -175,7 +175,7 @@ def test_a_small_panel_loses_its_loading_but_not_a_shift_in_groups(effects, load
 
 
 def test_a_few_unrelated_features_are_not_centred():
-    assert prepared(study(RNG.normal(8, 1, (40, 8)))).recipe.sample_scaling == "none"
+    assert prepared(study(RNG.normal(8, 1, (40, 8)))).layer.recipe.sample_scaling == "none"
 
 
 @pytest.mark.parametrize(
@@ -214,7 +214,7 @@ def test_missing_can_be_told_not_to_mean_low():
     dataset = study(PROTEINS)
     gaps = dataset.expression.isna().mean()
     for settings in ({"missing": "mean"}, {"max_missing": 0.3}):
-        dropped = prepared(dataset, **settings).provenance.facts["dropped_missing"]
+        dropped = prepared(dataset, **settings).layer.provenance.facts["dropped_missing"]
         assert dropped == sorted(gaps.index[gaps > 0.3])
 
 
@@ -227,6 +227,6 @@ def test_every_public_set_is_recognised_and_loses_no_value(benchmark_folder):
             expected = "logged values" if label == "log" else names.get(label, "intensities")
             expected = "logged proteomics intensities" if row.family == "proteomics" else expected
             done = prepared(kvote.read_dataset(folder / row.name / "expression.tsv.gz"))
-            facts = done.provenance.facts
+            facts = done.layer.provenance.facts
             assert (facts["assay"], facts["n_coded"]) == (expected, 0), row.name
-            assert done.quality["outlier"].sum() <= 2 * row.name.startswith("gtex-tissues")
+            assert done.samples.quality["outlier"].sum() <= 2 * row.name.startswith("gtex-tissues")

@@ -19,12 +19,12 @@ def test_missing_values_are_reported_and_empty_genes_dropped():
 
 def test_infinite_values_count_as_missing():
     assert facts("inf_values")["n_imputed"] == 12
-    assert np.isfinite(prepared(case("inf_values")).prepared.values).all()
+    assert np.isfinite(prepared(case("inf_values")).layer.prepared.values).all()
 
 
 def test_repeats_are_averaged_but_blanks_and_dates_are_not():
     dataset = case("duplicate_genes")
-    cleaned = prepared(dataset, sample_scaling="none").cleaned
+    cleaned = prepared(dataset, sample_scaling="none").layer.cleaned
     genes = cleaned.genes.tolist()
     assert [genes.count(gene) for gene in ("G001", "G016", "", "1-Mar")] == [1, 1, 2, 2]
     expected = dataset.expression["G001"].mean(axis=1)[cleaned.samples]
@@ -41,15 +41,15 @@ def test_identical_samples_are_named_and_kept():
         ["S03", "S08"],
         ["S04", "S05", "S06"],
     ]
-    assert len(prepared(case("identical_samples")).prepared.samples) == 24
+    assert len(prepared(case("identical_samples")).layer.prepared.samples) == 24
 
 
 def test_counts_lose_their_depth():
     done = prepared(case("raw_counts_library_size"))
-    depth = done.quality.set_index("sample")["depth"][done.cleaned.samples]
-    assert done.recipe.scale == "counts"
+    depth = done.samples.quality.set_index("sample")["depth"][done.layer.cleaned.samples]
+    assert done.layer.recipe.scale == "counts"
     assert depth.max() / depth.min() > 80
-    leading = np.linalg.svd(done.prepared.values)[0][:, 0]
+    leading = np.linalg.svd(done.layer.prepared.values)[0][:, 0]
     assert abs(np.corrcoef(leading, np.log(depth))[0, 1]) < 0.5
 
 
@@ -63,13 +63,13 @@ def test_negative_intensities_are_floored_and_logged():
 def test_a_failed_array_is_flagged_and_teaches_the_preparation_nothing():
     dataset = case("outlier_sample")
     done = prepared(dataset)
-    assert done.quality.query("outlier")["sample"].tolist() == ["S25"]
-    kept = dataset.expression.drop("S25")[done.recipe.genes]
-    np.testing.assert_allclose(done.recipe.means, kept.mean())
+    assert done.samples.quality.query("outlier")["sample"].tolist() == ["S25"]
+    kept = dataset.expression.drop("S25")[done.layer.recipe.genes]
+    np.testing.assert_allclose(done.layer.recipe.means, kept.mean())
 
 
 def test_a_named_batch_is_removed():
     dataset = case("batch_effect")
-    cleaned = prepared(dataset, facts={"batch": "BATCH"}).cleaned
+    cleaned = prepared(dataset, facts={"batch": "BATCH"}).layer.cleaned
     first = dataset.samples.loc[cleaned.samples, "batch"].to_numpy() == "1"
     assert ttest_ind(cleaned.values[first], cleaned.values[~first]).pvalue.min() > 0.05

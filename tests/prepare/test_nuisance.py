@@ -43,15 +43,15 @@ def test_sex_genes_are_left_out_and_tell_the_sex(ids, share):
     names = SEX_GENES[ids].split()
     dataset, _, sexes = of_both_sexes(np.random.default_rng(0), [20], names, share)
     done = prepared(dataset, genes="all")
-    assert done.provenance.facts["sex_genes"] == sorted(set(names) & set(done.cleaned.genes))
-    assert not set(names) & set(done.prepared.genes)
-    assert done.quality["sex"].tolist() == sexes.tolist()
+    assert done.layer.provenance.facts["sex_genes"] == sorted(set(names) & set(done.layer.cleaned.genes))
+    assert not set(names) & set(done.layer.prepared.genes)
+    assert done.samples.quality["sex"].tolist() == sexes.tolist()
 
 
 def test_sex_genes_can_be_kept_or_listed():
     dataset = of_both_sexes(np.random.default_rng(0), [20], ["XIST", "UTY"])[0]
     for settings in ({"sex_genes": "keep"}, {"genes": ["xist", "G5"]}):
-        assert "XIST" in prepared(dataset, **settings).prepared.genes
+        assert "XIST" in prepared(dataset, **settings).layer.prepared.genes
 
 
 def test_row_numbers_are_not_entrez_ids_and_a_chromosome_column_counts():
@@ -86,7 +86,7 @@ def test_a_batch_shift_along_a_real_axis_is_still_removed():
     rng, batch = np.random.default_rng(0), np.arange(60) % 2
     decay = rng.normal(size=60) + 4 * batch
     values = rng.normal(8, 1, (60, 500)) + np.outer(decay, rng.normal(size=500))
-    done = prepared(study(values, batch=batch), facts={"batch": "batch"}).prepared
+    done = prepared(study(values, batch=batch), facts={"batch": "batch"}).layer.prepared
     leading = np.linalg.svd(done.values)[0][:, 0]
     assert abs(np.corrcoef(leading, [int(it[1:]) % 2 for it in done.samples])[0, 1]) < 0.1
 
@@ -119,11 +119,11 @@ def test_numbers_and_categories_are_removed_together_and_from_new_samples(
     assert "plate (7 groups)" in steps
     found.model.save(tmp_path / "model.json")
     recipe, done = load_model(tmp_path / "model.json").recipe, prepared(dataset, facts=design)
-    raw, sheet = (it.loc[done.prepared.samples[:1]] for it in (dataset.expression, dataset.samples))
+    raw, sheet = (it.loc[done.layer.prepared.samples[:1]] for it in (dataset.expression, dataset.samples))
     again = recipe.apply(
         raw.to_numpy(), raw.columns.to_numpy(str), sheet["plate"].to_numpy(str), sheet
     )
-    np.testing.assert_allclose(again, done.prepared.values[:1], atol=1e-9)
+    np.testing.assert_allclose(again, done.layer.prepared.values[:1], atol=1e-9)
     assert (kvote.classify(found.model, dataset)["cluster"].to_numpy() == found.labels).all()
 
 
@@ -151,7 +151,7 @@ def test_two_failed_arrays_do_not_agree(are_ratios):
     values = log_means(rng, [15, 15])[0] + rng.normal(0, 0.5, (30, 2000))
     values -= values.mean(axis=0) * are_ratios
     values[:2] = rng.normal(values.mean(), values.std(), (2, 2000))
-    assert prepared(study(values)).quality.query("outlier")["sample"].tolist() == ["S0", "S1"]
+    assert prepared(study(values)).samples.quality.query("outlier")["sample"].tolist() == ["S0", "S1"]
 
 
 def test_a_large_cohort_loses_its_failed_sample_and_keeps_a_small_group():
@@ -159,4 +159,4 @@ def test_a_large_cohort_loses_its_failed_sample_and_keeps_a_small_group():
     values = rng.normal(8, 2, 100) + rng.normal(0, 0.3, (samples.ALL_PAIRS + 500, 100))
     values[0] = rng.normal(8, 2, 100)
     values[1:4] += rng.normal(0, 2, 100)
-    assert prepared(study(values)).quality.query("outlier")["sample"].tolist() == ["S0"]
+    assert prepared(study(values)).samples.quality.query("outlier")["sample"].tolist() == ["S0"]

@@ -46,7 +46,7 @@ def test_scale_is_recognised(kind):
 
 def test_logs_are_not_logged_again_unless_the_user_says_so():
     frame = pd.DataFrame(LOGS + 4)
-    same = prepared(frame, sample_scaling="none").cleaned
+    same = prepared(frame, sample_scaling="none").layer.cleaned
     expected = frame.rename(index=str, columns=str).loc[same.samples, same.genes]
     np.testing.assert_allclose(same.values, expected, rtol=1e-6)
     told = prepared(
@@ -57,8 +57,8 @@ def test_logs_are_not_logged_again_unless_the_user_says_so():
         floor=5,
         normalise_depth=False,
     )
-    expected = np.log2(expected[told.cleaned.genes].clip(5) + 1)
-    np.testing.assert_allclose(told.cleaned.values, expected, rtol=1e-6)
+    expected = np.log2(expected[told.layer.cleaned.genes].clip(5) + 1)
+    np.testing.assert_allclose(told.layer.cleaned.values, expected, rtol=1e-6)
 
 
 @given(st.integers(0, 10**6), st.booleans())
@@ -67,7 +67,7 @@ def test_order_follows_the_values_not_ids_or_positions(seed, quantile_normalised
     frame = frame.rank(axis=1) + 0.5 if quantile_normalised else frame
     other = frame.sample(frac=1, random_state=1).sample(frac=1, axis=1, random_state=2)
     other = other.set_axis([f"x{i}" for i in range(11)]).set_axis(list(range(25)), axis=1)
-    np.testing.assert_array_equal(prepared(frame).prepared.values, prepared(other).prepared.values)
+    np.testing.assert_array_equal(prepared(frame).layer.prepared.values, prepared(other).layer.prepared.values)
 
 
 @pytest.mark.parametrize("kind", ["rma", "counts", "background subtracted", "ratios"])
@@ -79,15 +79,15 @@ def test_a_saved_recipe_repeats_the_preparation_one_sample_at_a_time(kind, tmp_p
     found.model.save(tmp_path / "model.json")
     recipe = load_model(tmp_path / "model.json").recipe
     frame = frame.iloc[:, ::-1]
-    for sample, expected in zip(done.prepared.samples[:5], done.prepared.values, strict=False):
+    for sample, expected in zip(done.layer.prepared.samples[:5], done.layer.prepared.values, strict=False):
         found = recipe.apply(frame.loc[[sample]].to_numpy(), frame.columns.to_numpy(dtype=str))[0]
         np.testing.assert_allclose(found[~np.isnan(found)], expected[~np.isnan(found)], atol=1e-9)
-        assert np.isnan(found).sum() == frame.loc[sample, done.prepared.genes].isna().sum()
+        assert np.isnan(found).sum() == frame.loc[sample, done.layer.prepared.genes].isna().sum()
 
 
 def test_signal_to_noise_chooses_the_reference_genes():
     done = prepared(bundled("cns"), "bolshakova2006", {"class": "class"})
-    assert set(done.prepared.genes) == set(oracle("cns_signal_to_noise_top10.tsv").index)
+    assert set(done.layer.prepared.genes) == set(oracle("cns_signal_to_noise_top10.tsv").index)
 
 
 def test_the_t_test_chooses_what_scipy_does_and_raza_scaling_is_as_stated():
@@ -95,26 +95,26 @@ def test_the_t_test_chooses_what_scipy_does_and_raza_scaling_is_as_stated():
     values, tumour = dataset.expression, dataset.samples["class"] == "tumour"
     done = prepared(dataset, "raza2014_ttest", {"class": "class"})
     chosen = values.loc[:, ttest_ind(values[tumour], values[~tumour]).pvalue < 0.05]
-    assert set(done.prepared.genes) == set(chosen)
-    assert len(done.prepared.genes) == 389
+    assert set(done.layer.prepared.genes) == set(chosen)
+    assert len(done.layer.prepared.genes) == 389
     robust = (chosen - chosen.median()) / (chosen.quantile(0.75) - chosen.quantile(0.25))
-    assert done.provenance.facts["sd_after"] == pytest.approx(robust.stack().std())
+    assert done.layer.provenance.facts["sd_after"] == pytest.approx(robust.stack().std())
     unit = (robust - robust.min()) / (robust.max() - robust.min())
-    expected = unit.loc[done.prepared.samples, done.prepared.genes]
-    np.testing.assert_allclose(done.prepared.values, expected, atol=1e-12)
+    expected = unit.loc[done.layer.prepared.samples, done.layer.prepared.genes]
+    np.testing.assert_allclose(done.layer.prepared.values, expected, atol=1e-12)
 
 
 @pytest.mark.parametrize(
     ("facts", "why"), [({}, "no known classes"), ({"class": "class"}, "are 5")]
 )
 def test_a_step_that_the_classes_cannot_support_is_skipped_with_a_note(facts, why):
-    provenance = prepared(bundled("cns"), "raza2014_ttest", facts).provenance
+    provenance = prepared(bundled("cns"), "raza2014_ttest", facts).layer.provenance
     assert why in provenance.warnings[0]
     assert (provenance.facts["supervised"], provenance.facts["n_genes"]) == (False, 5597)
 
 
 def test_a_small_real_class_is_not_an_outlier():
-    quality = prepared(bundled("cns")).quality
+    quality = prepared(bundled("cns")).samples.quality
     assert not quality[quality["sample"].str.startswith("Ncer")]["outlier"].any()
 
 
@@ -123,12 +123,12 @@ def test_an_empty_sample_is_set_aside_by_every_protocol(blank):
     frame = pd.DataFrame(COUNTS)
     frame.iloc[3] = blank
     for protocol in ("discover", "raza2014"):
-        assert prepared(frame, protocol).quality.query("outlier")["sample"].tolist() == ["3"]
+        assert prepared(frame, protocol).samples.quality.query("outlier")["sample"].tolist() == ["3"]
 
 
 def test_subset_matches_any_case_and_names_a_value_that_is_absent():
     dataset = bundled("leukaemia")
-    assert len(prepared(dataset, "raza2014", subset={"Split": "TRAIN"}).quality) == 38
+    assert len(prepared(dataset, "raza2014", subset={"Split": "TRAIN"}).samples.quality) == 38
     with pytest.raises(kvote.InputError, match=r"'tran'.*train, test"):
         prepared(dataset, subset={"split": "tran"})
 
@@ -147,5 +147,5 @@ def test_one_dominant_gene_does_not_set_the_depth():
     counts[:, 1:] += np.eye(10, 799)
     cleaned = prepared(
         pd.DataFrame(counts), sample_scaling="none", constant_genes="keep", outliers=False
-    ).cleaned
+    ).layer.cleaned
     assert np.median(np.ptp(cleaned.values, axis=0)) < 0.02  # by total counts it would be near 1

@@ -8,7 +8,8 @@ import pandas as pd
 
 import kvote
 from builders import write_matrix
-from kvote.analyse import analyse, discovery
+from kvote.analyse import analyse
+from kvote.settings.config import discovery
 from kvote.settings.protocol import NewSamples
 
 TRICKY = ["1-Mar", "007", "=A1+1", "<b>s</b>", "</script>", "$x$ & y", "Müller_x0041_", "1e5"]

@@ -205,7 +205,7 @@ def test_one_level_leads_to_every_other_and_keeps_its_names(study):
     run = study.run
     other = next(k for k in run.summary["levels"] if k != run.best_k)
     level = run.at(other).named({1: "First"})
-    assert level.clusters["name"][0] == level.whole.at(other).clusters["name"][0] == "First"
+    assert level.clusters["name"][0] == level.at(other).clusters["name"][0] == "First"
     assert level.at(run.best_k).markers is run.markers
     with pytest.raises(kvote.InputError, match="must be text"):
         run.named({1: 5})

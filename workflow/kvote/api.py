@@ -6,17 +6,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kvote.analyse import analyse, discovery
+from kvote.analyse import analyse
 from kvote.errors import InputError
 from kvote.files import PathLike
 from kvote.model.classify import classify_samples
 from kvote.model.fitted import Model, load_model
 from kvote.model.matching import read_new_samples
-from kvote.model.validate import Validation, validate_cohort
+from kvote.model.validate import validate_cohort
+from kvote.outputs import Validation
 from kvote.read.dataset import Dataset
 from kvote.read.load import read_dataset
 from kvote.run import Run
-from kvote.settings.config import checked_seed
+from kvote.settings.config import checked_seed, discovery
 from kvote.settings.reading import Reading
 from kvote.settings.study import Annotations
 
@@ -26,12 +27,28 @@ def discover(data: Any, seed: int = 0, *, samples: Any = None, **settings: Any) 
 
     Args:
         data: a samples x genes DataFrame, array or AnnData, a `Dataset`, or the path of a file.
-        samples: a DataFrame of annotations, indexed as the samples; or, with a path, a sheet's.
         seed: the seed of every random step.
-        settings: a protocol's keys, such as `k` or `genes`, and a dataset's, such as `batch`.
+        samples: a DataFrame of annotations, indexed as the samples; or, with a path, a sheet's.
+        **settings: any key of a dataset or a protocol in config/README.md. The usual ones:
+
+            k: one number, which forces that answer, or a range such as `{"max": 6}`.
+            scale: "counts", "intensity", "ratio", "log", "beta", "ct" or "zscore", if the values
+                are not recognised.
+            genes: those to cluster on: a list, "all", or a rule. By default
+                `{"most_variable": 2000}`.
+            exclude: genes to keep out of the clustering.
+            subset: the samples to use, such as `{"tissue": "tumour"}`.
+            batch, adjust: the column of batches, and other columns, to remove from the values.
+            subject: the column of patients, if some have several samples.
+            class_: the column of known classes, to compare with the clusters.
+            survival: `{"time": column, "event": column}`, with any covariates under "adjust".
+            gene_sets: GMT files, to test in each cluster.
+            validate: other cohorts, such as `{"name": {"expression": path, "samples": path}}`.
+            algorithms, metric: the clustering algorithms, and the distance between samples.
 
     Returns:
-        The `Run` that the workflow would give.
+        The `Run` that the workflow would give: see its `answer`, `verdict`, `k`, `labels`,
+        `levels`, `markers` and `warnings`, and its methods `figure` and `save`.
 
     Example:
         >>> found = kvote.discover(kvote.read_dataset("counts.tsv", "sheet.csv"), batch="plate")
@@ -103,7 +120,7 @@ def validate(
     Example:
         >>> kvote.validate(found.model, "arrays.txt.gz", samples="arrays.csv").groups
     """
-    settings = {"class" if key == "class_" else key: it for key, it in settings.items()}
+    settings = {"class" if key == "class_" else key: value for key, value in settings.items()}
     about = Annotations.checked({key: settings.pop(key, None) for key in Annotations.keys()})
     return validate_cohort(*_model_and_data(model, data, settings), about, level)
 

@@ -51,6 +51,19 @@ def group_means(values: Floats, labels: ArrayLike) -> Floats:
     return members.T @ values / members.sum(axis=0)[:, None]
 
 
+def adjusted_rand_index(first: Ints, second: Ints) -> float:
+    """Of two vectors of non-negative labels. scikit-learn's checks take 50 times as long."""
+    joint = first.astype(np.int64) * (int(second.max()) + 1) + second
+    both, in_first, in_second = (
+        int((sizes := np.bincount(labels)) @ (sizes - 1)) for labels in (joint, first, second)
+    )
+    pairs = len(first) * (len(first) - 1)
+    if both == in_first == in_second:
+        return 1.0
+    excess = both * pairs - in_first * in_second
+    return 2.0 * excess / (pairs * (in_first + in_second) - 2 * in_first * in_second)
+
+
 def random_stream(seed: int, purpose: str, k: int = 0, replicate: int = 0) -> np.random.Generator:
     """The generator of one cell: `purpose` is an algorithm's name or another step's."""
     return np.random.default_rng([seed, zlib.crc32(purpose.encode()), k, replicate])

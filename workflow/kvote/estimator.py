@@ -9,11 +9,12 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from kvote.analyse import analyse, discovery
+from kvote.analyse import analyse
 from kvote.arrays import Floats, Ints
 from kvote.model.classify import classify_samples
-from kvote.prepare.survey import FEWEST_SAMPLES
+from kvote.prepare.survey import MIN_SAMPLES
 from kvote.read.dataset import Dataset
+from kvote.settings.config import discovery
 
 
 class KVote(ClusterMixin, BaseEstimator):
@@ -43,7 +44,7 @@ class KVote(ClusterMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Cluster the rows of `X`. Missing values are allowed, and `y` is ignored."""
-        values = validate_data(self, X, ensure_all_finite=False, ensure_min_samples=FEWEST_SAMPLES)
+        values = validate_data(self, X, ensure_all_finite=False, ensure_min_samples=MIN_SAMPLES)
         seed = self.random_state
         if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**31)

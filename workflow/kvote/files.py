@@ -2,7 +2,6 @@
 
 import json
 import os
-import pickle
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -70,15 +69,3 @@ def write_json(path: PathLike, content: Any, indent: int | None = 2) -> None:
 
 def read_json(path: PathLike) -> Any:
     return json.loads(Path(path).read_text(encoding="utf-8"))
-
-
-def hand_on(path: PathLike, thing: object) -> None:
-    """Save a stage's result in work/, for later jobs of the same code."""
-    with replacing(path) as draft, draft.open("wb") as file:
-        pickle.dump(thing, file, protocol=5)
-
-
-def take_up(path: PathLike) -> Any:
-    """Load what `hand_on` saved."""
-    with Path(path).open("rb") as file:
-        return pickle.load(file)

@@ -1,118 +1,93 @@
-"""Every table and fact of one analysis. The Snakefile reads this list, so it imports no pandas."""
+"""Every table and fact of one analysis, put together from what its stages returned."""
 
 from __future__ import annotations
 
-from dataclasses import Field, dataclass, field, fields, replace
-from typing import TYPE_CHECKING, Any, Self
+from dataclasses import asdict, dataclass, field, fields, replace
+from functools import cached_property
+from itertools import product
+from operator import attrgetter
+from typing import TYPE_CHECKING, Self
 
 from kvote.errors import InputError
+from kvote.outputs import (
+    Decision,
+    Explanation,
+    Facts,
+    Level,
+    ScoredGrid,
+    Validation,
+    table,
+    table_files,
+    tables_of,
+)
+from kvote.settings.protocol import Protocol
+from kvote.settings.study import Study
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
 
-Facts = dict[str, Any]
-_MARKERS = (
-    "cluster direction rank gene symbol description difference log2_fold_change effect_size "
-    "p_value fdr"
-)
+
+@dataclass(frozen=True)
+class Setup:
+    """What was run: the last part of summary.json."""
+
+    dataset: str
+    protocol: str
+    study: Facts
+    settings: Facts  # the protocol's, and the seed
+    versions: dict[str, str]
+
+    @cached_property
+    def protocol_settings(self) -> Protocol:
+        given = self.settings
+        return Protocol.checked({key: value for key, value in given.items() if key != "seed"})
 
 
-def table(columns: str, *, file: str = "", optional: bool = False, by_level: bool = False) -> Any:
-    """A field that is saved as a TSV file, named after the field unless `file` is given.
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Results(ScoredGrid, Explanation, Decision):
+    """The data of a `kvote.Run`. Its labels and its tables of clusters describe one `level`."""
 
-    A table that does not apply has these `columns` and no rows; if `optional`, it is not saved.
-    One that is made `by_level` describes the headline level, and `Results.at` gives the others.
-    """
-    return field(
-        default=None,
-        metadata={
-            "columns": columns.split(),
-            "file": file,
-            "optional": optional,
-            "by_level": by_level,
-        },
-    )
-
-
-@dataclass(kw_only=True, eq=False, repr=False)
-class Results:
-    """The data of a `kvote.Run`. docs/outputs.md describes each table and its columns."""
-
+    setup: Setup
     input: Facts
     preparation: Facts
-    summary: Facts
-    explanation: Facts = field(default_factory=dict)
-    shown: int | None = None  # the k of the level that the tables describe, if not the headline
-    whole: Self | None = None  # the results that such a level was taken from
-
-    assignments: DataFrame = table("sample cluster confidence outlier")
-    tree: DataFrame = table(
-        "group parent level cluster size children verdict p_value threshold replicates note",
-        file="groups",
-    )
-    clusters: DataFrame = table("cluster id name colour size parent", by_level=True)
-    classified: DataFrame = table("sample cluster confidence", optional=True, by_level=True)
-    markers: DataFrame = table(_MARKERS, by_level=True)
-    sibling_markers: DataFrame = table(_MARKERS, by_level=True)
-    genes: DataFrame = table(
-        "cluster gene symbol difference log2_fold_change t p_value fdr", by_level=True
-    )
-    marker_expression: DataFrame = table("row cluster gene symbol sample z", by_level=True)
-    enrichment: DataFrame = table(
-        "cluster gene_set genes direction t p_value fdr leading_genes", by_level=True
-    )
-    associations: DataFrame = table(
-        "column kind samples test statistic strength p_value fdr pattern note", by_level=True
-    )
-    survival: DataFrame = table(
-        "cluster time at_risk events censored survival lower upper", by_level=True
-    )
-    cox: DataFrame = table(
-        "term hazard_ratio lower upper p_value proportional_p_value note", by_level=True
-    )
-    splits: DataFrame = table("k sizes ari ami silhouette")
-    contingency: DataFrame = table("k cluster class samples")
-    agreement: DataFrame = table("algorithm k sizes ari ami circular")
-    votes: DataFrame = table("algorithm index k value vote")
-    indices: DataFrame = table("algorithm k index value note")
-    cells: DataFrame = table("algorithm k status note")
-    grid: DataFrame = table("sample algorithm k cluster", file="partitions")
-    null: DataFrame = table("null replicate statistic", optional=True)
-    silhouettes: DataFrame = table("sample")
-    components: DataFrame = table("sample pc1 pc2")
-    dendrogram: DataFrame = table("node sample left right height size", file="tree")
     quality: DataFrame = table("sample depth outlier nearest sex")
     samples: DataFrame = table("sample")
+    validations: dict[str, Validation] = field(default_factory=dict)
+    # The tables of resampling, the gap statistic and metagenes, by their paths without `.tsv`.
+    optional_tables: dict[str, DataFrame] = field(default_factory=dict)
+    shown: int | None = None  # the k that was given to `at`
 
-    # Tables of which there may be several, by their path, such as "resampling/kmeans/pac".
-    details: dict[str, DataFrame] = field(default_factory=dict)
+    k = property(attrgetter("choice.k"), doc="The number of clusters; 1 if none is shown.")
+    best_k = property(attrgetter("choice.best_k"), doc="The best split into two or more.")
+    verdict = property(attrgetter("choice.verdict"), doc="`distinct`, `continuous` or `none`.")
+    p_value = property(attrgetter("choice.p_value"))
+    answer = property(attrgetter("choice.answer"))
+    outliers = property(attrgetter("choice.outliers"))
 
-    @property
-    def k(self) -> int:
-        """The number of clusters; 1 if there is no evidence of any."""
-        return self.summary["k"]
-
-    @property
-    def best_k(self) -> int:
-        """The best split into two or more."""
-        return self.summary["best_k"]
-
-    @property
-    def verdict(self) -> str | None:
-        """`distinct`, `continuous` or `none`; None if the protocol makes no test."""
-        return self.summary["verdict"]
-
-    @property
-    def p_value(self) -> float | None:
-        return self.summary["p_value"]
-
-    @property
-    def answer(self) -> str:
-        return self.summary["answer"]
+    survival_tests = property(attrgetter("level.survival_tests"))
+    marker_counts = property(attrgetter("level.marker_counts"))
+    clusters = property(attrgetter("level.clusters"))
+    classified = property(attrgetter("level.classified"))
+    markers = property(attrgetter("level.markers"))
+    sibling_markers = property(attrgetter("level.sibling_markers"))
+    genes = property(attrgetter("level.genes"))
+    marker_expression = property(attrgetter("level.marker_expression"))
+    enrichment = property(attrgetter("level.enrichment"))
+    associations = property(attrgetter("level.associations"))
+    survival = property(attrgetter("level.survival"))
+    cox = property(attrgetter("level.cox"))
 
     @property
-    def outliers(self) -> list[str]:
-        return self.summary["outliers"]
+    def level(self) -> Level:
+        """The headline level, or the one that `at` chose."""
+        return self.by_level[self.shown or self.best_k]
+
+    def at(self, k: int) -> Self:
+        """The same results, with the labels and explanations of the level that has k clusters."""
+        if k not in self.by_level:
+            choices = ", ".join(map(str, self.by_level))
+            raise InputError(f"no level has {k} clusters. Choose from: {choices}.")
+        return replace(self, shown=k)
 
     @property
     def labels(self) -> Series:
@@ -123,44 +98,8 @@ class Results:
 
     @property
     def confidence(self) -> Series:
-        level = f"level{self.summary['levels'].index(self.shown) + 1}_" if self.shown else ""
+        level = f"level{self.choice.levels.index(self.shown) + 1}_" if self.shown else ""
         return self.assignments.set_index("sample")[f"{level}confidence"].rename("confidence")
-
-    @property
-    def levels(self) -> DataFrame:
-        """Samples x at most three nested partitions, coarse to fine, each named by its k."""
-        return self.partitions[self.summary["levels"]]
-
-    @property
-    def explained(self) -> list[int]:
-        """The k of each level that has markers and the other explanations."""
-        return [] if self.verdict == "none" and self.k == 1 else self.summary["levels"]
-
-    def at(self, k: int) -> Self:
-        """The same results, with the labels and explanations of the level that has k clusters."""
-        if k not in (levels := self.summary["levels"]):
-            raise InputError(
-                f"no level has {k} clusters. Choose from: {', '.join(map(str, levels))}."
-            )
-        if self.whole:
-            return self.whole.at(k)
-        tables: dict[str, Any] = {
-            it.name: self.details.get(f"levels/k{k}/{name}") for name, it in BY_LEVEL.items()
-        }
-        facts = self.explanation["levels"].get(str(k), {})
-        return replace(
-            self,
-            shown=k,
-            whole=self,
-            explanation=self.explanation | facts,
-            summary=self.summary | {"survival": facts.get("survival")},
-            **({} if k == self.best_k else tables),
-        )
-
-    @property
-    def partitions(self) -> DataFrame:
-        """Samples x k."""
-        return by_k(self.assignments)
 
     @property
     def sheet(self) -> DataFrame:
@@ -170,35 +109,84 @@ class Results:
     @property
     def classes(self) -> Series | None:
         """The known classes, by id."""
-        column = self.explanation["columns"].get("class")
-        return None if column is None else self.sheet[column].dropna()
+        return self.sheet[self.columns["class"]].dropna() if "class" in self.columns else None
 
     @property
     def warnings(self) -> list[str]:
         """What a reader must not miss."""
-        return gather_warnings(self.explanation, self.summary, self.preparation)
+        found = *self.level.warnings, *self.choice.warnings, *self.preparation["warnings"]
+        return list(dict.fromkeys(found))
 
     @property
     def notes(self) -> list[str]:
         """All that was noted while reading, preparing and choosing, and then the warnings."""
-        noted = *self.input["notes"], *self.preparation["steps"], *self.summary["notes"]
+        noted = *self.input["notes"], *self.preparation["steps"], *self.choice.notes
         return [*noted, *self.warnings]
 
+    @cached_property
+    def study(self) -> Study:
+        return Study.checked(self.setup.study)
 
-FACTS = ("input", "preparation", "explanation", "summary")  # each is a JSON file
-TABLES: dict[str, Field[Any]] = {
-    it.metadata["file"] or it.name: it for it in fields(Results) if it.metadata
-}
-BY_LEVEL = {name: it for name, it in TABLES.items() if it.metadata["by_level"]}
-# The folders of `Results.details`.
-DETAILS = ("levels", "validation", "metagenes", "resampling", "gap")
+    @property
+    def settings(self) -> Protocol:
+        return self.setup.protocol_settings
+
+    @property
+    def summary(self) -> Facts:
+        """summary.json."""
+        survival = _facts_of(self.level)["survival"]
+        return asdict(self.choice) | asdict(self.setup) | {"survival": survival}
+
+    @property
+    def explanation(self) -> Facts:
+        """explanation.json."""
+        facts = {name: getattr(self, name) for name in EXPLANATION_FACTS} | _facts_of(self.level)
+        facts["levels"] = {str(k): _facts_of(level) for k, level in self.by_level.items()}
+        if self.validations:
+            facts["validation"] = {name: found.facts for name, found in self.validations.items()}
+        return facts
+
+    @property
+    def details(self) -> dict[str, DataFrame]:
+        """The tables of the subfolders, by their paths, such as "resampling/kmeans/pac"."""
+        return self.optional_tables | self.other_level_tables | self.validation_tables
+
+    @property
+    def validation_tables(self) -> dict[str, DataFrame]:
+        return {
+            f"validation/{name}/{file}": rows
+            for name, found in self.validations.items()
+            for file, rows in tables_of(found).items()
+        }
+
+    @property
+    def other_level_tables(self) -> dict[str, DataFrame]:
+        """The tables, if they have rows, of every level but the headline; by their paths."""
+        return {
+            f"levels/k{k}/{file}": rows
+            for k, level in self.by_level.items()
+            for file, rows in tables_of(level).items()
+            if k != self.best_k and len(rows)
+        }
 
 
-def by_k(table: DataFrame) -> DataFrame:
-    """A table's columns k2, k3, ..., indexed by sample and named 2, 3, ..."""
-    return table.set_index("sample").filter(regex=r"^k\d+$").rename(columns=lambda k: int(k[1:]))
+FACTS = ("input", "preparation", "explanation")  # each is a JSON file, beside summary.json
+EXPLANATION_FACTS = [entry.name for entry in fields(Explanation)[1:] if not entry.metadata]
+# The tables that every run has, even if they are empty.
+TABLES = [file for file in table_files(Results) | table_files(Level) if file != "classified"]
+RESAMPLING_TABLES = ("pac", "consensus_cdf", "consensus")
 
 
-def gather_warnings(*stages: Facts) -> list[str]:
-    """The `warnings` of each stage's facts, each once."""
-    return list(dict.fromkeys(warning for stage in stages for warning in stage["warnings"]))
+def optional_paths(protocol: Protocol) -> list[str]:
+    """The tables of resampling and of the gap statistic that a protocol asks for."""
+    resampled = product(protocol.resampled, RESAMPLING_TABLES)
+    paths = [f"resampling/{algorithm}/{name}" for algorithm, name in resampled]
+    return paths + [f"gap/{algorithm}" for algorithm in protocol.gapped]
+
+
+def _facts_of(level: Level) -> Facts:
+    return {
+        "warnings": level.warnings,
+        "markers": level.marker_counts and asdict(level.marker_counts),
+        "survival": level.survival_tests and asdict(level.survival_tests),
+    }

@@ -1,41 +1,38 @@
-"""A finished analysis, which saves and loads itself."""
+"""A finished analysis, which draws, names, saves and loads itself."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Self
 
 import pandas as pd
 from matplotlib.figure import Figure
 
+from kvote.choose.consensus import Resampling
 from kvote.errors import InputError
-from kvote.explain.names import rename
-from kvote.files import PathLike, read_json, replacing_own, write_json
-from kvote.indices.scores import with_replicated
+from kvote.explain.names import renamed
+from kvote.files import PathLike, replacing_own, write_json
+from kvote.indices.scores import all_scores
 from kvote.model.fitted import Model, load_model
 from kvote.report.gallery import draw_figure, figure_names
 from kvote.report.page import notebook_summary, write_report
-from kvote.results import DETAILS, FACTS, TABLES, Results
+from kvote.results import Results
+from kvote.saving import load_results, save_results
 from kvote.settings.study import Name
-from kvote.tables import read_table, write_table
+from kvote.tables import write_tables
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Run(Results):
     """The answer of one analysis, with all its tables.
 
     Attributes:
         model: what `kvote.classify` needs to assign new samples.
-        postponed: makes the `details` that only figures need, when they are first drawn or saved.
+        resampling: makes the consensus matrices, when they are first asked for.
     """
 
     model: Model | None = None
-    postponed: Callable[[], dict[str, pd.DataFrame]] = dict
-
-    def __post_init__(self) -> None:
-        for table in TABLES.values():
-            if getattr(self, table.name) is None:
-                setattr(self, table.name, pd.DataFrame(columns=table.metadata["columns"]))
+    resampling: Resampling | None = None
 
     def __repr__(self) -> str:
         return f"<kvote.Run: {self.answer}>"
@@ -43,11 +40,27 @@ class Run(Results):
     def _repr_html_(self) -> str:
         return notebook_summary(self)
 
+    def _complete(self) -> Results:
+        """The results, with the tables of resampling."""
+        parts = {field.name: getattr(self, field.name) for field in fields(Results)}
+        if self.resampling:
+            parts["optional_tables"] = self.resampling.tables | self.optional_tables
+        return Results(**parts)
+
+    @property
+    def details(self) -> dict[str, pd.DataFrame]:
+        """The tables of the subfolders, by their paths, such as "resampling/kmeans/pac"."""
+        return self._complete().details
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """The value of every criterion, for each algorithm and k."""
+        return all_scores(self.indices, self._complete().optional_tables)
+
     @property
     def figures(self) -> list[str]:
         """The names that `figure` accepts."""
-        self._catch_up()
-        return figure_names(self)
+        return figure_names(self._complete())
 
     def figure(self, name: str) -> Figure:
         """Draw one of `figures`, for the level shown.
@@ -55,84 +68,59 @@ class Run(Results):
         Example:
             >>> found.at(2).figure("markers").savefig("markers.svg")
         """
-        if name not in figure_names(self):
-            self._catch_up()
-        return draw_figure(self, name)
-
-    def _catch_up(self) -> None:
-        self.details, self.postponed = self.details | self.postponed(), dict
-
-    @property
-    def scores(self) -> pd.DataFrame:
-        """The value of every criterion, for each algorithm and k."""
-        return with_replicated(self.indices, self.details)
+        return draw_figure(self if name in figure_names(self) else self._complete(), name)
 
     def named(self, names: Mapping[int, str], colours: Mapping[int, str] | None = None) -> Self:
         """A copy in which clusters, by their numbers at this level, have names and colours."""
         ids, colours = self.clusters.set_index("cluster")["id"], colours or {}
-        if unknown := [it for it in (*names, *colours) if it not in ids.index]:
+        if unknown := [cluster for cluster in (*names, *colours) if cluster not in ids.index]:
             raise InputError(f"there is no cluster {unknown[0]!r}. Use 1 to {len(ids)}.")
-        if unusable := [it for it in names.values() if not isinstance(it, str)]:
+        if unusable := [name for name in names.values() if not isinstance(name, str)]:
             raise InputError(f"a name must be text, not {unusable[0]!r}.")
-        whole = self.whole or self
-        tables = {
-            path: it.copy() for path, it in whole.details.items() if path.endswith("/clusters")
-        }
-        run = replace(whole, clusters=whole.clusters.copy(), details=whole.details | tables)
+        tables = {k: level.clusters for k, level in self.by_level.items()}
         for cluster in {*names, *colours}:
-            tie = Name.checked({"id": ids[cluster], "colour": colours.get(cluster)})
-            for table in (run.clusters, *tables.values()):
-                rename(table, ids[cluster], names.get(cluster), tie.colour)
-        if run.model:
-            levels = (run.clusters, *tables.values())
-            run.model = run.model.named({len(it): it["name"].fillna("").tolist() for it in levels})
-            headline = dict(enumerate(run.model.level().names, 1))
-            for path, it in whole.details.items():
-                if path.startswith("validation/") and path.endswith(("/groups", "/assignments")):
-                    run.details[path] = it.assign(name=it["cluster"].map(headline).fillna(""))
-        return run.at(self.shown) if self.shown else run
+            colour = Name.checked({"id": ids[cluster], "colour": colours.get(cluster)}).colour
+            tables = renamed(tables, ids[cluster], names.get(cluster), colour)
+        given = {k: table["name"].fillna("").tolist() for k, table in tables.items()}
+
+        def with_names(table: pd.DataFrame) -> pd.DataFrame:
+            headline = dict(enumerate(given[self.best_k], 1))
+            return table.assign(name=table["cluster"].map(headline).fillna(""))
+
+        return replace(
+            self,
+            by_level={k: replace(level, clusters=tables[k]) for k, level in self.by_level.items()},
+            model=self.model and self.model.named(given),
+            validations={
+                name: replace(
+                    found,
+                    groups=with_names(found.groups),
+                    assignments=with_names(found.assignments),
+                )
+                for name, found in self.validations.items()
+            },
+        )
 
     def save(self, folder: PathLike) -> None:
         """Write the tables, the model, the figures, the workbook and report.html into `folder`.
 
         Every level is saved. An earlier `save` there is replaced; no other file ever is.
         """
-        run = self.whole or self
+        results = replace(self._complete(), shown=None)
         with replacing_own(Path(folder).expanduser()) as draft:
-            run.save_tables(draft)
-            if run.model and run.summary["settings"]["save_model"]:
-                run.model.save(draft / "model.json")
-            write_report(draft, run)
-
-    def save_tables(self, folder: Path) -> None:
-        """summary.json comes last, to mark a whole run."""
-        self._catch_up()
-        for file, table in TABLES.items():
-            if len(rows := getattr(self, table.name)) or not table.metadata["optional"]:
-                write_table(folder / f"{file}.tsv", rows)
-        for path, rows in self.details.items():
-            write_table(folder / f"{path}.tsv", rows)
-        for name in FACTS:
-            write_json(folder / f"{name}.json", getattr(self, name))
+            save_results(draft, results)
+            write_tables(draft, results.optional_tables | results.validation_tables)
+            if len(results.classified):
+                write_tables(draft, {"classified": results.classified})
+            if self.model and (self.settings.save_model or self.settings.classify):
+                self.model.save(draft / "model.json")
+            write_report(draft, results)
+            write_json(draft / "summary.json", results.summary)
 
     @classmethod
     def load(cls, folder: PathLike) -> Self:
         """Read what `save`, or the workflow, wrote into `folder`."""
         folder = Path(folder).expanduser()
-        if absent := [name for name in FACTS if not (folder / f"{name}.json").is_file()]:
-            raise InputError(
-                f"{folder} has no {absent[0]}.json. Give the folder of a finished run."
-            )
-        tables = {
-            table.name: read_table(folder / f"{file}.tsv", text=file == "samples")
-            for file, table in TABLES.items()
-            if (folder / f"{file}.tsv").exists()
-        }
-        details = {
-            file.relative_to(folder).as_posix().removesuffix(".tsv"): read_table(file)
-            for name in DETAILS
-            for file in sorted((folder / name).rglob("[!.]*.tsv"))
-        }
-        facts = {name: read_json(folder / f"{name}.json") for name in FACTS}
+        results = load_results(folder)
         model = load_model(folder / "model.json") if (folder / "model.json").exists() else None
-        return cls(**facts, **tables, details=details, model=model)
+        return cls(**vars(results), model=model)

@@ -1,31 +1,26 @@
 """kvote's own TSV tables: users' text stays text."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
 from kvote.files import PathLike, replacing
 
 TEXT_COLUMNS = (
-    "sample",
-    "nearest",
-    "gene",
-    "symbol",
-    "description",
-    "class",
-    "column",
-    "note",
-    "sizes",
-    "group",
-    "parent",
-    "name",
-    "gene_set",
-    "term",
-    "leading_genes",
+    *("sample", "nearest", "class", "column", "note", "sizes", "group", "parent", "name", "term"),
+    *("gene", "symbol", "description", "gene_set", "leading_genes"),
 )
 
 
 def write_table(path: PathLike, table: pd.DataFrame) -> None:
     with replacing(path) as draft:
         table.to_csv(draft, sep="\t", index=False, lineterminator="\n")
+
+
+def write_tables(folder: PathLike, tables: Mapping[str, pd.DataFrame]) -> None:
+    """Write tables that are given by their paths within `folder`, without `.tsv`."""
+    for path, table in tables.items():
+        write_table(f"{folder}/{path}.tsv", table)
 
 
 def read_table(path: PathLike, *, text: bool = False) -> pd.DataFrame:
@@ -36,9 +31,12 @@ def read_table(path: PathLike, *, text: bool = False) -> pd.DataFrame:
         dtype=str if text else dict.fromkeys(TEXT_COLUMNS, str),
         keep_default_na=False,
         na_values=[""],
+        float_precision="round_trip",
     )
     if not text and "cluster" in table and table["cluster"].dtype.kind == "O":  # some unassigned
-        table["cluster"] = [int(it) if str(it).isdecimal() else it for it in table["cluster"]]
+        table["cluster"] = [
+            int(call) if str(call).isdecimal() else call for call in table["cluster"]
+        ]
     return table
 
 

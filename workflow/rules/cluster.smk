@@ -1,103 +1,130 @@
-rule cluster_block:
+CLUSTER = Step(
+    "cluster_block",
+    RUN,
+    "cluster.{algorithm}.k{block}",
+    ["cluster"],
+    ks=lambda w: block_ks(w.block),
+    seed=CONFIG.seed,
+    protocol=settings(Clustering),
+)
+
+
+use rule job as cluster_block with:
     input:
-        geometry=f"{RUN}/work/geometry.pickle",
+        embedding=f"{RUN}/work/embedding.npz",
+        trigger=CLUSTER.trigger,
     output:
         block=f"{RUN}/blocks/{{algorithm}}/k{{block}}.tsv",
+        record=CLUSTER.record,
     log:
-        f"{RUN}/logs/cluster.{{algorithm}}.k{{block}}.log",
-    conda:
-        ENVIRONMENT
+        CLUSTER.log,
     resources:
-        mem_mb=memory_for("cluster"),
-        runtime=minutes_for("cluster"),
+        **resources_for("cluster"),
     params:
-        ks=lambda w: block_ks(w.block),
-        seed=CONFIG.seed,
-        protocol=settings(Clustering),
-        code=code_fingerprint("cluster_block", "cluster"),
-    run:
-        execute("cluster_block", locals(), outdates=True)
+        **CLUSTER.params,
 
 
-rule score_partitions:
+SCORE = Step(
+    "score_partitions",
+    RUN,
+    "score",
+    ["indices"],
+    blocks=blocks,
+    criteria=lambda w: protocol_of(w).criteria,
+)
+
+
+use rule job as score_partitions with:
     input:
-        geometry=f"{RUN}/work/geometry.pickle",
+        embedding=f"{RUN}/work/embedding.npz",
         blocks=blocks,
+        trigger=SCORE.trigger,
     output:
-        scores=f"{RUN}/work/scores.pickle",
+        cells=f"{RUN}/work/cells.npz",
+        scores=f"{RUN}/work/scores.npz",
+        record=SCORE.record,
     log:
-        f"{RUN}/logs/score.log",
-    conda:
-        ENVIRONMENT
+        SCORE.log,
     resources:
-        mem_mb=memory_for("score"),
-        runtime=minutes_for("score"),
+        **resources_for("score"),
     params:
-        criteria=lambda w: protocol_of(w).criteria,
-        code=code_fingerprint("score_partitions", "indices"),
-    run:
-        execute("score_partitions", locals(), outdates=True)
+        **SCORE.params,
 
 
-rule resample_consensus:
+RESAMPLE = Step(
+    "resample_consensus",
+    RUN,
+    "resample.{algorithm}",
+    ["cluster", "choose"],
+    seed=CONFIG.seed,
+    protocol=settings(Clustering, keys=["k", "resamples"]),
+    extra_indices=lambda w: list({"cophenetic"}.intersection(protocol_of(w).criteria)),
+)
+
+
+use rule job as resample_consensus with:
     input:
-        geometry=f"{RUN}/work/geometry.pickle",
+        embedding=f"{RUN}/work/embedding.npz",
+        trigger=RESAMPLE.trigger,
     output:
-        tables=f"{RUN}/work/resampling.{{algorithm}}.pickle",
+        tables=[f"{RUN}/resampling/{{algorithm}}/{name}.tsv" for name in RESAMPLING_TABLES],
+        record=RESAMPLE.record,
     log:
-        f"{RUN}/logs/resample.{{algorithm}}.log",
-    conda:
-        ENVIRONMENT
+        RESAMPLE.log,
     resources:
-        mem_mb=memory_for("replicate"),
-        runtime=minutes_for("replicate"),
+        **resources_for("replicate"),
     params:
-        seed=CONFIG.seed,
-        protocol=settings(Clustering, keys=["k", "resamples"]),
-        cophenetic=lambda w: "cophenetic" in protocol_of(w).criteria,
-        code=code_fingerprint("resample_consensus", "cluster", "choose"),
-    run:
-        execute("resample_consensus", locals(), outdates=True)
+        **RESAMPLE.params,
 
 
-rule measure_gap:
+GAP = Step(
+    "measure_gap",
+    RUN,
+    "gap.{algorithm}",
+    ["cluster", "choose"],
+    seed=CONFIG.seed,
+    protocol=settings(Clustering, keys=["k", "gap_references"]),
+)
+
+
+use rule job as measure_gap with:
     input:
-        geometry=f"{RUN}/work/geometry.pickle",
+        embedding=f"{RUN}/work/embedding.npz",
+        trigger=GAP.trigger,
     output:
-        tables=f"{RUN}/work/gap.{{algorithm}}.pickle",
+        scores=f"{RUN}/gap/{{algorithm}}.tsv",
+        record=GAP.record,
     log:
-        f"{RUN}/logs/gap.{{algorithm}}.log",
-    conda:
-        ENVIRONMENT
+        GAP.log,
     resources:
-        mem_mb=memory_for("cluster"),
-        runtime=minutes_for("cluster"),
+        **resources_for("cluster"),
     params:
-        seed=CONFIG.seed,
-        protocol=settings(Clustering, keys=["k", "gap_references"]),
-        code=code_fingerprint("measure_gap", "cluster", "choose"),
-    run:
-        execute("measure_gap", locals(), outdates=True)
+        **GAP.params,
 
 
-rule choose_k:
+CHOOSE = Step(
+    "choose_k",
+    RUN,
+    "choose",
+    ["choose"],
+    protocol=settings(Preparing, Clustering, Choosing, keys=["resamples", "gap_references"]),
+)
+
+
+use rule job as choose_k with:
     input:
-        preparation=f"{RUN}/work/preparation.pickle",
-        geometry=f"{RUN}/work/geometry.pickle",
-        scores=f"{RUN}/work/scores.pickle",
-        voters=lambda w: replicated(w, only_voters=True),
+        preparation=f"{RUN}/work/preparation.npz",
+        embedding=f"{RUN}/work/embedding.npz",
+        cells=f"{RUN}/work/cells.npz",
+        scores=f"{RUN}/work/scores.npz",
+        voters=voters,
+        trigger=CHOOSE.trigger,
     output:
-        decision=f"{RUN}/work/decision.pickle",
+        decision=f"{RUN}/work/decision.npz",
+        record=CHOOSE.record,
     log:
-        f"{RUN}/logs/choose.log",
-    conda:
-        ENVIRONMENT
+        CHOOSE.log,
     resources:
-        mem_mb=memory_for("choose"),
-        runtime=minutes_for("choose"),
+        **resources_for("choose"),
     params:
-        seed=CONFIG.seed,
-        protocol=settings(Preparing, Clustering, Choosing, keys=["resamples", "gap_references"]),
-        code=code_fingerprint("choose_k", "choose"),
-    run:
-        execute("choose_k", locals(), outdates=True)
+        **CHOOSE.params,

@@ -1,23 +1,26 @@
 # The config, and the helpers that every rule file uses.
 
-import shutil
 import sys
 from pathlib import Path
+
+from snakemake.iocontainers import Snakemake
 
 # Use the library that lies beside this workflow, even if another copy is installed.
 HERE = Path(str(workflow.current_basedir)).parent
 if (HERE / "kvote").is_dir():
     sys.path.insert(0, str(HERE))
 
+from kvote.download import copy_path, has_changed, is_url
 from kvote.errors import InputError
 from kvote.files import LIBRARY, PROJECT
-from kvote.flow import folders
-from kvote.flow.fingerprints import code_fingerprint, file_fingerprints
-from kvote.flow.job import Job, run_script, submit, warm_up, wind_down
+from kvote.flow import folders, workers
+from kvote.flow.records import Step, all_records, remove_results
 from kvote.flow.resources import Size, block_ks, is_measured, k_blocks
+from kvote.outputs import Validation, table_files
+from kvote.results import FACTS, RESAMPLING_TABLES, TABLES, optional_paths
 from kvote.settings.config import Config, anchored, load_yaml, named_files
 from kvote.settings.protocol import Choosing, Clustering, Preparing, Protocol
-from kvote.settings.study import Design, Source, Study
+from kvote.settings.study import Cohort, Design, Source, Study
 
 try:
     for path in workflow.configfiles:
@@ -35,11 +38,11 @@ except InputError as error:
 
 DATASET = "results/datasets/{dataset}"
 RUN = f"{DATASET}/{{protocol}}"
-ENVIRONMENT = str(PROJECT / "envs/kvote.yaml")
-WITH_MODELS = [run for run, it in CONFIG.runs.items() if it.save_model or it.classify]
+IS_DEPLOYED = bool(workflow.deployment_settings.deployment_method)
+WITH_MODELS = [run for run, protocol in CONFIG.runs.items() if protocol.save_model]
 PAPER_RUNS = [run for runs in CONFIG.paper_runs.values() for run in runs]
 INDEX = {
-    name: entry.part(Study) | {"protocols": list(entry.protocols)}
+    name: entry.model_dump(include=set(folders.SHOWN)) | {"protocols": list(entry.protocols)}
     for name, entry in CONFIG.datasets.items()
 }
 if CONFIG.list_earlier:
@@ -51,40 +54,8 @@ wildcard_constraints:
     protocol=r"[^/.]+",
     algorithm=r"[^/.]+",
     block=r"\d+(-\d+)?",
-
-
-def execute(script, scope, outdates=False):
-    """Run a rule's script. If it `outdates` answers, they go first: it may fail, or a later one."""
-    if outdates:
-        wildcards = dict(scope["wildcards"].items())
-        for protocol in CONFIG.datasets[wildcards["dataset"]].protocols:
-            if wildcards.get("protocol", protocol) == protocol:
-                folders.withdraw(Path(RUN.format_map(wildcards | {"protocol": protocol})))
-    if script == "read_dataset":  # which outdates the runs of earlier configs too
-        for folder in folders.finished_runs(scope["wildcards"].dataset):
-            folders.withdraw(folder)
-    if not run_script(script, scope):
-        raise WorkflowError(f"See {scope['log'][0]}.")
-
-
-def begin():
-    try:
-        folders.start_run()
-    except InputError as error:
-        raise WorkflowError(str(error)) from None
-    if not workflow.deployment_settings.deployment_method:
-        warm_up()
-
-
-def report_failures():
-    """List what failed on the terminal and on the index page, which then shows all the rest."""
-    if failures := folders.recent_failures(folders.RESULTS, folders.LOCK.stat().st_mtime):
-        print(f"\n{folders.summarise(failures)}\n", file=sys.stderr)
-        if any(name in failures or f"{name}/{it}" in failures for name, it in PAPER_RUNS):
-            failures.setdefault("papers", "The papers need a dataset that failed.")
-            shutil.rmtree("results/papers", ignore_errors=True)
-        params = {"datasets": INDEX, "failures": failures, "papers": bool(PAPER_RUNS)}
-        submit(Job("write_index", {}, {}, params, {}, "results/.index.txt"))
+    cohort=r"[^/]+",
+    download=r"[0-9a-f]+/[^/]+",
 
 
 def dataset_of(wildcards):
@@ -105,16 +76,17 @@ def settings(*kinds, keys=()):
     return part
 
 
+def study(*without):
+    """The dataset's keys, without those that a job does not read."""
+    return lambda w: {k: v for k, v in dataset_of(w).part(Study).items() if k not in without}
+
+
 def design_of(wildcards):
     """Known classes reach the preparation only where the protocol chooses genes by them."""
     dataset = dataset_of(wildcards)
     return dataset.part(Design) | {
         "class": dataset.class_ if protocol_of(wildcards).supervised else None
     }
-
-
-def everything_of(wildcards):
-    return [dataset_of(wildcards).part(Study), protocol_of(wildcards).part(Protocol)]
 
 
 def for_each_run(pattern, runs=CONFIG.runs):
@@ -124,46 +96,152 @@ def for_each_run(pattern, runs=CONFIG.runs):
 def size_of(wildcards, stage):
     folder = Path(DATASET.format(dataset=wildcards.dataset))
     if stage == "read" or not (folder / "input.json").exists():
-        return Size.of_source(dataset_of(wildcards).expression, folder / ".download/size.json")
+        return Size.of_source(dataset_of(wildcards).expression, folder / ".size.json")
     return Size.of(folder / "input.json", protocol_of(wildcards).pairwise_samples)
 
 
-def memory_for(stage):
-    return lambda wildcards, attempt: size_of(wildcards, stage).mem_mb(stage, attempt)
+def resources_for(stage):
+    return {
+        "mem_mb": lambda wildcards, attempt: size_of(wildcards, stage).mem_mb(stage, attempt),
+        "runtime": lambda wildcards, attempt: size_of(wildcards, stage).minutes(stage, attempt),
+    }
 
 
-def minutes_for(stage):
-    return lambda wildcards, attempt: size_of(wildcards, stage).minutes(stage, attempt)
+def addresses_in(settings):
+    """Each address, its checksum and whether it is a matrix, by the path of its copy."""
+    found = {}
+    for location, beside in named_files(settings):
+        if is_url(location):
+            is_matrix = location == beside.get("expression")
+            checksum = beside.get("checksum") if is_matrix else None
+            found[str(copy_path(location, checksum))] = location, checksum, is_matrix
+    return found
 
 
-def users_files(settings):
-    """Their contents decide reruns, not their dates, so jobs get the paths through `params`.
+def address_of(wildcards):
+    protocols = [
+        protocol for (name, _), protocol in CONFIG.runs.items() if name == wildcards.dataset
+    ]
+    parts = [dataset_of(wildcards), *protocols]
+    found = {
+        path: address for part in parts for path, address in addresses_in(part.model_dump()).items()
+    }
+    return found[wildcards.download]
 
-    A missing one must fail only its own job, and Snakemake would take braces for wildcards.
+
+def needs_fetching_again(wildcards):
+    """A matrix is fetched once, provided that a job could read it. Other files stay current."""
+    url, _, is_matrix = address_of(wildcards)
+    copy = folders.download_folder(wildcards.dataset) / wildcards.download
+    if is_matrix and any(
+        str(copy) in record.inputs and record.script != "measure_matrix"
+        for record in all_records().values()
+    ):
+        return False
+    return has_changed(url, copy)
+
+
+def users_files(step):
+    """An input function, for the files that a step's settings name and the copies of addresses.
+
+    Contents decide reruns, not dates. A missing file must fail only its own job, and Snakemake
+    would take braces in a name for wildcards.
     """
-    paths = [path for path in named_files(settings) if not {"{", "}"} & set(path)]
-    return [ancient(path) for path in paths if Path(path).is_file()]
+
+    def files(wildcards):
+        given, downloads = step.settings(wildcards), folders.download_folder(wildcards.dataset)
+        paths = [path for path, _ in named_files(given) if not {"{", "}"} & set(path)]
+        return {
+            "files": [ancient(path) for path in paths if Path(path).is_file()],
+            "downloads": [str(downloads / path) for path in addresses_in(given)],
+        }
+
+    return unpack(files)
+
+
+def measurement(wildcards):
+    return f"{DATASET}/.size.json" if is_measured(dataset_of(wildcards).expression) else []
+
+
+def new_samples_of(wildcards):
+    if not (new_samples := protocol_of(wildcards).classify):
+        raise WorkflowError(f"The protocol {wildcards.protocol} has no `classify`.")
+    return new_samples.model_dump()
+
+
+def in_run(wildcards, paths):
+    return [f"{RUN.format_map(wildcards)}/{path}" for path in paths]
 
 
 def blocks(wildcards):
     protocol = protocol_of(wildcards)
-    return expand(
-        f"{RUN}/blocks/{{algorithm}}/k{{block}}.tsv",
-        algorithm=protocol.algorithms,
-        block=k_blocks(protocol.ks, CONFIG.k_per_job),
-        **wildcards,
-    )
+    names = k_blocks(protocol.ks, CONFIG.k_per_job)
+    return in_run(wildcards, expand("blocks/{name}/k{ks}.tsv", name=protocol.algorithms, ks=names))
 
 
-def replicated(wildcards, only_voters=False):
-    """The results of resampling and of the gap statistic."""
+def voters(wildcards):
+    """The scores that resampling and the gap statistic add to the vote."""
     protocol = protocol_of(wildcards)
-    resampled = [] if only_voters and not protocol.judges_consensus else protocol.resampled
-    names = [f"resampling.{it}" for it in resampled] + [f"gap.{it}" for it in protocol.gapped]
-    return [f"{RUN}/work/{name}.pickle" for name in names]
+    resampled = protocol.resampled if protocol.judges_consensus else []
+    paths = [f"resampling/{name}/pac.tsv" for name in resampled]
+    return in_run(wildcards, paths + [f"gap/{name}.tsv" for name in protocol.gapped])
+
+
+def optional_results(wildcards):
+    """The results that only some settings ask for."""
+    protocol, cohorts = protocol_of(wildcards), dataset_of(wildcards).validate_
+    return {
+        "optional_tables": in_run(wildcards, [f"{path}.tsv" for path in optional_paths(protocol)]),
+        "metagenes": in_run(wildcards, ["metagenes"] if "nmf" in protocol.algorithms else []),
+        "validations": in_run(wildcards, [f"work/validation.{name}.npz" for name in cohorts]),
+        "classified": in_run(wildcards, ["work/classified.npz"])[0] if protocol.classify else [],
+    }
 
 
 def papers_or_reason(wildcards):
     if not PAPER_RUNS:
         raise WorkflowError("The config's `papers` names no paper whose datasets are all run.")
     return "results/papers/claims.tsv"
+
+
+def unwanted_records(records):
+    """Those of jobs that a run's settings no longer ask for, such as another algorithm's."""
+    optional = CLUSTER, RESAMPLE, GAP, METAGENES, CLASSIFY, VALIDATE
+    scripts = {step.params["script"] for step in optional}
+    planned = {path for step in optional for path in step.planned}
+    # Planning the job that writes a run's tables plans every job that the run needs.
+    whole_runs = {Path(path).parent for path in TABULATE.planned}
+    return {
+        path
+        for path, record in records.items()
+        if record.script in scripts and path not in planned and Path(path).parent in whole_runs
+    }
+
+
+def begin():
+    """Take the results folder, and clear it of whatever this run outdates."""
+    try:
+        folders.start_run()
+    except InputError as error:
+        raise WorkflowError(str(error)) from None
+    if not IS_DEPLOYED:
+        workers.warm_up()
+    records, steps = all_records(), [
+        value for value in globals().values() if isinstance(value, Step)
+    ]
+    outdated = {
+        path for step in steps for path, is_current in step.planned.items() if not is_current
+    }
+    remove_results(outdated | unwanted_records(records), records)
+
+
+def report_failures():
+    """List what failed on the terminal and on the index page, which then shows all the rest."""
+    if failures := folders.recent_failures(folders.RESULTS, folders.LOCK.stat().st_mtime):
+        print(f"\n{folders.summarise(failures)}\n", file=sys.stderr)
+        if any(
+            name in failures or f"{name}/{protocol}" in failures for name, protocol in PAPER_RUNS
+        ):
+            failures.setdefault("papers", "The papers need a dataset that failed.")
+        arguments = folders.RESULTS, INDEX, failures, bool(PAPER_RUNS)
+        workers.call("kvote.report.index:write_index", *arguments)

@@ -4,47 +4,57 @@ rule papers:
     localrule: True
 
 
-rule sweep_seeds:
+SWEEP = Step(
+    "sweep_seeds",
+    RUN,
+    "sweep",
+    ["cluster", "indices", "papers"],
+    seed=CONFIG.seed,
+    seeds=CONFIG.papers.seeds,
+    protocol=settings(Clustering, Choosing),
+)
+
+
+use rule job as sweep_seeds with:
     input:
-        geometry=f"{RUN}/work/geometry.pickle",
+        embedding=f"{RUN}/work/embedding.npz",
+        trigger=SWEEP.trigger,
     output:
         partitions=f"{RUN}/sweep/partitions.tsv",
         scores=f"{RUN}/sweep/scores.tsv",
+        record=SWEEP.record,
     log:
-        f"{RUN}/logs/sweep.log",
-    conda:
-        ENVIRONMENT
+        SWEEP.log,
     resources:
-        mem_mb=memory_for("score"),
-        runtime=minutes_for("score"),
+        **resources_for("score"),
     params:
-        seed=CONFIG.seed,
-        seeds=CONFIG.papers.seeds,
-        protocol=settings(Clustering, Choosing),
-        code=code_fingerprint("sweep_seeds", "cluster", "indices", "papers"),
-    run:
-        execute("sweep_seeds", locals())
+        **SWEEP.params,
 
 
-rule rebuild_papers:
+PAPERS = Step(
+    "rebuild_papers",
+    "results/papers",
+    "papers",
+    ["papers", "report"],
+    folders={paper: for_each_run(RUN, runs) for paper, runs in CONFIG.paper_runs.items()},
+    claims=CONFIG.papers.claims_file,
+)
+
+
+use rule job as rebuild_papers with:
     input:
-        for_each_run(f"{RUN}/summary.json", PAPER_RUNS),
+        for_each_run(f"{RUN}/work/results.npz", PAPER_RUNS),
         for_each_run(f"{RUN}/sweep/scores.tsv", PAPER_RUNS),
         for_each_run(f"{RUN}/sweep/partitions.tsv", PAPER_RUNS),
+        trigger=PAPERS.trigger,
     output:
         [directory(f"results/papers/{paper}") for paper in CONFIG.paper_runs],
         claims="results/papers/claims.tsv",
         page="results/papers/claims.html",
         contents="results/papers/contents.json",
+        record=PAPERS.record,
     log:
-        "results/papers/logs/papers.log",
+        PAPERS.log,
     localrule: True
-    conda:
-        ENVIRONMENT
     params:
-        folders={paper: for_each_run(RUN, runs) for paper, runs in CONFIG.paper_runs.items()},
-        claims=lambda w: CONFIG.papers.claims_file,
-        contents=file_fingerprints({"claims": CONFIG.papers.claims_file}),
-        code=code_fingerprint("rebuild_papers", "papers", "report"),
-    run:
-        execute("rebuild_papers", locals())
+        **PAPERS.params,

@@ -1,82 +1,130 @@
-rule fetch_matrix:
-    output:
-        measured=f"{DATASET}/.download/size.json",
-    log:
-        f"{DATASET}/fetch.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    params:
-        expression=lambda w: dataset_of(w).expression,
-        checksum=lambda w: dataset_of(w).checksum,
-        contents=lambda w: file_fingerprints({"expression": dataset_of(w).expression}),
-    run:
-        execute("fetch_matrix", locals(), outdates=True)
+FETCH = Step(
+    "fetch_file",
+    DATASET,
+    ".download/{download}.fetch",
+    [],
+    nested=False,
+    is_outdated=needs_fetching_again,
+    url=lambda w: address_of(w)[0],
+    checksum=lambda w: address_of(w)[1],
+)
 
 
-rule read_dataset:
+use rule job as fetch_file with:
     input:
-        files=lambda w: users_files(dataset_of(w).part(Source)),
-        measured=lambda w: (
-            rules.fetch_matrix.output if is_measured(dataset_of(w).expression) else []
-        ),
+        trigger=FETCH.trigger,
+    output:
+        file=f"{DATASET}/.download/{{download}}",
+        record=FETCH.record,
+    log:
+        FETCH.log,
+    localrule: True
+    params:
+        **FETCH.params,
+
+
+MEASURE = Step(
+    "measure_matrix",
+    DATASET,
+    "measure",
+    ["read"],
+    nested=False,
+    expression=lambda w: dataset_of(w).expression,
+    checksum=lambda w: dataset_of(w).checksum,
+)
+
+
+use rule job as measure_matrix with:
+    input:
+        users_files(MEASURE),
+        trigger=MEASURE.trigger,
+    output:
+        size_file=f"{DATASET}/.size.json",
+        record=MEASURE.record,
+    log:
+        MEASURE.log,
+    localrule: True
+    params:
+        **MEASURE.params,
+
+
+READ = Step(
+    "read_dataset",
+    DATASET,
+    "read",
+    ["read", "prepare"],
+    nested=False,
+    source=lambda w: dataset_of(w).part(Source),
+    scale=lambda w: dataset_of(w).scale,
+)
+
+
+use rule job as read_dataset with:
+    input:
+        users_files(READ),
+        after=measurement,
+        trigger=READ.trigger,
     output:
         dataset=f"{DATASET}/dataset.npz",
         samples=f"{DATASET}/samples.tsv",
         facts=f"{DATASET}/input.json",
+        record=READ.record,
     log:
-        f"{DATASET}/read.log",
-    conda:
-        ENVIRONMENT
+        READ.log,
     resources:
-        mem_mb=memory_for("read"),
-        runtime=minutes_for("read"),
+        **resources_for("read"),
     params:
-        source=lambda w: dataset_of(w).part(Source),
-        scale=lambda w: dataset_of(w).scale,
-        contents=lambda w: file_fingerprints(dataset_of(w).part(Source)),
-        code=code_fingerprint("read_dataset", "read", "prepare"),
-    run:
-        execute("read_dataset", locals(), outdates=True)
+        **READ.params,
 
 
-rule check_study:
+CHECK = Step(
+    "check_study",
+    DATASET,
+    "check",
+    ["explain"],
+    nested=False,
+    study=study("title", "caveat", "stand_in", "validate", "names"),
+)
+
+
+use rule job as check_study with:
     input:
+        users_files(CHECK),
         samples=f"{DATASET}/samples.tsv",
+        trigger=CHECK.trigger,
     output:
-        columns=f"{DATASET}/.columns.json",
+        record=CHECK.record,
     log:
-        f"{DATASET}/check.log",
+        CHECK.log,
     localrule: True
-    conda:
-        ENVIRONMENT
     params:
-        study=lambda w: dataset_of(w).part(Study),
-        code=code_fingerprint("check_study", "explain"),
-    run:
-        execute("check_study", locals(), outdates=True)
+        **CHECK.params,
 
 
-rule prepare_matrix:
+PREPARE = Step(
+    "prepare_matrix",
+    RUN,
+    "prepare",
+    ["prepare", "geometry"],
+    study=design_of,
+    protocol=settings(Preparing),
+    graph=lambda w: protocol_of(w).needs_graph,
+)
+
+
+use rule job as prepare_matrix with:
     input:
+        users_files(PREPARE),
         dataset=f"{DATASET}/dataset.npz",
-        checked=ancient(f"{DATASET}/.columns.json"),
-        genes=lambda w: users_files(settings(Preparing)(w)),
+        after=ancient(CHECK.record),
+        trigger=PREPARE.trigger,
     output:
-        preparation=f"{RUN}/work/preparation.pickle",
-        geometry=f"{RUN}/work/geometry.pickle",
+        preparation=f"{RUN}/work/preparation.npz",
+        embedding=f"{RUN}/work/embedding.npz",
+        record=PREPARE.record,
     log:
-        f"{RUN}/logs/prepare.log",
-    conda:
-        ENVIRONMENT
+        PREPARE.log,
     resources:
-        mem_mb=memory_for("prepare"),
-        runtime=minutes_for("prepare"),
+        **resources_for("prepare"),
     params:
-        study=design_of,
-        protocol=settings(Preparing),
-        graph=lambda w: protocol_of(w).needs_graph,
-        contents=lambda w: file_fingerprints(settings(Preparing)(w)),
-        code=code_fingerprint("prepare_matrix", "prepare", "geometry"),
-    run:
-        execute("prepare_matrix", locals(), outdates=True)
+        **PREPARE.params,

@@ -6,62 +6,56 @@ CAPTIONS = LIBRARY / "report" / "rst"
 report: str(CAPTIONS / "workflow.rst")
 
 
-rule explain_clusters:
+TABULATE = Step(
+    "write_tables",
+    RUN,
+    "tables",
+    [],
+    seed=CONFIG.seed,
+    study=study("title"),
+    protocol=settings(Protocol),
+)
+
+
+use rule job as write_tables with:
     input:
-        dataset=f"{DATASET}/dataset.npz",
+        unpack(optional_results),
         samples=f"{DATASET}/samples.tsv",
         facts=f"{DATASET}/input.json",
-        checked=f"{DATASET}/.columns.json",
-        preparation=f"{RUN}/work/preparation.pickle",
-        geometry=f"{RUN}/work/geometry.pickle",
-        scores=f"{RUN}/work/scores.pickle",
-        decision=f"{RUN}/work/decision.pickle",
-        details=replicated,
-        files=lambda w: users_files(everything_of(w)),
+        preparation=f"{RUN}/work/preparation.npz",
+        scores=f"{RUN}/work/scores.npz",
+        decision=f"{RUN}/work/decision.npz",
+        explanation=f"{RUN}/work/explanation.npz",
+        trigger=TABULATE.trigger,
     output:
-        [f"{RUN}/{file}" for file in folders.ALWAYS_SAVED + folders.FACT_FILES[:-1]],
-        summary=f"{RUN}/summary.json",
+        [f"{RUN}/{name}.tsv" for name in TABLES],
+        [f"{RUN}/{name}.json" for name in FACTS],
+        levels=directory(f"{RUN}/levels"),
+        results=f"{RUN}/work/results.npz",
+        record=TABULATE.record,
     log:
-        f"{RUN}/logs/explain.log",
-    conda:
-        ENVIRONMENT
+        TABULATE.log,
     resources:
-        mem_mb=memory_for("explain"),
-        runtime=minutes_for("explain"),
+        **resources_for("explain"),
     params:
-        seed=CONFIG.seed,
-        study=lambda w: dataset_of(w).part(Study),
-        protocol=settings(Protocol),
-        contents=lambda w: file_fingerprints(everything_of(w)),
-        code=code_fingerprint(
-            "explain_clusters", "explain", "model", "analyse.py", "run.py", "results.py"
-        ),
-    run:
-        execute("explain_clusters", locals(), outdates=True)
+        **TABULATE.params,
 
 
-rule save_model:
+REPORT = Step(
+    "report_run",
+    RUN,
+    "report",
+    ["report"],
+    study=study(),
+    captions=captions.FIGURES,
+    stand_in=captions.STAND_IN,
+)
+
+
+use rule job as report_run with:
     input:
-        preparation=f"{RUN}/work/preparation.pickle",
-        summary=f"{RUN}/summary.json",
-    output:
-        model=f"{RUN}/model.json",
-    log:
-        f"{RUN}/logs/model.log",
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=memory_for("explain"),
-        runtime=minutes_for("explain"),
-    params:
-        code=code_fingerprint("save_model", "model"),
-    run:
-        execute("save_model", locals())
-
-
-rule report_run:
-    input:
-        rules.explain_clusters.output,
+        results=f"{RUN}/work/results.npz",
+        trigger=REPORT.trigger,
     output:
         page=report(
             f"{RUN}/report.html",
@@ -85,37 +79,37 @@ rule report_run:
             subcategory="{protocol}",
             labels={"result": "Figure: {figure}"},
         ),
+        summary=f"{RUN}/summary.json",
+        record=REPORT.record,
     log:
-        f"{RUN}/logs/report.log",
-    conda:
-        ENVIRONMENT
+        REPORT.log,
+    priority: -1  # nothing waits for reports, so they fill the cores that other jobs leave idle
     resources:
-        mem_mb=memory_for("light"),
-        runtime=minutes_for("light"),
+        **resources_for("light"),
     params:
-        about=lambda w: dataset_of(w).part(Study),
-        captions=captions.FIGURES,
-        stand_in=captions.STAND_IN,
-        code=code_fingerprint("report_run", "report"),
-    run:
-        execute("report_run", locals())
+        **REPORT.params,
 
 
-rule write_index:
+INDEX_PAGE = Step(
+    "write_index",
+    "results",
+    "index",
+    ["report"],
+    datasets=INDEX,
+    papers=bool(PAPER_RUNS),
+)
+
+
+use rule job as write_index with:
     input:
-        for_each_run(f"{RUN}/report.html"),
-        rules.rebuild_papers.output if PAPER_RUNS else [],
+        for_each_run(f"{RUN}/summary.json"),
+        "results/papers/contents.json" if PAPER_RUNS else [],
+        trigger=INDEX_PAGE.trigger,
     output:
         page="results/index.html",
-        finished=touch(f"results/{folders.INDEX_FINISHED}"),
+        record=INDEX_PAGE.record,
     log:
-        "results/logs/index.log",
+        INDEX_PAGE.log,
     localrule: True
-    conda:
-        ENVIRONMENT
     params:
-        datasets=INDEX,
-        papers=bool(PAPER_RUNS),
-        code=code_fingerprint("write_index", "report"),
-    run:
-        execute("write_index", locals())
+        **INDEX_PAGE.params,

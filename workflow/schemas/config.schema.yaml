@@ -717,7 +717,7 @@ $defs:
           signal_to_noise: null
           t_test: null
         description: '`all`, a list of ids or symbols, or one of `{most_variable: N}`, `{mad: N}`, `{atc:
-          N}`, `{file: PATH}`, `{signal_to_noise: N}` (for each class) and `{t_test: LEVEL}`. The last
+          N}`, `{file: PATH}`, `{signal_to_noise: N}` (for each class) and `{t_test: ALPHA}`. The last
           two use `class`.'
         oneOf:
         - const: all
@@ -917,13 +917,6 @@ $defs:
         - margin
         title: Vote
         type: string
-      clean_split:
-        default: 0
-        description: No longer has any effect.
-        maximum: 1
-        minimum: 0
-        title: Clean Split
-        type: number
       samples_per_cluster:
         default: 1
         description: A k gets no votes unless its clusters average at least this many samples.
@@ -1035,6 +1028,22 @@ properties:
     description: The index page also lists the finished runs of earlier configs.
     title: List Earlier
     type: boolean
+  container:
+    anyOf:
+    - minLength: 1
+      type: string
+    - type: 'null'
+    default: null
+    description: The image in which jobs run under `--sdm apptainer`.
+    title: Container
+  envmodules:
+    default: []
+    description: The modules that jobs load under `--sdm env-modules`.
+    items:
+      minLength: 1
+      type: string
+    title: Envmodules
+    type: array
   papers:
     $ref: '#/$defs/Papers'
     description: What the `papers` target rebuilds.

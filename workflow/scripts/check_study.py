@@ -1,12 +1,14 @@
-"""Check the columns that a dataset names, before the long work starts."""
+"""Check the columns and gene sets that a dataset names, before the long work starts."""
 
-from kvote.explain.clinical import check_study
-from kvote.files import write_json
-from kvote.flow.job import Job
+from typing import Any
+
+from kvote.explain.clinical import study_columns
+from kvote.explain.pathways import read_gene_sets
 from kvote.settings.study import Study
 from kvote.tables import read_table
 
+snakemake: Any
 
-def main(job: Job) -> None:
-    sheet = read_table(job.input["samples"], text=True).set_index("sample")
-    write_json(job.output["columns"], check_study(sheet, Study(**job.params["study"])))
+study = Study(**snakemake.params.study)
+print(study_columns(read_table(snakemake.input.samples, text=True).set_index("sample"), study))
+read_gene_sets(study.gene_sets)

@@ -1,17 +1,27 @@
 """Count the votes, test the split, and give each sample its cluster."""
 
+from typing import Any
+
 from kvote.choose.decide import decide
-from kvote.files import hand_on, take_up
-from kvote.flow.job import Job
-from kvote.indices.scores import with_replicated
+from kvote.cluster.grid import Cell
+from kvote.geometry.embedding import Embedding
+from kvote.indices.scores import all_scores
+from kvote.outputs import ScoredGrid
+from kvote.prepare.pipeline import Preparation
 from kvote.settings.protocol import Protocol
+from kvote.store import load_stage, save_stage
+from kvote.tables import read_table
 
+snakemake: Any
 
-def main(job: Job) -> None:
-    preparation, (geometry, _) = take_up(job.input["preparation"]), take_up(job.input["geometry"])
-    cells, indices = take_up(job.input["scores"])
-    details = {path: it for file in job.input["voters"] for path, it in take_up(file).items()}
-    scores, protocol = with_replicated(indices, details), Protocol(**job.params["protocol"])
-    decision = decide(preparation, geometry, cells, scores, protocol, job.params["seed"])
-    print(decision.summary["answer"])
-    hand_on(job.output["decision"], decision)
+files = snakemake.input
+others = {path: read_table(path) for path in files.voters}
+decision = decide(
+    load_stage(files.preparation, Preparation),
+    load_stage(files.embedding, Embedding),
+    load_stage(files.cells, list[Cell]),
+    all_scores(load_stage(files.scores, ScoredGrid).indices, others),
+    Protocol(**snakemake.params.protocol),
+)
+print(decision.choice.answer)
+save_stage(snakemake.output.decision, decision)

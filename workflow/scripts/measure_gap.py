@@ -1,12 +1,17 @@
 """Compute one algorithm's gap statistic."""
 
+from typing import Any
+
 from kvote.choose.gap import gap_scores
-from kvote.files import hand_on, take_up
-from kvote.flow.job import Job
+from kvote.geometry.embedding import Embedding
 from kvote.settings.protocol import Protocol
+from kvote.store import load_stage
+from kvote.tables import write_table
 
+snakemake: Any
 
-def main(job: Job) -> None:
-    (geometry, _), algorithm = take_up(job.input["geometry"]), job.wildcards["algorithm"]
-    scores = gap_scores(geometry, algorithm, job.params["seed"], Protocol(**job.params["protocol"]))
-    hand_on(job.output["tables"], {f"gap/{algorithm}": scores})
+geometry, params = load_stage(snakemake.input.embedding, Embedding).geometry, snakemake.params
+scores = gap_scores(
+    geometry, snakemake.wildcards.algorithm, params.seed, Protocol(**params.protocol)
+)
+write_table(snakemake.output.scores, scores)

@@ -1,28 +1,19 @@
 """Read a dataset, and say what it holds."""
 
 import json
-import shutil
-from pathlib import Path
+from typing import Any
 
-from kvote.errors import InputError
 from kvote.files import write_json
-from kvote.flow.job import Job
 from kvote.prepare.survey import survey
 from kvote.read.load import read_dataset
 from kvote.tables import sheet_table, write_table
 
+snakemake: Any
 
-def main(job: Job) -> None:
-    source = dict(job.params["source"])
-    cache = Path(job.output["dataset"]).with_name(".download")
-    try:
-        dataset = read_dataset(source.pop("expression"), cache=cache, **source)
-    except InputError as error:
-        if str(error).startswith(job.params["source"]["expression"]):
-            shutil.rmtree(cache, ignore_errors=True)  # a download is kept only if it can be read
-        raise
-    facts = survey(dataset, job.params["scale"])
-    print(json.dumps(facts, indent=2, ensure_ascii=False))
-    dataset.save(job.output["dataset"])
-    write_table(job.output["samples"], sheet_table(dataset.samples))
-    write_json(job.output["facts"], facts)
+source = dict(snakemake.params.source)
+dataset = read_dataset(source.pop("expression"), **source)
+facts = survey(dataset, snakemake.params.scale)
+print(json.dumps(facts, indent=2, ensure_ascii=False))
+dataset.save(snakemake.output.dataset)
+write_table(snakemake.output.samples, sheet_table(dataset.samples))
+write_json(snakemake.output.facts, facts)

@@ -1,12 +1,17 @@
-"""Draw one run's figures, and write its page and its workbook."""
+"""Draw one run's figures, and write its page, its workbook and its summary."""
 
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from kvote.flow.job import Job
+from kvote.files import write_json
 from kvote.report.page import write_report
-from kvote.run import Run
+from kvote.results import Results
+from kvote.store import load_stage
 
+snakemake: Any
 
-def main(job: Job) -> None:
-    folder = Path(job.output["page"]).parent
-    write_report(folder, Run.load(folder))
+results = load_stage(snakemake.input.results, Results)
+results = replace(results, setup=replace(results.setup, study=snakemake.params.study))
+write_report(Path(snakemake.output.page).parent, results)
+write_json(snakemake.output.summary, results.summary)

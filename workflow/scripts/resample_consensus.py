@@ -1,18 +1,17 @@
 """Measure how stable one algorithm's clusters are."""
 
+from pathlib import Path
+from typing import Any
+
 from kvote.choose.consensus import consensus_tables
-from kvote.files import hand_on, take_up
-from kvote.flow.job import Job
+from kvote.geometry.embedding import Embedding
 from kvote.settings.protocol import Protocol
+from kvote.store import load_stage
+from kvote.tables import write_tables
 
+snakemake: Any
 
-def main(job: Job) -> None:
-    (geometry, samples), protocol = (
-        take_up(job.input["geometry"]),
-        Protocol(**job.params["protocol"]),
-    )
-    algorithm, seed = job.wildcards["algorithm"], job.params["seed"]
-    tables = consensus_tables(
-        geometry, samples, algorithm, seed, protocol, job.params["cophenetic"]
-    )
-    hand_on(job.output["tables"], tables)
+embedding, params = load_stage(snakemake.input.embedding, Embedding), snakemake.params
+settings = Protocol(**params.protocol, extra_indices=params.extra_indices)
+tables = consensus_tables(embedding, snakemake.wildcards.algorithm, params.seed, settings)
+write_tables(Path(snakemake.output.tables[0]).parents[2], tables)

@@ -1,18 +1,16 @@
 """Score every partition of the grid."""
 
-from pathlib import Path
+from typing import Any
 
 from kvote.cluster.grid import grid_cells
-from kvote.files import hand_on, take_up
-from kvote.flow.folders import keep_only
-from kvote.flow.job import Job
-from kvote.indices.scores import score_cells
+from kvote.geometry.embedding import Embedding
+from kvote.indices.scores import score_grid
+from kvote.store import load_stage, save_stage
 from kvote.tables import read_table
 
+snakemake: Any
 
-def main(job: Job) -> None:
-    blocks = job.input["blocks"]
-    keep_only(Path(blocks[0]).parents[1], blocks)
-    cells = [cell for block in blocks for cell in grid_cells(read_table(block))]
-    geometry, _ = take_up(job.input["geometry"])
-    hand_on(job.output["scores"], (cells, score_cells(geometry, cells, job.params["criteria"])))
+cells = [cell for block in snakemake.input.blocks for cell in grid_cells(read_table(block))]
+embedding = load_stage(snakemake.input.embedding, Embedding)
+save_stage(snakemake.output.cells, cells)
+save_stage(snakemake.output.scores, score_grid(embedding, cells, snakemake.params.criteria))

@@ -1,14 +1,16 @@
 """Repeat a paper's protocol over many seeds."""
 
-from kvote.files import take_up
-from kvote.flow.job import Job
+from typing import Any
+
+from kvote.geometry.embedding import Embedding
 from kvote.papers.sweep import sweep
 from kvote.settings.protocol import Protocol
+from kvote.store import load_stage
 from kvote.tables import write_table
 
+snakemake: Any
 
-def main(job: Job) -> None:
-    (geometry, _), params = take_up(job.input["geometry"]), job.params
-    seeds = range(params["seed"], params["seed"] + params["seeds"])
-    for name, table in sweep(geometry, seeds, Protocol(**params["protocol"])).items():
-        write_table(job.output[name], table)
+geometry, params = load_stage(snakemake.input.embedding, Embedding).geometry, snakemake.params
+seeds = range(params.seed, params.seed + params.seeds)
+for name, table in sweep(geometry, seeds, Protocol(**params.protocol)).items():
+    write_table(snakemake.output[name], table)

@@ -1,9 +1,11 @@
 """Write the page that links every result."""
 
-from kvote.flow.folders import RESULTS
-from kvote.flow.job import Job
+from pathlib import Path
+from typing import Any
+
 from kvote.report.index import write_index
 
+snakemake: Any
 
-def main(job: Job) -> None:
-    write_index(RESULTS, job.params["datasets"], job.params.get("failures"), job.params["papers"])
+params = snakemake.params
+write_index(Path(snakemake.output.page).parent, params.datasets, papers=params.papers)

@@ -16,30 +16,32 @@ from kvote.choose.evidence import (
 )
 from kvote.choose.search import MOST_LINKED
 from kvote.choose.separation import CLEAR, codes, count, leading, members, separations
+from kvote.geometry.embedding import Embedding
 from kvote.geometry.space import Geometry
-from kvote.prepare.pipeline import Preparation
+from kvote.prepare.layer import Layer
 from kvote.settings.protocol import Protocol
 
 
 class Cohort:
     """The samples of one analysis. Each group of them is prepared, and each split tested, once."""
 
-    def __init__(self, preparation: Preparation, geometry: Geometry, settings: Protocol) -> None:
-        self.preparation, self.geometry, self.settings = preparation, geometry, settings
-        self.everyone = np.arange(geometry.n_samples)
+    def __init__(self, layer: Layer, embedding: Embedding, settings: Protocol) -> None:
+        self.layer, self.geometry, self.settings = layer, embedding.geometry, settings
+        self.subjects = embedding.subjects
+        self.everyone = np.arange(len(embedding.samples))
         self._groups: dict[bytes, Group] = {}
         self._tested: dict[bytes, dict[bytes, Evidence]] = {}  # by rows, and then by labels
 
     def group(self, rows: Ints) -> Group:
         """Some samples, on the genes that vary most among them."""
         if rows.tobytes() not in self._groups:
-            geometry, recipe = self.geometry, self.preparation.recipe
+            geometry, recipe = self.geometry, self.layer.recipe
             if len(rows) < len(self.everyone):
-                geometry = Geometry(self.preparation.among(rows, self.settings), most=MOST_LINKED)
+                geometry = Geometry(self.layer.among(rows, self.settings), most=MOST_LINKED)
             norm = np.inf
             if recipe.sample_scaling == "standardise":
                 norm = len(recipe.genes) / np.mean(recipe.normalisation.spread**2)
-            subjects = self.preparation.subjects
+            subjects = self.subjects
             self._groups[rows.tobytes()] = Group(
                 geometry.coordinates,
                 has_structure(geometry.values),

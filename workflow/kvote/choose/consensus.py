@@ -9,8 +9,9 @@ import pandas as pd
 from scipy.cluster.hierarchy import cophenet, linkage
 from scipy.spatial.distance import squareform
 
-from kvote.arrays import Floats, Ints, Texts, random_stream
+from kvote.arrays import Floats, Ints, random_stream
 from kvote.cluster.grid import fit_cell
+from kvote.geometry.embedding import Embedding
 from kvote.geometry.space import Geometry
 from kvote.progress import with_progress
 from kvote.settings.protocol import AlgorithmName, Protocol
@@ -75,15 +76,13 @@ def resample(
 
 
 def consensus_tables(
-    geometry: Geometry,
-    samples: Texts,
-    algorithm: AlgorithmName,
-    seed: int,
-    settings: Protocol,
-    cophenetic: bool = False,
+    embedding: Embedding, algorithm: AlgorithmName, seed: int, settings: Protocol
 ) -> dict[str, pd.DataFrame]:
     """PAC, the distribution of consensus values, and the matrices for the first 200 samples."""
-    geometry, samples = geometry.subsample, samples[geometry.subsample_rows]
+    geometry, samples = (
+        embedding.geometry.subsample,
+        embedding.samples[embedding.geometry.subsample_rows],
+    )
     if geometry.n_samples > MOST_RESAMPLED:
         samples = samples[:MOST_RESAMPLED]
         geometry = geometry.subset(np.arange(MOST_RESAMPLED))
@@ -95,7 +94,7 @@ def consensus_tables(
     for k, result in results.items():
         note = "failed: no resample reached this k" if np.isnan(result.pac) else ""
         scores.append((algorithm, k, "pac", result.pac, note))
-        if cophenetic:
+        if "cophenetic" in settings.criteria:
             scores.append((algorithm, k, "cophenetic", result.cophenetic, note))
         if not note:
             pairs = np.sort(result.matrix[np.triu_indices(len(samples), 1)])
@@ -111,3 +110,19 @@ def consensus_tables(
             matrices, columns=["k", "sample", *map(str, range(1, len(shown) + 1))]
         ),
     }
+
+
+@dataclass(frozen=True)
+class Resampling:
+    """The consensus tables that a protocol asks for, made only if and when they are needed."""
+
+    embedding: Embedding
+    settings: Protocol
+    seed: int
+
+    @cached_property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        tables: dict[str, pd.DataFrame] = {}
+        for algorithm in self.settings.resampled:
+            tables |= consensus_tables(self.embedding, algorithm, self.seed, self.settings)
+        return tables

@@ -1,7 +1,6 @@
 """From the grid's tables to the answer: k, and each sample's cluster."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,8 @@ from kvote.choose.vote import cast_votes, mean_votes
 from kvote.choose.wording import describe_method, remarks, state_answer, state_evidence
 from kvote.cluster.grid import Cell
 from kvote.errors import InputError
-from kvote.geometry.space import Geometry
+from kvote.geometry.embedding import Embedding
+from kvote.outputs import Choice, Decision
 from kvote.prepare.pipeline import Preparation
 from kvote.settings.protocol import Protocol
 from kvote.words import listed
@@ -24,27 +24,17 @@ WELL_SUPPORTED = 0.75  # of the winner's mean vote
 ONE_CLUSTER: dict[str, Any] = {"cluster": 1, "confidence": 1.0}
 
 
-@dataclass(frozen=True)
-class Decision:
-    votes: pd.DataFrame
-    assignments: pd.DataFrame
-    tree: pd.DataFrame
-    null: pd.DataFrame
-    summary: dict[str, Any]
-
-
 def decide(
     preparation: Preparation,
-    geometry: Geometry,
+    embedding: Embedding,
     cells: Sequence[Cell],
     scores: pd.DataFrame,
     settings: Protocol,
-    seed: int,
 ) -> Decision:
     """Count the votes, grow the tree from the winner, and give each sample its clusters."""
-    prepared, quality = preparation.prepared, preparation.quality
+    samples, quality = embedding.samples, preparation.samples.quality
     found = _partitions_by_k(cells)
-    most = max(min(found), len(prepared.samples) // settings.samples_per_cluster)
+    most = max(min(found), len(samples) // settings.samples_per_cluster)
     standing = {cell.k for cell in cells if cell.status != "skipped" and cell.k <= most}
     votes = cast_votes(scores[scores["k"].isin(standing)], settings)
     means = mean_votes(votes[votes["k"].isin(found)])
@@ -54,7 +44,7 @@ def decide(
     voted_k = min(found) if means.empty else int(means.index[0])
     final = {each: final_partition(found[each], settings.final_partition) for each in found}
 
-    cohort = Cohort(preparation, geometry, settings)
+    cohort = Cohort(preparation.layer, embedding, settings)
     levels = find_levels(cohort, final[voted_k])
     tree, by_level = cohort.describe(list(levels.partitions.values()))
     margins = dict(zip(levels.partitions, by_level, strict=True))
@@ -69,7 +59,7 @@ def decide(
     columns |= {f"k{each}": labels for each, labels in sorted((final | shown).items())}
     for number, each in enumerate(shown, 1):
         columns |= {f"level{number}": shown[each], f"level{number}_confidence": sure[each]}
-    splits = pd.DataFrame(columns, index=prepared.samples)
+    splits = pd.DataFrame(columns, index=samples)
 
     rivals = means.iloc[1:]
     supported = means.index[means >= WELL_SUPPORTED * means.max()]
@@ -96,7 +86,13 @@ def decide(
     summary |= remarks(summary, cells, max(standing), settings)
     statistics = evidence.statistics if evidence else np.zeros(0)
     null = {"null": "gradient", "replicate": range(len(statistics)), "statistic": statistics}
-    return Decision(votes, _assignments(splits, quality), tree, pd.DataFrame(null), summary)
+    return Decision(
+        choice=Choice(**summary),
+        assignments=_assignments(splits, quality),
+        tree=tree,
+        votes=votes,
+        null=pd.DataFrame(null),
+    )
 
 
 def _partitions_by_k(cells: Sequence[Cell]) -> dict[int, list[Ints]]:

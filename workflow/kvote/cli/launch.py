@@ -16,18 +16,23 @@ from kvote.errors import InputError
 from kvote.files import PROJECT, WORKFLOW, write_text
 from kvote.flow.folders import hold_lock, recent_failures, summarise
 from kvote.flow.job import PROGRESS
+from kvote.flow.workers import tie_to_this_process
 from kvote.settings.config import Config
 
 CONFIG = "kvote.yaml"
 HEADER = "# Written by `kvote run` or `kvote reproduce`, and replaced by the next. Edit a copy.\n"
-PAUSE = 4  # seconds; a job that takes longer speaks for itself
+PAUSE = 4  # seconds; a longer job reports its own progress
 STEPS = re.compile(r"(\d+) of (\d+) steps")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--out", required=True, metavar="DIR", help="Results go to DIR/results.")
     parser.add_argument(
-        "--cores", type=positive, default=os.cpu_count(), metavar="N", help="(default: all)"
+        "--cores",
+        type=positive,
+        default=available_cores(),
+        metavar="N",
+        help="(default: all that this process may use)",
     )
     parser.add_argument("--seed", type=int, default=0, help="(default: 0)")
 
@@ -38,8 +43,13 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def is_ours(config: Path) -> bool:
-    return config.is_file() and config.read_bytes().startswith(HEADER.encode())
+def available_cores() -> int:
+    """Those that this process is bound to, within any Slurm allocation."""
+    bound = (
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    )
+    allocated = os.getenv("SLURM_CPUS_PER_TASK") or os.getenv("SLURM_CPUS_ON_NODE", "")
+    return min(bound, int(allocated) or 1) if allocated.isdecimal() else bound
 
 
 def launch(config: dict[str, Any], arguments: Namespace) -> Path:
@@ -48,7 +58,7 @@ def launch(config: dict[str, Any], arguments: Namespace) -> Path:
     Config.checked(config)  # refuse a bad setting before anything is written
     path, lock = out.resolve() / CONFIG, out / ".kvote.lock"
     with os.fdopen(hold_lock(lock)) as held:
-        if path.exists() and not is_ours(path):
+        if path.exists() and not path.read_bytes().startswith(HEADER.encode()):
             raise InputError(f"{path} was not written by kvote. Move it, or choose another --out.")
         write_text(path, HEADER + yaml.safe_dump(config, sort_keys=False))
         command = [
@@ -64,7 +74,10 @@ def launch(config: dict[str, Any], arguments: Namespace) -> Path:
             errors="replace",
             pass_fds=[held.fileno()],
         ) as process:
+            guard = tie_to_this_process(process)
             last_lines = _show_progress(process)
+        guard.kill()
+        guard.communicate()
     if process.returncode:
         failures = recent_failures(out / "results", since=path.stat().st_mtime)
         raise InputError(summarise(failures) or f"the workflow stopped:\n{last_lines}")

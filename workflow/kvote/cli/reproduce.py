@@ -17,7 +17,7 @@ def main(arguments: Namespace) -> None:
     wanted = {protocol for protocols in PAPER_PROTOCOLS.values() for protocol in protocols}
     for dataset in config["datasets"].values():
         dataset["protocols"] = {
-            name: it for name, it in dataset["protocols"].items() if name in wanted
+            name: changes for name, changes in dataset["protocols"].items() if name in wanted
         }
     results = launch(config, arguments)
 

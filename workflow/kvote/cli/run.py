@@ -1,5 +1,6 @@
 """`kvote run`: write a config, run the workflow, and say what it found."""
 
+import os
 import re
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
@@ -14,7 +15,7 @@ from kvote.cli import launch
 from kvote.cli.options import add_matrix, add_settings, given
 from kvote.errors import InputError
 from kvote.files import read_json, write_json
-from kvote.results import FACTS, Results
+from kvote.settings.base import as_list
 from kvote.settings.config import Entry, anchored
 from kvote.settings.protocol import Protocol
 from kvote.settings.study import Study
@@ -80,39 +81,37 @@ def main(arguments: Namespace) -> None:
     dataset = anchored(dataset | {"protocols": {arguments.protocol: protocol}}, Path.cwd())
 
     # A name belongs to the matrix that first had it, so that no other overwrites its results.
-    record, source = Path(arguments.out, SOURCES), _resolved(dataset["expression"])
-    sources = read_json(record) if record.exists() else _last_sources(Path(arguments.out))
+    out = Path(arguments.out)
+    record, places = out / SOURCES, _places(dataset["expression"], out)
+    sources = read_json(record) if record.exists() else {}
     taken = [
-        it.name
-        for it in Path(arguments.out).glob("results/datasets/*")
-        if sources.get(it.name) != source
+        folder.name
+        for folder in out.glob("results/datasets/*")
+        if set(places).isdisjoint(as_list(sources.get(folder.name)))
     ]
     name = _name_for(dataset["expression"], taken) if arguments.name is None else arguments.name
     try:
         results = launch.launch({"datasets": {name: dataset}}, arguments)
     finally:
-        if Path(arguments.out, "results/datasets", name).is_dir():
-            write_json(record, sources | {name: source})
+        if (out / "results/datasets" / name).is_dir():
+            write_json(record, sources | {name: places})
 
     folder = results / "datasets" / name / arguments.protocol
-    found = Results(**{facts: read_json(folder / f"{facts}.json") for facts in FACTS})
-    print(found.answer, *(f"Warning: {warning}" for warning in found.warnings), sep="\n")
+    facts = {
+        stage: read_json(folder / f"{stage}.json")
+        for stage in ("explanation", "summary", "preparation")
+    }
+    warnings = dict.fromkeys(warning for stage in facts.values() for warning in stage["warnings"])
+    print(facts["summary"]["answer"], *(f"Warning: {warning}" for warning in warnings), sep="\n")
     print(f"Report:   {folder / 'report.html'}\nClusters: {folder / 'assignments.tsv'}")
 
 
-def _resolved(expression: str) -> str:
-    return expression if "://" in expression else str(Path(expression).resolve())
-
-
-def _last_sources(out: Path) -> dict[str, str]:
-    """The matrices of the config that kvote last wrote in this folder, by name."""
-    path = out / launch.CONFIG
-    if not launch.is_ours(path):
-        return {}
-    datasets = yaml.safe_load(path.read_bytes()).get("datasets", {})
-    return {
-        name: _resolved(it["expression"]) for name, it in datasets.items() if "expression" in it
-    }
+def _places(expression: str, out: Path) -> list[str]:
+    """Where a matrix lies: absolutely, and as seen from the results, which may move with it."""
+    if "://" in expression:
+        return [expression]
+    path = Path(expression).resolve()
+    return [str(path), os.path.relpath(path, out.resolve())]
 
 
 def _k(text: str) -> int | dict[str, int]:
@@ -140,6 +139,6 @@ def _name_for(expression: str, taken: Iterable[str]) -> str:
     *_, folder, file = ["", *re.split("[/=]", unquote(expression))]
     stem = re.sub(r"(\.[A-Za-z]\w{0,3}){1,2}$", "", file)
     wishes = chain([stem, f"{folder}_{stem}"], (f"{number}_{stem}" for number in count(2)))
-    names = (re.sub(r"[^\w.-]+", "_", it).strip("_.-")[:100] or "dataset" for it in wishes)
+    names = (re.sub(r"[^\w.-]+", "_", wish).strip("_.-")[:100] or "dataset" for wish in wishes)
     used = {name.casefold() for name in taken}
     return next(name for name in names if name.casefold() not in used)

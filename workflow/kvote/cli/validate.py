@@ -8,8 +8,9 @@ from kvote.cli import classify
 from kvote.cli.options import add_settings, given
 from kvote.files import replacing_own, write_json
 from kvote.model.validate import validate_cohort
+from kvote.outputs import tables_of
 from kvote.settings.study import Annotations
-from kvote.tables import write_table
+from kvote.tables import write_tables
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -29,8 +30,7 @@ def main(arguments: Namespace) -> None:
     found = validate_cohort(*inputs, Annotations.checked(about), arguments.level)
     if arguments.out:
         with replacing_own(arguments.out) as draft:
-            for name, table in found.tables.items():
-                write_table(draft / f"{name}.tsv", table)
+            write_tables(draft, tables_of(found))
             write_json(draft / "validation.json", found.facts)
     classify.print_table(found.groups)
-    print(found.answer, *found.facts["notes"], sep="\n", file=sys.stderr)
+    print(found.answer, *found.outcome.notes, sep="\n", file=sys.stderr)

@@ -36,7 +36,7 @@ def kmeans(geometry: Geometry, k: int, rng: np.random.Generator, settings: Clust
 def skmeans(geometry: Geometry, k: int, rng: np.random.Generator, settings: Clustering) -> Ints:
     """Spherical k-means: samples join the centroid with which they have the largest cosine."""
     points, fits = geometry.directions, []
-    chords = geometry.once("chords", lambda: np.sqrt((2 - 2 * points @ points.T).clip(0)))
+    chords = geometry.cached("chords", lambda: np.sqrt((2 - 2 * points @ points.T).clip(0)))
     for _ in range(settings.kmeans_starts):
         means, best = points[_initial_centres(chords, k, rng, settings)], -np.inf
         while (fit := (cosines := points @ means.T).max(axis=1).sum()) > best + 1e-12:
@@ -52,7 +52,7 @@ def pam(geometry: Geometry, k: int, rng: np.random.Generator, settings: Clusteri
 
     size = min(geometry.n_samples, max(k, PAM_BUILD_SIZE))
     # BUILD adds one medoid at a time, so a longer start serves every smaller k.
-    built = geometry.once(
+    built = geometry.cached(
         ("build", size), lambda: kmedoids.pam_build(geometry.square, size).medoids
     )
     return kmedoids.fasterpam(geometry.square, built[:k].copy(), n_cpu=1).labels
@@ -111,7 +111,7 @@ def spectral(geometry: Geometry, k: int, rng: np.random.Generator, settings: Clu
     They move the samples that the graph left between clusters, and make each cluster the cell of
     its centroid, which is how new samples are assigned.
     """
-    labels = cut_graph(geometry.embedding[:, :k])
+    labels = cut_graph(geometry.eigenvectors[:, :k])
     return settle(geometry.coordinates, labels) if geometry.metric == "euclidean" else labels
 
 

@@ -20,7 +20,7 @@ def nmf(geometry: Geometry, k: int, rng: np.random.Generator, settings: Clusteri
 
     Each gene's minimum is subtracted first, since prepared values can be negative.
     """
-    shifted = geometry.once("non-negative", lambda: _non_negative(geometry.values))
+    shifted = geometry.cached("non-negative", lambda: _non_negative(geometry.values))
     fits = []
     # An SVD initialisation would spend one metagene on the baseline that all samples share.
     for seed in rng.integers(2**32, size=settings.kmeans_starts).tolist():

@@ -30,7 +30,7 @@ def em(geometry: Geometry, k: int, rng: np.random.Generator, settings: Clusterin
 def _refine(geometry: Geometry, start: Ints, method: Callable[[Floats, Ints], Ints]) -> Ints:
     """Apply a deterministic `method`, cached because different seeds often give the same start."""
     labels = number_by_size(start) - 1
-    return geometry.once((method, labels.tobytes()), lambda: method(geometry.values, labels))
+    return geometry.cached((method, labels.tobytes()), lambda: method(geometry.values, labels))
 
 
 def _gaussians(values: Floats, labels: Ints) -> tuple[Floats, Floats]:

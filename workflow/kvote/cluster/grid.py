@@ -57,7 +57,12 @@ ALGORITHMS: dict[AlgorithmName, Algorithm] = {
         random=True,
         prototypes=factors.metagenes,
     ),
-    "pam": Algorithm("PAM", centroids.pam, _KAUFMAN, prototypes=centroids.medoids),
+    "pam": Algorithm(
+        "PAM",
+        centroids.pam,
+        f"{_KAUFMAN}; FasterPAM: Schubert and Rousseeuw 2021, Inf Syst 101:101804",
+        prototypes=centroids.medoids,
+    ),
     "diana": Algorithm("DIANA", trees.diana, _KAUFMAN, tree="divisive"),
     "skmeans": Algorithm(
         "Spherical k-means",
@@ -89,13 +94,13 @@ def fit_cell(
     replicate: int = 0,
 ) -> Cell:
     """Run one algorithm at one k, with the random stream that belongs to that cell."""
-    core = geometry.subsample
+    subsample = geometry.subsample
     # Some cluster must hold two samples, and identical samples must stay together.
-    if k > (most := min(core.n_samples - 1, len(core.distinct))):
+    if k > (most := min(subsample.n_samples - 1, len(subsample.distinct))):
         return Cell(algorithm, k, "skipped", f"these samples allow at most {most} clusters")
     rng = random_stream(seed, algorithm, k, replicate)
     try:
-        labels = number_by_size(ALGORITHMS[algorithm].fit(core, k, rng, settings))
+        labels = number_by_size(ALGORITHMS[algorithm].fit(subsample, k, rng, settings))
     except trees.NoPartition as reason:
         return Cell(algorithm, k, "failed", str(reason))
     if labels.max() != k:
@@ -106,7 +111,7 @@ def fit_cell(
 
 
 def _extended(geometry: Geometry, labels: Ints, algorithm: AlgorithmName) -> Ints:
-    """Samples outside the core join the nearest centroid, or else their nearest neighbour there."""
+    """Other samples join the nearest centroid, or else their nearest in the subsample."""
     if algorithm in BY_CENTROID and geometry.metric == "euclidean":
         means = group_means(geometry.subsample.coordinates, labels)
         everyone = between(geometry.coordinates, means, "euclidean").argmin(axis=1) + 1
@@ -143,7 +148,9 @@ def grid_table(cells: Sequence[Cell], samples: Texts) -> pd.DataFrame:
     labels = [none if cell.labels is None else cell.labels for cell in cells]
     about = pd.DataFrame([vars(cell) for cell in cells]).drop(columns="labels")
     table = about.loc[about.index.repeat(list(map(len, labels)))].reset_index(drop=True)
-    table.insert(0, "sample", np.concatenate([[""] if it is none else samples for it in labels]))
+    table.insert(
+        0, "sample", np.concatenate([[""] if found is none else samples for found in labels])
+    )
     table.insert(3, "cluster", np.concatenate(labels))
     return table
 

@@ -31,8 +31,8 @@ def cut_tree(tree: Floats, k: int) -> Ints:
 def grow(geometry: Geometry, method: str) -> Floats:
     """Build a SciPy linkage matrix, by one of SciPy's methods or by `divisive` (DIANA)."""
     if method == "divisive":
-        return geometry.once(method, lambda: _divisive(geometry.square))
-    return geometry.once(method, lambda: linkage(geometry.distances, method))
+        return geometry.cached(method, lambda: _divisive(geometry.square))
+    return geometry.cached(method, lambda: linkage(geometry.distances, method))
 
 
 def cut(
@@ -43,8 +43,8 @@ def cut(
 
 def diana(geometry: Geometry, k: int, rng: np.random.Generator, settings: Clustering) -> Ints:
     """Split the widest cluster until there are k, which is far less work than the whole tree."""
-    done: list[tuple[float, Ints, Ints]] = geometry.once("done", list)
-    splits = geometry.once("splits", lambda: _splits(geometry.square))
+    done: list[tuple[float, Ints, Ints]] = geometry.cached("done", list)
+    splits = geometry.cached("splits", lambda: _splits(geometry.square))
     done.extend(islice(splits, max(0, k - 1 - len(done))))
     labels = np.zeros(geometry.n_samples, int)
     for number, (_, splinter, _) in enumerate(done[: k - 1], 1):
@@ -95,7 +95,7 @@ def dbscan(geometry: Geometry, k: int, rng: np.random.Generator, settings: Clust
     Each noise sample then joins the cluster of its nearest clustered sample.
     """
     square, min_samples = geometry.square, min(settings.dbscan_min_samples, geometry.n_samples)
-    radii, counts = geometry.once(("radii", min_samples), lambda: _radii(square, min_samples))
+    radii, counts = geometry.cached(("radii", min_samples), lambda: _radii(square, min_samples))
     if k not in counts:
         raise NoPartition(f"no radius gives {k} clusters; the most is {counts.max()}")
 

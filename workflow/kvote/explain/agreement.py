@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
+from sklearn.metrics import adjusted_mutual_info_score
 
-from kvote.arrays import Floats
+from kvote.arrays import Floats, adjusted_rand_index
 from kvote.geometry.space import Geometry
 from kvote.prepare.transform import gene_variances
 
@@ -24,7 +24,7 @@ def compare(clusters: pd.Series, classes: pd.Series | None) -> dict[str, object]
     pair = clusters[known.index].to_numpy(), pd.factorize(known)[0]
     return {
         "sizes": sizes,
-        "ari": adjusted_rand_score(*pair),
+        "ari": adjusted_rand_index(*pair),
         "ami": adjusted_mutual_info_score(*pair),
     }
 

@@ -9,7 +9,7 @@ from scipy import stats
 
 from kvote.arrays import Floats
 
-SIGNIFICANT = 0.05
+ALPHA = 0.05
 MAX_CATEGORIES = 500  # a column with more categories than this holds ids
 MIN_EXPECTED = 5  # Cochran's rule for the chi-squared approximation
 RANDOM_TABLES = 9_999
@@ -134,7 +134,7 @@ def confounding_warnings(
 
     `removed` is the batch column whose effect was taken out before clustering.
     """
-    followed = (associations["fdr"] < SIGNIFICANT) & (associations["strength"] >= MEDIUM_EFFECT)
+    followed = (associations["fdr"] < ALPHA) & (associations["strength"] >= MEDIUM_EFFECT)
     warnings = []
     for name, strength in associations.loc[followed, ["column", "strength"]].to_numpy():
         follow = "follow" if strength >= LARGE_EFFECT else "partly follow"

@@ -9,26 +9,26 @@ from scipy.stats import chi2, norm
 from statsmodels.duration.hazard_regression import PHReg, PHRegResults
 
 from kvote.arrays import Floats
-from kvote.explain.associations import SIGNIFICANT
+from kvote.explain.associations import ALPHA
 from kvote.words import counted, joined
 
 FEWEST_EVENTS = 5
 EVENTS_PER_TERM = 5  # fewer make a Cox model unreliable (Vittinghoff and McCulloch 2007)
-MOST_LEVELS = 12  # of a covariate that nobody asked for
-MOST_SUSPECTS = 3
-UNBOUNDED = 10  # a standard error of log hazard, for a term of range 1, that bounds nothing
+MAX_CATEGORIES = 12  # of a column that is tried as a confounder
+MAX_CONFOUNDERS = 3
+UNBOUNDED = 10  # above this standard error, a term of range 1 has no usable hazard ratio
 
 
 def terms_of(covariates: pd.DataFrame) -> pd.DataFrame:
-    """Numbers stay as they are, and each level of a category is set against its commonest."""
+    """Numbers stay as they are, and each category of a column is set against its commonest."""
     terms = {}
     for name, column in covariates.items():
         if column.dtype.kind == "f":
             terms[str(name)] = column
         else:
             counts = column.value_counts().sort_index()
-            for level in counts.index.drop(counts.idxmax()) if len(counts) else []:
-                terms[f"{name}: {level}"] = (column == level).astype(float)
+            for category in counts.index.drop(counts.idxmax()) if len(counts) else []:
+                terms[f"{name}: {category}"] = (column == category).astype(float)
     return pd.DataFrame(terms, index=covariates.index)
 
 
@@ -42,13 +42,14 @@ def cox_model(
     """
     covariates = covariates.loc[follow_up.index]
     complete = covariates.dropna()
-    lacking = [repr(it) for it in covariates if covariates[it].hasnans]
+    lacking = [repr(name) for name in covariates if covariates[name].hasnans]
     follow_up = follow_up.loc[complete.index]
     clusters = pd.get_dummies(follow_up["cluster"], prefix="cluster", prefix_sep=" ", dtype=float)
     asked = terms_of(complete)
-    adjusters = _independent(asked)
-    terms = _independent(adjusters.join(clusters.iloc[:, 1:], lsuffix=" (sheet)"))
-    events, added = int(follow_up["event"].sum()), terms.shape[1] - adjusters.shape[1]
+    adjustment = _independent(asked)
+    clashes = {name: f"{name} (sheet)" for name in clusters.columns[1:]}
+    terms = _independent(adjustment.rename(columns=clashes).join(clusters.iloc[:, 1:]))
+    events, added = int(follow_up["event"].sum()), terms.shape[1] - adjustment.shape[1]
     facts: dict[str, Any] = {
         "adjusted_for": list(covariates),
         "adjusted_p_value": None,
@@ -64,8 +65,8 @@ def cox_model(
     full = (
         _fit(follow_up, terms) if added and events >= max(FEWEST_EVENTS, terms.shape[1]) else None
     )
-    base = _fit(follow_up, adjusters) if full and adjusters.shape[1] else None
-    if full is None or (base is None and adjusters.shape[1]):
+    base = _fit(follow_up, adjustment) if full and adjustment.shape[1] else None
+    if full is None or (base is None and adjustment.shape[1]):
         why = (
             "the covariates decide the clusters"
             if events and not added
@@ -77,15 +78,13 @@ def cox_model(
     facts["adjusted_p_value"] = float(chi2.sf(2 * (full.llf - without), added))
     facts["reference"] = int(follow_up["cluster"].min())
     table = _term_table(full, terms, follow_up)
-    if idle := asked.columns.difference(adjusters.columns).tolist():
+    if idle := asked.columns.difference(adjustment.columns).tolist():
         facts["cox_notes"].append(f"The other covariates already decide {joined(idle)}.")
     if added < clusters.shape[1] - 1:
         facts["cox_notes"].append("The covariates decide some clusters, which have no term.")
     if events < EVENTS_PER_TERM * len(table):
         facts["cox_notes"].append(f"{events} events are few for {counted(len(table), 'term')}.")
-    if changing := table.loc[
-        table["proportional_p_value"] < SIGNIFICANT / len(table), "term"
-    ].tolist():
+    if changing := table.loc[table["proportional_p_value"] < ALPHA / len(table), "term"].tolist():
         facts["cox_notes"].append(
             f"The hazard ratio of {joined(changing)} changes over time, so it is only an average."
         )
@@ -98,14 +97,14 @@ def confounders(follow_up: pd.DataFrame, followed: pd.DataFrame) -> list[str]:
     for name, column in followed.loc[follow_up.index].items():
         known = column.dropna()
         rows, terms = follow_up.loc[known.index], _independent(terms_of(known.to_frame()))
-        if len(known) < len(column) / 2 or not 0 < terms.shape[1] < MOST_LEVELS:
+        if len(known) < len(column) / 2 or not 0 < terms.shape[1] < MAX_CATEGORIES:
             continue
         if _is_outcome(known, rows) or not (fit := _fit(rows, terms)):
             continue
         gain = fit.llf - fit.model.loglike(np.zeros(terms.shape[1]))
-        if chi2.sf(2 * gain, terms.shape[1]) < SIGNIFICANT:
+        if chi2.sf(2 * gain, terms.shape[1]) < ALPHA:
             found.append(str(name))
-        if len(found) == MOST_SUSPECTS:
+        if len(found) == MAX_CONFOUNDERS:
             break
     return found
 
@@ -151,7 +150,8 @@ def _fit(follow_up: pd.DataFrame, terms: pd.DataFrame) -> PHRegResults | None:
 def _term_table(fit: PHRegResults, terms: pd.DataFrame, follow_up: pd.DataFrame) -> pd.DataFrame:
     bounded, ranges = fit.bse < UNBOUNDED, np.ptp(terms.to_numpy(), axis=0)
     effect, margin = (
-        np.where(bounded, it / ranges, np.nan) for it in (fit.params, norm.ppf(0.975) * fit.bse)
+        np.where(bounded, scaled / ranges, np.nan)
+        for scaled in (fit.params, norm.ppf(0.975) * fit.bse)
     )
     return pd.DataFrame(
         {
@@ -178,14 +178,16 @@ def _proportional(fit: PHRegResults, follow_up: pd.DataFrame) -> Floats:
     gone = (tied.cumcount() / tied.transform("size")).to_numpy()  # Efron's share of tied events
 
     def over_those_at_risk(weights: Floats) -> Floats:
-        leaving, dying = (np.bincount(place, it) for it in (weights, weights * is_event))
+        leaving, dying = (np.bincount(place, part) for part in (weights, weights * is_event))
         return leaving[::-1].cumsum()[::-1][at] - gone * dying[at]
 
     total = over_those_at_risk(risk)
     means = np.column_stack([over_those_at_risk(risk * term) / total for term in x.T])
 
     def information(weights: Floats) -> Floats:
-        whole, part = (np.bincount(at, it / total, len(x)) for it in (weights, weights * gone))
+        whole, part = (
+            np.bincount(at, share / total, len(x)) for share in (weights, weights * gone)
+        )
         exposure = risk * (whole.cumsum()[place] - is_event * part[place])
         return x.T @ (x * exposure[:, None]) - means.T @ (means * weights[:, None])
 

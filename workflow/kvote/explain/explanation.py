@@ -1,6 +1,7 @@
-"""Fill in a run's explanations. One that does not apply stays a table without rows."""
+"""Explain a run's clusters. An explanation that does not apply is a table without rows."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,139 +10,139 @@ from kvote.cluster.grid import ALGORITHMS, fit_prototypes
 from kvote.cluster.trees import grow
 from kvote.errors import errors_in
 from kvote.explain import agreement, associations, markers, names
-from kvote.explain.clinical import check_study, explain_samples, spelt
+from kvote.explain.clinical import match_columns, relate_to_sheet, study_columns
 from kvote.explain.pathways import Pathways, read_gene_sets
-from kvote.geometry.space import Geometry
+from kvote.geometry.embedding import Embedding
+from kvote.outputs import Decision, Explanation, Level, MarkerCounts, ScoredGrid
+from kvote.prepare.layer import Layer
 from kvote.prepare.pipeline import Preparation
-from kvote.results import BY_LEVEL, Results
 from kvote.settings.protocol import Protocol
 from kvote.settings.study import Study
 from kvote.words import joined
 
-# A split that these few genes carry is one locus or one artefact, more often than a subtype.
-HANDFUL, CARRIED = 10, 0.5
-MANY_GENES = 200
+# If at most `FEW_GENES` of at least `MANY_GENES` hold this share of what separates some clusters,
+# the split is more often one locus or one artefact than a subtype.
+FEW_GENES, MANY_GENES, DOMINANT_SHARE = 10, 200, 0.5
 
 
 def explain(
-    run: Results, preparation: Preparation, geometry: Geometry, study: Study, protocol: Protocol
-) -> None:
+    sheet: pd.DataFrame,
+    preparation: Preparation,
+    embedding: Embedding,
+    scored: ScoredGrid,
+    decision: Decision,
+    study: Study,
+    protocol: Protocol,
+) -> Explanation:
     """Relate each level's clusters to known classes, genes, pathways, annotations and survival."""
-    named = check_study(run.sheet, study)
+    columns = study_columns(sheet, study)
     if not protocol.remove_batch:
-        named.pop("batch", None)
-    order = pd.Index(preparation.cleaned.samples, name="sample")
-    run.components, shares = agreement.first_components(geometry, order)
+        columns.pop("batch", None)
+    layer, geometry, order = (
+        preparation.layer,
+        embedding.geometry,
+        pd.Index(embedding.samples, name="sample"),
+    )
+    pathways = Pathways(read_gene_sets(study.gene_sets), layer.cleaned) if study.gene_sets else None
+
+    labels, headline, contrasts = decision.levels.loc[order], decision.choice.best_k, {}
+    clusters = names.cluster_tables(labels, headline)
+    levels = {k: Level() for k in clusters}
+    for k in decision.explained:
+        parents, quality = clusters[k].set_index("cluster")["parent"], preparation.samples.quality
+        level, contrasts[k] = _describe_genes(layer, labels[k], parents, study, pathways)
+        clinical = relate_to_sheet(sheet, quality, labels[k], columns, study, parents)
+        levels[k] = replace(
+            level, **vars(replace(clinical, warnings=level.warnings + clinical.warnings))
+        )
+    explained = {k: clusters[k] for k in contrasts}
+    named, unused = names.name_clusters(explained, contrasts, layer.cleaned, study.names, headline)
+
+    components, variance_shares = agreement.first_components(geometry, order)
     trees = (ALGORITHMS[name].tree for name in protocol.algorithms)
     linkage = next(filter(None, trees), "average")
-    run.dendrogram = agreement.dendrogram_table(
-        grow(geometry.subsample, linkage), order[geometry.subsample_rows]
+    tree = grow(geometry.subsample, linkage)
+    circular = layer.provenance.facts["supervised"] or protocol.circular
+    classes = sheet[columns["class"]].dropna() if "class" in columns else None
+    return Explanation(
+        by_level={
+            k: replace(level, clusters=named.get(k, clusters[k]), warnings=level.warnings + unused)
+            for k, level in levels.items()
+        },
+        columns=columns,
+        tracks=match_columns(sheet, "heatmap.tracks", study.heatmap.tracks),
+        circular=circular,
+        linkage=linkage,
+        dendrogram_samples=geometry.subsample_size if geometry.is_sampled else None,
+        variance_shares=variance_shares,
+        significance=associations.ALPHA,
+        gene_sets=pathways.facts if pathways else None,
+        components=components,
+        dendrogram=agreement.dendrogram_table(tree, order[geometry.subsample_rows]),
+        agreement=agreement.partition_agreement(scored.grid, classes).assign(circular=circular),
+        **_compare_partitions(embedding, decision.partitions.loc[order], classes),
     )
-    pathways = (
-        Pathways(read_gene_sets(study.gene_sets), preparation.cleaned) if study.gene_sets else None
-    )
-    run.explanation = {
-        "warnings": [],
-        "columns": named,
-        "tracks": spelt(run.sheet, "heatmap.tracks", study.heatmap.tracks),
-        "circular": run.preparation["supervised"] or protocol.circular,
-        "linkage": linkage,
-        "dendrogram_samples": geometry.subsample_size if geometry.is_sampled else None,
-        "variance_shares": shares,
-        "significance": associations.SIGNIFICANT,
-        "gene_sets": pathways.facts if pathways else None,
-        "markers": None,
-        "survival": None,
-        "levels": {},
-    }
-    _compare_partitions(run, geometry, run.partitions.loc[order])
-
-    levels, contrasts = run.levels.loc[order], {}
-    clusters = names.cluster_tables(levels, run.best_k)
-    views = {
-        k: replace(run, shown=k, clusters=it, explanation=run.explanation | {"warnings": []})
-        for k, it in clusters.items()
-    }
-    for k in run.explained:
-        contrasts[k] = _explain_genes(views[k], preparation, study, pathways)
-        explain_samples(views[k], levels[k], study)
-        if "nmf" in protocol.algorithms:
-            run.details[f"metagenes/k{k}"] = _metagenes(preparation, levels[k])
-    unused = names.apply_names(
-        {k: clusters[k] for k in contrasts}, contrasts, preparation.cleaned, study.names, run.best_k
-    )
-    for k, view in views.items():
-        view.explanation["warnings"] += unused
-        keep_level(run, k, view)
-    run.explanation |= run.explanation["levels"][str(run.best_k)]
-    run.summary["survival"] = run.explanation["survival"]
 
 
-def keep_level(run: Results, k: int, view: Results) -> None:
-    """Store the tables and facts of one level where `Results.at` finds them."""
-    facts = {key: view.explanation[key] for key in ("warnings", "markers", "survival")}
-    run.explanation["levels"][str(k)] = facts
-    for file, table in BY_LEVEL.items():
-        rows = getattr(view, table.name)
-        if k == run.best_k:
-            setattr(run, table.name, rows)
-        elif len(rows):
-            run.details[f"levels/k{k}/{file}"] = rows
-
-
-def _compare_partitions(run: Results, geometry: Geometry, splits: pd.DataFrame) -> None:
-    classes = run.classes
-    widths = splits.iloc[geometry.subsample_rows].apply(
-        lambda it: geometry.subsample.silhouettes(it.to_numpy())
+def _compare_partitions(
+    embedding: Embedding, partitions: pd.DataFrame, classes: pd.Series | None
+) -> dict[str, Any]:
+    """The tables that judge the partition at each k by its silhouettes and the known classes."""
+    geometry = embedding.geometry
+    widths = partitions.iloc[geometry.subsample_rows].apply(
+        lambda labels: geometry.subsample.silhouettes(labels.to_numpy())
     )
-    run.silhouettes = widths.add_prefix("k").reset_index()
-    run.splits = pd.DataFrame(
-        {"k": k} | agreement.compare(splits[k], classes) | {"silhouette": widths[k].mean()}
-        for k in splits
+    splits = pd.DataFrame(
+        {"k": k} | agreement.compare(partitions[k], classes) | {"silhouette": widths[k].mean()}
+        for k in partitions
     )
-    run.agreement = agreement.partition_agreement(run.grid, classes)
-    run.agreement["circular"] = run.explanation["circular"]
+    tables = {"silhouettes": widths.add_prefix("k").reset_index(), "splits": splits}
     if classes is not None:
-        run.contingency = agreement.contingency_table(splits, classes)
+        tables["contingency"] = agreement.contingency_table(partitions, classes)
+    return tables
 
 
-def _explain_genes(
-    level: Results, preparation: Preparation, study: Study, pathways: Pathways | None
-) -> markers.Contrasts:
-    cleaned, families = preparation.cleaned, pd.factorize(level.clusters["parent"])[0]
-    labels = level.labels[cleaned.samples].to_numpy()
-    sums = markers.Sums.of(preparation, labels)
-    rest, siblings = (
-        sums.contrast(0 * families),
-        sums.contrast(families) if families.any() else None,
-    )
-    level.markers = markers.marker_table(cleaned, rest)
-    level.genes = markers.gene_table(cleaned, rest, siblings)
-    if siblings:
-        level.sibling_markers = markers.marker_table(cleaned, siblings)
+def _describe_genes(
+    layer: Layer, clusters: pd.Series, parents: pd.Series, study: Study, pathways: Pathways | None
+) -> tuple[Level, markers.Contrasts]:
+    """A level's markers and pathways, and the contrast of each cluster with all other samples."""
+    cleaned, labels, families = layer.cleaned, clusters.to_numpy(), pd.factorize(parents)[0]
+    sums = markers.ClusterSums.of(layer, labels)
+    rest = sums.contrast(np.zeros_like(families))
+    siblings = sums.contrast(families) if families.any() else None
+    tables = {
+        "markers": markers.marker_table(cleaned, rest),
+        "genes": markers.gene_table(cleaned, rest, siblings),
+    }
     with errors_in("`heatmap.genes`"):
-        level.marker_expression = markers.marker_expression(
-            cleaned, rest, labels, study.heatmap.genes
-        )
+        wanted = study.heatmap.genes
+        tables["marker_expression"] = markers.marker_expression(cleaned, rest, labels, wanted)
+    if siblings:
+        tables["sibling_markers"] = markers.marker_table(cleaned, siblings)
     if pathways:
-        level.enrichment = pathways.enrichment(rest.t)
-    level.explanation["markers"] = {"genes": len(cleaned.genes), "higher": rest.count_higher()}
+        tables["enrichment"] = pathways.enrichment(rest.t)
+    warnings = []
     for family in np.unique(families):
-        few = markers.carriers(sums, families == family, HANDFUL, CARRIED)
+        few = markers.dominant_genes(sums, families == family, FEW_GENES, DOMINANT_SHARE)
         if len(few) and len(cleaned.genes) >= MANY_GENES:
             shown = np.where(cleaned.symbols[few] == "", cleaned.genes[few], cleaned.symbols[few])
-            members = joined([str(it + 1) for it in np.flatnonzero(families == family)])
-            level.explanation["warnings"].append(
+            members = joined([str(row + 1) for row in np.flatnonzero(families == family)])
+            warnings.append(
                 f"Clusters {members} differ mainly in a handful of genes ({', '.join(shown)}), so "
                 "they may reflect one locus or an artefact, and not subtypes."
             )
-    return rest
+    counts = MarkerCounts(len(cleaned.genes), rest.count_higher())
+    return Level(**tables, marker_counts=counts, warnings=warnings), rest
 
 
-def _metagenes(preparation: Preparation, clusters: pd.Series) -> pd.DataFrame:
-    """Each clustered gene's weight in each cluster's metagene. A metagene's weights sum to 1."""
-    matrix = preparation.prepared
-    weights = fit_prototypes(matrix.values, clusters.to_numpy(), "nmf", "euclidean").centres
-    shares = weights / weights.sum(axis=1, keepdims=True).clip(1e-300)
-    columns = {f"metagene{number}": it for number, it in enumerate(shares, 1)}
-    return pd.DataFrame({"gene": matrix.genes, "symbol": matrix.symbols} | columns)
+def metagene_tables(layer: Layer, decision: Decision) -> dict[str, pd.DataFrame]:
+    """For each level, each clustered gene's share of each cluster's NMF metagene; by path."""
+    matrix, tables = layer.prepared, {}
+    for k in decision.explained:
+        labels = decision.levels.loc[matrix.samples, k].to_numpy()
+        weights = fit_prototypes(matrix.values, labels, "nmf", "euclidean").centres
+        shares = weights / weights.sum(axis=1, keepdims=True).clip(1e-300)
+        columns = {"gene": matrix.genes, "symbol": matrix.symbols}
+        columns |= {f"metagene{number}": row for number, row in enumerate(shares, 1)}
+        tables[f"metagenes/k{k}"] = pd.DataFrame(columns)
+    return tables

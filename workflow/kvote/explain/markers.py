@@ -10,13 +10,13 @@ from scipy.special import stdtr
 
 from kvote.arrays import Bools, Floats, Ints, Matrix, Texts, one_hot, row_blocks
 from kvote.errors import InputError, listing
-from kvote.explain.associations import SIGNIFICANT, false_discovery_rates
-from kvote.prepare.pipeline import Preparation
+from kvote.explain.associations import ALPHA, false_discovery_rates
+from kvote.prepare.layer import Layer
 
 LISTED = 100  # genes in each direction
 HEATMAP_GENES = 36  # as many as can be read on a page
 HEATMAP_SAMPLES = 500
-# Of the log's offset, a typical value. It keeps the fold change of an absent gene finite.
+# As a share of the offset added before the log. It keeps an absent gene's fold change finite.
 PSEUDOCOUNT = 0.001
 
 
@@ -32,11 +32,11 @@ class Contrasts(NamedTuple):
 
     def count_higher(self) -> list[int]:
         """For each cluster, how many genes are significantly higher in it."""
-        return ((self.fdr < SIGNIFICANT) & (self.t > 0)).sum(axis=1).tolist()
+        return ((self.fdr < ALPHA) & (self.t > 0)).sum(axis=1).tolist()
 
 
 @dataclass(frozen=True)
-class Sums:
+class ClusterSums:
     """Sums over each cluster (clusters x genes), from which every contrast follows."""
 
     sizes: Floats
@@ -47,30 +47,30 @@ class Sums:
     is_log: bool  # whether differences are log2 fold changes
 
     @classmethod
-    def of(cls, preparation: Preparation, labels: Ints) -> "Sums":
-        members, values = one_hot(labels).T, preparation.cleaned.values
+    def of(cls, layer: Layer, labels: Ints) -> "ClusterSums":
+        members, values = one_hot(labels).T, layer.cleaned.values
         sums, squares, amounts = np.zeros((3, len(members), values.shape[1]))
         for genes in row_blocks(values.shape[1], len(values), cells=1 << 21):
             block = values[:, genes].astype(float)
             block -= block[0].copy()  # so that a constant gene becomes exactly zero
             sums[:, genes], squares[:, genes] = members @ block, members @ block**2
-            if (unlogged := preparation.unlogged(genes)) is not None:
+            if (unlogged := layer.unlogged(genes)) is not None:
                 amounts[:, genes] = members @ unlogged
-        transform = preparation.recipe.transform
+        transform = layer.recipe.transform
         return cls(
             members.sum(axis=1, keepdims=True),
             sums,
             squares,
             amounts if transform.log else None,
             PSEUDOCOUNT * transform.offset,
-            transform.log or preparation.recipe.scale in ("log", "ct"),
+            transform.log or layer.recipe.scale in ("log", "ct"),
         )
 
     def contrast(self, families: Ints) -> Contrasts:
-        """Student's t-test and Cohen's d of each cluster against the others of its family.
+        """Student's t-test and Cohen's d of each cluster against those with its code in `families`.
 
-        False discovery rates are over one cluster's genes. An only child, or a constant gene,
-        gets NaN.
+        False discovery rates are over one cluster's genes. A cluster without siblings, or a
+        constant gene, gets NaN.
         """
         others = (families[:, None] == families) - np.eye(len(families))
         inside, outside = self.sizes, others @ self.sizes
@@ -91,8 +91,8 @@ class Sums:
         return Contrasts(difference, fold_change, effect_size, t, p_value, fdr)
 
 
-def carriers(sums: Sums, family: Bools, most: int, share: float) -> Ints:
-    """The few genes, if `most` are enough, that hold `share` of what parts a family of clusters."""
+def dominant_genes(sums: ClusterSums, family: Bools, most: int, share: float) -> Ints:
+    """The few genes, if `most` are enough, that hold `share` of the variance between siblings."""
     if family.sum() < 2:
         return np.zeros(0, int)
     sizes, values = sums.sizes[family], sums.values[family]
@@ -128,7 +128,7 @@ def marker_table(matrix: Matrix, contrasts: Contrasts) -> pd.DataFrame:
 def gene_table(matrix: Matrix, rest: Contrasts, siblings: Contrasts | None) -> pd.DataFrame:
     """Every gene in every cluster, the most raised first."""
     order = np.argsort(-rest.t, axis=1, kind="stable")
-    columns = {name: it for name, it in rest._asdict().items() if name != "effect_size"}
+    columns = {name: array for name, array in rest._asdict().items() if name != "effect_size"}
     if siblings:
         columns |= {
             "sibling_difference": siblings.difference,
@@ -174,7 +174,7 @@ def marker_expression(
     else:
         each = int(np.clip(HEATMAP_GENES // len(effects), 2, 12))
         genes = np.concatenate(
-            [_highest(it * (owners == row), each) for row, it in enumerate(effects)]
+            [_highest(effect * (owners == row), each) for row, effect in enumerate(effects)]
         )
     rows = {"row": np.arange(1, len(genes) + 1), "cluster": owners[genes] + 1}
     table = pd.DataFrame(rows | {"gene": matrix.genes[genes], "symbol": matrix.symbols[genes]})

@@ -3,13 +3,14 @@
 import colorsys
 import hashlib
 from collections.abc import Mapping
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from kvote.arrays import Matrix
 from kvote.errors import errors_in
-from kvote.explain.associations import SIGNIFICANT
+from kvote.explain.associations import ALPHA
 from kvote.explain.markers import Contrasts, find_genes
 from kvote.settings.study import Name
 
@@ -38,7 +39,9 @@ def cluster_tables(levels: pd.DataFrame, headline: int) -> dict[int, pd.DataFram
         if place:
             table["parent"] = groups[levels.columns[place - 1]].first().astype(str)
         if k <= headline:
-            table["colour"] = [COLOURS[(it - 1) % len(COLOURS)] for it in groups[headline].min()]
+            table["colour"] = [
+                COLOURS[(first - 1) % len(COLOURS)] for first in groups[headline].min()
+            ]
         else:
             above = tables[levels.columns[place - 1]]["colour"]
             for parent, family in table.groupby("parent"):
@@ -60,47 +63,50 @@ def _shades(colour: str, count: int) -> list[str]:
     hues = hue + np.linspace(-1, 1, count) * min(0.13, 0.025 * (count - 1))
     lights = np.resize([0.32, 0.72, 0.5], count)
     shades = (
-        colorsys.hls_to_rgb(it % 1, light, saturation)
-        for it, light in zip(hues, lights, strict=True)
+        colorsys.hls_to_rgb(turn % 1, light, saturation)
+        for turn, light in zip(hues, lights, strict=True)
     )
     return ["#" + bytes(round(255 * part) for part in shade).hex() for shade in shades]
 
 
-def apply_names(
-    tables: Mapping[int, pd.DataFrame],
+def name_clusters(
+    tables: dict[int, pd.DataFrame],
     contrasts: Mapping[int, Contrasts],
     matrix: Matrix,
     names: Mapping[str, Name],
     headline: int,
-) -> list[str]:
-    """Name the clusters in place. Returns a warning for each name that fits no one group."""
-    ids = {name: tie.id for name, tie in names.items() if tie.id}
+) -> tuple[dict[int, pd.DataFrame], list[str]]:
+    """Each level's table of clusters with its names, and a warning for each name not used."""
+    ids = {name: rule.id for name, rule in names.items() if rule.id}
     if headline in tables:
-        for name, tie in names.items():
+        for name, rule in names.items():
             with errors_in(f"`names.{name}`"):
-                row = _marked(contrasts[headline], find_genes(matrix, tie.markers))
+                row = _marked(contrasts[headline], find_genes(matrix, rule.markers))
             if row is not None:
                 ids[name] = tables[headline]["id"][row]
-    present = {it for table in tables.values() for it in table["id"]}
+    present = {group for table in tables.values() for group in table["id"]}
     warnings = []
-    for name, tie in names.items():
+    for name, rule in names.items():
         if ids.get(name) not in present:
-            why = "no group has those samples now" if tie.id else "no one cluster has its markers"
+            why = "no group has those samples now" if rule.id else "no one cluster has its markers"
         elif list(ids.values()).count(ids[name]) > 1:
             why = "another name fits the same group"
         else:
-            for table in tables.values():
-                rename(table, ids[name], name, tie.colour)
+            tables = renamed(tables, ids[name], name, rule.colour)
             continue
         warnings.append(f"The name {name!r} was not used: {why}.")
-    return warnings
+    return tables, warnings
 
 
-def rename(table: pd.DataFrame, group_id: str, name: str | None, colour: str | None) -> None:
-    """Name the cluster with this id in place, if the level has it."""
-    for column, value in (("name", name), ("colour", colour)):
+def renamed(
+    tables: dict[int, pd.DataFrame], group_id: str, name: str | None, colour: str | None
+) -> dict[int, pd.DataFrame]:
+    """Copies of the levels' tables, in which the cluster with this id has any name and colour."""
+    copies = {k: table.copy() for k, table in tables.items()}
+    for table, (column, value) in product(copies.values(), [("name", name), ("colour", colour)]):
         if value:
             table.loc[table["id"] == group_id, column] = value
+    return copies
 
 
 def _marked(contrasts: Contrasts, genes: list[np.ndarray]) -> int | None:
@@ -109,5 +115,5 @@ def _marked(contrasts: Contrasts, genes: list[np.ndarray]) -> int | None:
     for probes in genes:
         probe = probes[np.nan_to_num(contrasts.t[:, probes]).max(axis=0).argmax()]
         row = int(np.nan_to_num(contrasts.difference[:, probe]).argmax())
-        rows.add(row if contrasts.fdr[row, probe] < SIGNIFICANT else None)
+        rows.add(row if contrasts.fdr[row, probe] < ALPHA else None)
     return rows.pop() if len(rows) == 1 else None

@@ -1,25 +1,20 @@
-"""The results folder: one run at a time, nothing stale in it, and what its logs say failed."""
+"""The results folder: one run at a time, and what its logs say failed."""
 
 import fcntl
 import os
-import shutil
 import sys
-from collections.abc import Collection
+from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from kvote.errors import InputError
 from kvote.files import DRAFT, read_json
-from kvote.results import DETAILS, FACTS, TABLES
 
 RESULTS = Path("results")
 LOCK = RESULTS / ".lock"
-# Lies beside index.html only if a successful run wrote that page. The page left by a failed run
-# has none, so the next run replaces it even if no other result changes.
-INDEX_FINISHED = ".index-finished"
+SHOWN = ("title", "stand_in", "caveat")  # the keys of a dataset that the index page shows
 FAILED, FINISHED = "FAILED: ", "Finished."
-FACT_FILES = [f"{name}.json" for name in FACTS]
-ALWAYS_SAVED = [f"{name}.tsv" for name, it in TABLES.items() if not it.metadata["optional"]]
 
 
 def hold_lock(path: Path) -> int:
@@ -49,36 +44,21 @@ def start_run() -> None:
         draft.unlink()
 
 
-def withdraw(folder: Path) -> None:
-    """Remove a run's answer, which is about to be outdated, so that it cannot pass for current."""
-    for name in ("report.html", "results.xlsx", "model.json", *FACT_FILES[::-1]):
-        (folder / name).unlink(missing_ok=True)
-    for name in TABLES:
-        (folder / f"{name}.tsv").unlink(missing_ok=True)
-    for name in ("figures", *DETAILS):
-        shutil.rmtree(folder / name, ignore_errors=True)
-
-
-def finished_runs(dataset: str = "*") -> list[Path]:
-    """The folders of the runs that have an answer, whichever config asked for them."""
-    return [file.parent for file in sorted(RESULTS.glob(f"datasets/{dataset}/*/summary.json"))]
+def download_folder(dataset: str) -> Path:
+    return RESULTS / "datasets" / dataset / ".download"
 
 
 def with_earlier(index: dict[str, Any]) -> dict[str, Any]:
     """The index page's datasets, with every other finished run added."""
-    for folder in finished_runs():
-        if (study := read_json(folder / "summary.json").get("study")) is not None:
-            entry = index.setdefault(folder.parent.name, study | {"protocols": []})
-            entry["protocols"] = list(dict.fromkeys([*entry["protocols"], folder.name]))
+    for summary in sorted(RESULTS.glob("datasets/*/*/summary.json")):
+        *_, dataset, protocol, _ = summary.parts
+        with suppress(ValueError, KeyError):  # a damaged summary
+            study = read_json(summary)["study"]
+            entry = index.setdefault(
+                dataset, {key: study.get(key) for key in SHOWN} | {"protocols": []}
+            )
+            entry["protocols"] = list(dict.fromkeys([*entry["protocols"], protocol]))
     return dict(sorted(index.items()))
-
-
-def keep_only(folder: Path, wanted: Collection[str]) -> None:
-    """Remove the tables that earlier settings left in a folder of the workflow's own."""
-    for file in set(folder.rglob("*.tsv")) - set(map(Path, wanted)):
-        file.unlink()
-        if not any(file.parent.iterdir()):
-            file.parent.rmdir()
 
 
 def recent_failures(results: Path, since: float) -> dict[str, str]:
@@ -93,7 +73,9 @@ def recent_failures(results: Path, since: float) -> dict[str, str]:
         text = log.read_text(encoding="utf-8", errors="replace")
         if text.endswith(FINISHED + "\n"):
             continue
-        parts = log.relative_to(results).parent.parts or ("logs",)
+        parts = tuple(
+            takewhile(lambda part: part != ".download", log.relative_to(results).parent.parts)
+        )
         owner = "/".join(parts[1:3]) if parts[:1] == ("datasets",) else parts[0]
         stopped = f"The job stopped early, perhaps out of memory or disk space. See {log}."
         failures.setdefault(

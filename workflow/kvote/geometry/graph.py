@@ -24,7 +24,9 @@ RADIUS_POWER = 0.5
 NEIGHBOURHOODS = (0.5, 1, 2)  # times the square root of the number of samples
 OVERLAP_POWER = 2
 EIGENVECTORS = 101  # one more than the largest k allowed, so that a geometry serves every k
-MOST_DENSE = 2000  # samples; above this, sparse products and iterative eigenvectors are faster
+MAX_DENSE_SAMPLES = (
+    2000  # samples; above this, sparse products and iterative eigenvectors are faster
+)
 
 
 def principal_coordinates(values: Floats) -> Floats:
@@ -115,7 +117,7 @@ def spectrum(graph: Floats, count: int | None = None) -> tuple[Floats, Floats]:
     n = len(graph)
     count = min(count or EIGENVECTORS, n)
     scale = graph.sum(axis=1, dtype=float)[:, None] ** -0.5
-    if n <= MOST_DENSE:
+    if n <= MAX_DENSE_SAMPLES:
         normalised = graph * scale * scale.T
         if count > n / 4:  # finding them all is faster, and safe when many are equal
             values, vectors = np.linalg.eigh(normalised)
@@ -137,7 +139,7 @@ def spectrum(graph: Floats, count: int | None = None) -> tuple[Floats, Floats]:
 
 def _shared_neighbours(near: np.ndarray) -> Floats:
     """How many neighbours each two samples share."""
-    if len(near) <= MOST_DENSE:
+    if len(near) <= MAX_DENSE_SAMPLES:
         dense = near.astype(np.float32)
         return dense @ dense.T
     sparse = csr_array(near, dtype=np.float32)

@@ -14,7 +14,7 @@ MICROCLUSTERS = 200  # twice the largest k, so that every group that can be repo
 BYTES_PER_PAIR = 48  # measured at the peak of scoring, for each of the n x n pairs
 
 
-def keeping_small_groups(points: Floats, size: int) -> Ints:
+def density_weighted_sample(points: Floats, size: int) -> Ints:
     """Draw `size` rows, so that a group's share follows the square root of its size.
 
     A sample's group size is estimated as the total size of the k-means microclusters near its own.

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from functools import cached_property, reduce
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from scipy.spatial.distance import squareform
@@ -19,9 +19,9 @@ from kvote.geometry.graph import (
     spectrum,
     view_distances,
 )
-from kvote.geometry.sampling import keeping_small_groups, require_memory_for_pairs
+from kvote.geometry.sampling import density_weighted_sample
 from kvote.progress import with_progress
-from kvote.settings.protocol import MetricName, Preparing
+from kvote.settings.protocol import MetricName
 
 T = TypeVar("T")
 
@@ -29,7 +29,7 @@ T = TypeVar("T")
 class Geometry:
     """The distances, coordinates and graphs of `values`, a samples x genes matrix.
 
-    With more than `most` samples, whatever needs every pair belongs to the `core`, a subsample.
+    With more than `most` samples, whatever needs every pair is computed on a `subsample`.
     """
 
     def __init__(
@@ -39,16 +39,6 @@ class Geometry:
         self.subsample_size = min(len(values), most or len(values))
         self._memo: dict[Hashable, Any] = {}
 
-    @classmethod
-    def of(cls, values: Floats, settings: Preparing) -> Self:
-        """The geometry that a protocol asks for, if this machine has the memory for it."""
-        most = None if settings.pairwise_samples == "all" else settings.pairwise_samples
-        geometry = cls(values, settings.metric, most)
-        require_memory_for_pairs(
-            geometry.subsample_size, "Set `pairwise_samples`, for example to 2000."
-        )
-        return geometry
-
     @property
     def is_sampled(self) -> bool:
         return self.subsample_size < self.n_samples
@@ -56,38 +46,38 @@ class Geometry:
     @cached_property
     def subsample_rows(self) -> Ints | slice:
         return (
-            keeping_small_groups(self.coordinates, self.subsample_size)
+            density_weighted_sample(self.coordinates, self.subsample_size)
             if self.is_sampled
             else slice(None)
         )
 
     @property
     def subsample(self) -> "Geometry":
-        return self._core if self.is_sampled else self
+        return self._subsample if self.is_sampled else self
 
     @cached_property
-    def _core(self) -> "Geometry":
+    def _subsample(self) -> "Geometry":
         rows = self.subsample_rows
-        core = Geometry(self.values[rows], self.metric)
-        core.coordinates, core.views = self.coordinates[rows], self.views[:, rows]
-        return core
+        subsample = Geometry(self.values[rows], self.metric)
+        subsample.coordinates, subsample.views = self.coordinates[rows], self.views[:, rows]
+        return subsample
 
     @cached_property
     def nearest_in_subsample(self) -> Ints:
-        """For each sample, the row of the core that is nearest to it."""
+        """For each sample, the row of the subsample that is nearest to it."""
         points = self.coordinates if self.metric == "euclidean" else self.values
-        core, blocks = (
+        subsample, blocks = (
             points[self.subsample_rows],
             row_blocks(len(points), self.subsample_size, cells=1 << 22),
         )
         return np.concatenate(
             [
-                between(points[it], core, self.metric).argmin(axis=1)
-                for it in with_progress(list(blocks), "placing samples")
+                between(points[rows], subsample, self.metric).argmin(axis=1)
+                for rows in with_progress(list(blocks), "placing samples")
             ]
         )
 
-    def once(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Share a result, such as a tree, between all the cells that need it."""
         if key not in self._memo:
             self._memo[key] = compute()
@@ -133,7 +123,8 @@ class Geometry:
         if self.metric != "euclidean":
             return [neighbour_graph(self.square[np.ix_(rows, rows)])]
         return [
-            neighbour_graph(view_distances(it[rows])) for it in with_progress(self.views, "graphs")
+            neighbour_graph(view_distances(view[rows]))
+            for view in with_progress(self.views, "graphs")
         ]
 
     @cached_property
@@ -142,7 +133,7 @@ class Geometry:
         return np.array([spectrum(graph)[0] for graph in with_progress(self.graphs, "spectra")])
 
     @cached_property
-    def embedding(self) -> Floats:
+    def eigenvectors(self) -> Floats:
         """The leading eigenvectors of the graphs added together."""
         vectors = spectrum(reduce(np.add, self.graphs))[1]
         return vectors[np.unique(self.duplicates, return_inverse=True)[1]]
@@ -159,18 +150,6 @@ class Geometry:
 
     def subset(self, rows: Ints) -> "Geometry":
         return Subset(self, rows)
-
-    def for_sharing(self, graph: bool) -> Self:
-        """Compute what every job of the grid would, and drop what is only a step on the way."""
-        core = self.subsample
-        _ = core.distinct, core.distances, core.coordinates
-        if self.is_sampled:
-            _ = self.nearest_in_subsample
-        if graph:
-            _ = core.eigenvalues, core.embedding
-        for bulky in ("graphs", "square"):
-            vars(core).pop(bulky, None)
-        return self
 
 
 class Subset(Geometry):

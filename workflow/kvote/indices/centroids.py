@@ -32,7 +32,7 @@ def calinski_harabasz(partition: Partition) -> float:
 def pbm(partition: Partition) -> float:
     """((ET / EW) x largest centroid distance / k)^2; ET and EW sum distances to centroids."""
     values = partition.geometry.values
-    total = partition.geometry.once(
+    total = partition.geometry.cached(
         "to_centre", lambda: float(cdist(values, values.mean(axis=0, keepdims=True)).sum())
     )
     gain = ratio(total, float(partition.to_own_centroid.sum()), NO_SPREAD)

@@ -69,7 +69,7 @@ def dunn(partition: Partition) -> float:
 def connectivity(partition: Partition) -> float:
     """The sum of 1 / rank over each sample's ten nearest neighbours in other clusters."""
     geometry, labels = partition.geometry, partition.labels
-    neighbours = geometry.once("neighbours", lambda: _nearest(geometry.square))
+    neighbours = geometry.cached("neighbours", lambda: _nearest(geometry.square))
     n_mismatched = (labels[neighbours] != labels[:, None]).sum(axis=0)
     return float(n_mismatched @ (1 / np.arange(1, len(n_mismatched) + 1)))
 
@@ -81,7 +81,7 @@ def point_biserial(partition: Partition) -> float:
         raise Undefined(ALL_EQUAL)
     within, between = _mean_distances(partition)
     balance = math.sqrt(counts.within * counts.between) / (counts.within + counts.between)
-    return (between - within) * balance / float(geometry.once("spread", geometry.distances.std))
+    return (between - within) * balance / float(geometry.cached("spread", geometry.distances.std))
 
 
 def mcclain_rao(partition: Partition) -> float:

@@ -1,7 +1,7 @@
 """The criteria that can vote, and the scoring of many partitions by many of them."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal
@@ -10,10 +10,12 @@ import numpy as np
 import pandas as pd
 
 from kvote.arrays import Ints
-from kvote.cluster.grid import Cell
+from kvote.cluster.grid import Cell, grid_table
+from kvote.geometry.embedding import Embedding
 from kvote.geometry.space import Geometry
 from kvote.indices import centroids, pairwise
 from kvote.indices.partition import Batch, Partition, Undefined
+from kvote.outputs import ScoredGrid
 from kvote.progress import with_progress
 from kvote.settings.protocol import ON_THE_GRAPH, CriterionName
 
@@ -123,7 +125,7 @@ def score_cells(
     Criteria that need many partitions are left to their own stages.
     """
     indices = [name for name in criteria if CRITERIA[name].score]
-    partitions = [it.labels[geometry.subsample_rows] for it in cells if it.labels is not None]
+    partitions = [cell.labels[geometry.subsample_rows] for cell in cells if cell.labels is not None]
     scored = iter(score_partitions(geometry.subsample, partitions, indices))
     # An index of the graph is the same for every algorithm, so it is listed, and votes, once.
     algorithms = [cell.algorithm for cell in cells]
@@ -134,7 +136,9 @@ def score_cells(
     for cell, found in zip(cells, by_cell, strict=True):
         scores = found or dict.fromkeys(indices, (math.nan, f"{cell.status}: {cell.note}"))
         # The graph keeps its vote where the algorithm that it is listed under failed.
-        scores |= {name: it for name, it in by_k.get(cell.k, {}).items() if name in ON_THE_GRAPH}
+        scores |= {
+            name: score for name, score in by_k.get(cell.k, {}).items() if name in ON_THE_GRAPH
+        }
         rows += [
             (cell.algorithm, cell.k, name, *score)
             for name, score in scores.items()
@@ -143,10 +147,22 @@ def score_cells(
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def with_replicated(indices: pd.DataFrame, details: dict[str, pd.DataFrame]) -> pd.DataFrame:
-    """The scores of single partitions, followed by those among `details`."""
-    scores = [indices, *(it for it in details.values() if "index" in it)]
-    return pd.concat([it for it in scores if len(it)] or [indices], ignore_index=True)
+def score_grid(
+    embedding: Embedding, cells: Sequence[Cell], criteria: Sequence[CriterionName]
+) -> ScoredGrid:
+    """The grid's partitions and their scores, as tables."""
+    table = grid_table(cells, embedding.samples)
+    return ScoredGrid(
+        indices=score_cells(embedding.geometry, cells, criteria),
+        cells=table[["algorithm", "k", "status", "note"]].drop_duplicates(ignore_index=True),
+        grid=table.loc[table["status"] == "ok", ["sample", "algorithm", "k", "cluster"]],
+    )
+
+
+def all_scores(indices: pd.DataFrame, others: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """The scores of single partitions, followed by those of resampling and the gap statistic."""
+    scores = [indices, *(table for table in others.values() if "index" in table)]
+    return pd.concat([table for table in scores if len(table)] or [indices], ignore_index=True)
 
 
 def _score(name: CriterionName, partition: Partition) -> Score:

@@ -13,8 +13,8 @@ from scipy.special import chdtri, logsumexp, softmax
 from kvote.arrays import Bools, Floats, Ints
 from kvote.cluster.prototypes import Prototypes
 from kvote.model.signature import (
+    ALPHA,
     MIN_RELATED,
-    SIGNIFICANT,
     Signature,
     centred,
     correlations,
@@ -89,9 +89,9 @@ def align(signature: Signature, values: Floats) -> Aligned:
     # Genes are correlated, so a related kind of sample is significant too, but correlates far less
     # than a member. A cohort of one kind is compared with the training data, and not with itself.
     others = (nearest != np.bincount(nearest).argmax()) & (correlation > signature.likeness / 2)
-    is_mixed = weights[:n_mixed].sum() > 0.5 or (others & (p_value < SIGNIFICANT)).sum() > 1
+    is_mixed = weights[:n_mixed].sum() > 0.5 or (others & (p_value < ALPHA)).sum() > 1
     typical = np.median(correlation) if is_mixed else signature.likeness
-    is_similar = (p_value < SIGNIFICANT) & (correlation > typical / 2)
+    is_similar = (p_value < ALPHA) & (correlation > typical / 2)
     if is_similar.mean() < MIN_RELATED:
         is_similar[:] = False
     else:  # also accept samples between overlapping clusters, which correlate with neither

@@ -9,11 +9,11 @@ from kvote.arrays import Bools, Floats, Ints, Matrix, row_blocks
 from kvote.cluster.prototypes import Prototypes
 from kvote.model.align import align
 from kvote.model.fitted import Level, Model
-from kvote.model.matching import MIN_GENE_FRACTION, in_models_genes
+from kvote.model.matching import MIN_GENE_FRACTION, match_to_model
 from kvote.model.signature import (
+    ALPHA,
     MARKERS,
     MIN_RELATED,
-    SIGNIFICANT,
     Signature,
     correlations,
     p_values,
@@ -35,8 +35,8 @@ UNALIGNED = "the cohort is shifted as a whole, and there are too few markers to 
 COLUMNS = ["sample", "cluster", "confidence", "nearest", "distance", "genes", "note", "p_value"]
 MIN_SPREAD = 0.05  # new samples are never measured quite as the training samples were
 MAX_DEVIATIONS = 4  # of the log distance to the centroid; a sample beyond that is unassigned
-LEAST_COHORT = 5  # samples; fewer cannot tell a shift from their own differences
-LEAST_MARKERS = 10  # fewer can give no significant correlation
+MIN_COHORT_SIZE = 5  # samples; fewer cannot tell a shift from their own differences
+MIN_MARKERS = 10  # fewer can give no significant correlation
 MAX_SHIFT = 0.1  # in squared cluster radii, so about a third of a sample's distance to its centroid
 
 
@@ -44,7 +44,7 @@ def classify_samples(
     model: Model, dataset: Dataset, rows: Ints | None = None, level: int | None = None
 ) -> pd.DataFrame:
     """One row a sample, at the level that has `level` clusters. See `kvote.classify`."""
-    return classify_matched(model, model.level(level), in_models_genes(model, dataset, rows))
+    return classify_matched(model, model.level(level), match_to_model(model, dataset, rows))
 
 
 def classify_matched(
@@ -53,8 +53,8 @@ def classify_matched(
     """Classify a dataset that has the model's gene ids. A `batch` forces alignment as a cohort."""
     table, is_like_training = _one_at_a_time(model, level, dataset)
     usable = usable_samples(table, dataset)
-    if usable.sum() >= LEAST_COHORT and (batch or not is_like_training):
-        cleaned = prepare_cohort(model, dataset, usable, batch).cleaned
+    if usable.sum() >= MIN_COHORT_SIZE and (batch or not is_like_training):
+        cleaned = prepare_cohort(model, dataset, usable, batch).layer.cleaned
         signature, markers = cohort_markers(model, level, cleaned)
         if signature:
             table = _as_cohort(signature, markers).reindex(table.index)
@@ -90,8 +90,8 @@ def cohort_markers(
         return None, pd.DataFrame()
     found = match_genes(model.recipe.genes[signature.columns], cleaned.genes)
     markers = pd.DataFrame(cleaned.values[:, found[found >= 0]], cleaned.samples, dtype=float)
-    is_enough = markers.shape[1] >= LEAST_MARKERS + len(level.names)
-    return signature.on(found >= 0) if is_enough else None, markers
+    is_enough = markers.shape[1] >= MIN_MARKERS + len(level.names)
+    return signature.subset_genes(found >= 0) if is_enough else None, markers
 
 
 def _add_note(table: pd.DataFrame, rows: Bools, note: str) -> None:
@@ -145,16 +145,16 @@ def _one_at_a_time(model: Model, level: Level, dataset: Dataset) -> tuple[pd.Dat
     for name in dict.fromkeys([] if recipe.term_columns is None else recipe.term_columns.tolist()):
         if name.casefold() not in columns:
             _add_note(table, usable, f"no {name!r} in the sheet, so it was not adjusted for")
-    if usable.sum() < LEAST_COHORT:
+    if usable.sum() < MIN_COHORT_SIZE:
         return table, True
     # Values that were centred before they came show no shift, even with their genes shuffled.
-    is_related = (table["p_value"][usable] < SIGNIFICANT).mean() >= MIN_RELATED
+    is_related = (table["p_value"][usable] < ALPHA).mean() >= MIN_RELATED
     is_related |= not signature or len(signature.columns) < MARKERS  # too few to tell
     return table, is_related and not _is_shifted(model.levels[-1], prepared[usable])
 
 
 def _as_cleaned(recipe: Recipe, columns: Ints) -> Recipe:
-    """A recipe that gives these genes as `Preparation.cleaned` has them."""
+    """A recipe that gives these genes as `Layer.cleaned` has them."""
     unscaled = replace(recipe.normalisation, centre=0 * columns, spread=0 * columns + 1)
     scaling = "centre" if recipe.sample_scaling == "standardise" else recipe.sample_scaling
     return replace(recipe, chosen=columns, normalisation=unscaled, sample_scaling=scaling)
@@ -188,8 +188,8 @@ def _assign(level: Level, sample: Floats, markers: Floats) -> dict[str, object]:
     answer = {"confidence": 0.0, "genes": genes, "note": ""}
     if genes < MIN_GENE_FRACTION * len(sample):
         return answer | {"note": TOO_FEW}
-    prototypes, point = level.prototypes.on(present), sample[None, present]
-    signature = level.signature.on(marked) if level.signature and marked.any() else None
+    prototypes, point = level.prototypes.subset_genes(present), sample[None, present]
+    signature = level.signature.subset_genes(marked) if level.signature and marked.any() else None
     if signature and level.by_markers:
         prototypes, point = Prototypes("euclidean", signature.profiles), markers[None, marked]
     distances = prototypes.distances(point)

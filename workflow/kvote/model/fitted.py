@@ -16,12 +16,12 @@ from kvote.arrays import Bools, Floats, Ints, Texts
 from kvote.cluster.prototypes import Prototypes
 from kvote.errors import InputError
 from kvote.files import PathLike, read_json, write_text
+from kvote.migrations import MODEL_FORMAT, migrate_model
 from kvote.model.signature import Signature
 from kvote.prepare.recipe import Recipe
 from kvote.words import listed
 
 FORMAT = "kvote-model"
-FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -49,26 +49,26 @@ class Model:
 
     def level(self, k: int | None = None) -> Level:
         """The level that has k clusters; by default the headline."""
-        by_k = {len(it.names): it for it in self.levels}
+        by_k = {len(level.names): level for level in self.levels}
         if k not in (None, *by_k):
             raise InputError(f"the model has no level {k!r}. Choose from: {listed(by_k)}.")
         return by_k[k or self.k]
 
     def named(self, names: Mapping[int, list[str]]) -> Self:
         """A copy with these names for the clusters of each level, by its k."""
-        levels = [replace(it, names=names.get(len(it.names), it.names)) for it in self.levels]
+        levels = [replace(old, names=names.get(len(old.names), old.names)) for old in self.levels]
         return replace(self, levels=levels)
 
     def save(self, path: PathLike) -> None:
         """Write a model.json."""
-        head = {"format": FORMAT, "format_version": FORMAT_VERSION, "kvote_version": __version__}
+        head = {"format": FORMAT, "format_version": MODEL_FORMAT, "kvote_version": __version__}
         text = json.dumps(head | _plain(self), default=_plain, separators=(",", ":"))
         write_text(path, text + "\n")
 
 
 def _plain(thing: Any) -> Any:
     if is_dataclass(thing):
-        return {it.name: getattr(thing, it.name) for it in fields(thing)}
+        return {field.name: getattr(thing, field.name) for field in fields(thing)}
     return thing.tolist()
 
 
@@ -79,9 +79,8 @@ def load_model(path: PathLike) -> Model:
         saved = read_json(path)
         if saved["format"] != FORMAT:
             raise ValueError
-        if is_known := saved["format_version"] <= FORMAT_VERSION:
-            migrated = _from_format_1(saved) if saved["format_version"] == 1 else saved
-            model = _adapter().validate_python(migrated)
+        if is_known := saved["format_version"] <= MODEL_FORMAT:
+            model = _adapter().validate_python(migrate_model(saved))
             _check(model)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. {remedy}") from None
@@ -90,16 +89,6 @@ def load_model(path: PathLike) -> Model:
     if not is_known:
         raise InputError(f"{path}: this model was saved by a later kvote. Upgrade kvote.")
     return model
-
-
-def _from_format_1(saved: dict[str, Any]) -> dict[str, Any]:
-    """It had one level of Euclidean centroids, and neither names, symbols nor markers."""
-    level = {key: saved[key] for key in ("centroids", "radii", "spread")}
-    level["names"] = [""] * len(saved["radii"])
-    level["prototypes"] = {"rule": "euclidean", "centres": saved["centroids"]}
-    recipe = saved["preparation"]
-    symbols = [""] * len(recipe["genes"])
-    return {"k": saved["k"], "levels": [level], "recipe": recipe, "symbols": symbols}
 
 
 @cache
@@ -121,9 +110,11 @@ def _as_saved(kind: Any) -> Any:
         return Annotated[saved, AfterValidator(lambda items: np.array(items, dtype))]
     if isinstance(kind, type) and is_dataclass(kind):
         # The dataclass itself supplies the defaults, and refuses to go without the rest.
-        parts: dict[str, Any] = {it.name: (_as_saved(it.type), None) for it in fields(kind)}
+        parts: dict[str, Any] = {part.name: (_as_saved(part.type), None) for part in fields(kind)}
         saved = create_model(kind.__name__, __config__=ConfigDict(strict=True), **parts)
-        build = AfterValidator(lambda it: kind(**{f: getattr(it, f) for f in it.model_fields_set}))
+        build = AfterValidator(
+            lambda read: kind(**{name: getattr(read, name) for name in read.model_fields_set})
+        )
         return Annotated[saved, build]
     if (origin := get_origin(kind)) in (list, dict, Union, UnionType):
         outer: Any = Union if origin is UnionType else origin
@@ -136,7 +127,7 @@ def _check(model: Model) -> None:
     recipe, scaling = model.recipe, model.recipe.normalisation
     (genes,), (chosen,) = recipe.genes.shape, recipe.genes[recipe.chosen].shape
     each_gene = (model.symbols, recipe.means, recipe.variances, *recipe.batch_shifts.values())
-    shapes: list[Any] = [(it, (genes,)) for it in each_gene]
+    shapes: list[Any] = [(array, (genes,)) for array in each_gene]
     shapes += [(recipe.peaks, (2,)), (scaling.centre, (chosen,)), (scaling.spread, (chosen,))]
     positive: list[Any] = [chosen, scaling.spread]
     for level in model.levels:
@@ -145,10 +136,11 @@ def _check(model: Model) -> None:
         shapes += [(prototypes.centres, (k, chosen))]
         shapes += [] if prototypes.floor is None else [(prototypes.floor, (chosen,))]
         positive += [k, level.radii]
-        if it := level.signature:
-            shapes += [(it.sizes, (k,)), (it.profiles, (k, len(recipe.genes[it.columns])))]
-            positive += [k - 1, len(it.columns), it.sizes, it.within, it.noise]
-    if any(it.shape != shape for it, shape in shapes) or min(map(np.min, positive)) < 1e-30:
+        if signature := level.signature:
+            markers = len(recipe.genes[signature.columns])
+            shapes += [(signature.sizes, (k,)), (signature.profiles, (k, markers))]
+            positive += [k - 1, markers, signature.sizes, signature.within, signature.noise]
+    if any(array.shape != shape for array, shape in shapes) or min(map(np.min, positive)) < 1e-30:
         raise ValueError
     model.level()
     with np.errstate(all="raise", under="ignore"):  # a trial shows any fault in the recipe

@@ -35,7 +35,7 @@ def read_new_samples(model: Model, path: PathLike, **settings: Any) -> Dataset:
     return read_dataset(path, **settings)
 
 
-def in_models_genes(model: Model, dataset: Dataset, rows: Ints | None = None) -> Dataset:
+def match_to_model(model: Model, dataset: Dataset, rows: Ints | None = None) -> Dataset:
     """Some `rows` of a dataset, with only the model's genes, under the model's ids."""
     recipe, theirs = model.recipe, dataset.expression.columns.to_numpy(dtype=str)
     wanted = recipe.genes[recipe.chosen]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from kvote.arrays import Bools, Floats, Ints, group_means, random_stream, row_blocks
-from kvote.model.signature import SIGNIFICANT, Signature, centred, correlations
+from kvote.model.signature import ALPHA, Signature, centred, correlations
 
 DRAWS = 999
 MIN_GROUP_SIZE = 3  # samples
@@ -40,8 +40,8 @@ def group_evidence(
             expected = np.diff(group_means(patterns[nearest], members), axis=0)
             faults = {
                 "most samples nearest to it are unassigned": assigned[members].mean() < 0.5,
-                "its markers do not vary together": marker_p > SIGNIFICANT,
-                f"no clear gap parts it from cluster {rival + 1}": gap_p > SIGNIFICANT,
+                "its markers do not vary together": marker_p > ALPHA,
+                f"no clear gap parts it from cluster {rival + 1}": gap_p > ALPHA,
             }
             row |= {
                 "in_group_proportion": in_group[members].mean().round(4),

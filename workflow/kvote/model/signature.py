@@ -10,13 +10,13 @@ from scipy.special import stdtr
 from kvote.arrays import Bools, Floats, Ints, group_means, row_blocks
 
 MARKERS = 50  # raised, and as many lowered, for each contrast; 25 to 300 do about as well
-SIGNIFICANT = 0.05
+ALPHA = 0.05
 MIN_RELATED = 0.25  # of a cohort's samples must resemble a cluster: five times as many as by chance
 
 
 @dataclass(frozen=True)
 class Signature:
-    """Marker genes and their cluster means, on the log scale of `Preparation.cleaned`."""
+    """Marker genes and their cluster means, on the log scale of `Layer.cleaned`."""
 
     columns: Ints  # indices into the model's genes
     profiles: Floats  # clusters x markers: mean values
@@ -44,7 +44,7 @@ class Signature:
         typical = float(np.median(likeness[np.arange(len(labels)), labels - 1]))
         return replace(signature, within=within, noise=noise, likeness=typical)
 
-    def on(self, present: Bools) -> Self:
+    def subset_genes(self, present: Bools) -> Self:
         """Restrict the signature to the markers that are `present` in a cohort."""
         return replace(self, columns=self.columns[present], profiles=self.profiles[:, present])
 

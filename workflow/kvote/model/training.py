@@ -1,6 +1,7 @@
 """Summarise a run's clusters as a model."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,54 +11,50 @@ from kvote.arrays import Floats, Ints, group_means
 from kvote.cluster.grid import fit_prototypes
 from kvote.model.fitted import Level, Model
 from kvote.model.signature import Signature
-from kvote.prepare.pipeline import Preparation
-from kvote.results import Results
-from kvote.settings.protocol import AlgorithmName, MetricName
+from kvote.outputs import Decision, Explanation
+from kvote.prepare.layer import Layer
+from kvote.settings.protocol import AlgorithmName, MetricName, Protocol
 
 BACKGROUND = 30_000  # genes; fewer than twice as many, as in any transcriptome, are all kept
 
 
-def fit_model(preparation: Preparation, run: Results) -> Model:
+def fit_model(
+    layer: Layer, decision: Decision, explanation: Explanation, protocol: Protocol
+) -> Model:
     """A level for each that is explained; without any, the one cluster of all samples."""
-    prepared, cleaned = preparation.prepared, preparation.cleaned
-    settings = run.summary["settings"]
-    levels: list[Level] = []
-    for view in [run.at(k) for k in run.explained] or [run]:
-        labels = view.labels[prepared.samples].to_numpy()
-        level = _fit_level(prepared.values, labels, settings["algorithms"][0], settings["metric"])
-        if run.explained:
-            signature = Signature.fit(cleaned.values, labels)
-            markers = cleaned.values[:, signature.columns]
-            # A finer level may have been found in other genes than those that were prepared.
-            is_inner = bool(levels) and _recall(markers, labels) >= _recall(prepared.values, labels)
-            names = view.clusters["name"].fillna("").tolist()
-            level = replace(level, names=names, signature=signature, by_markers=is_inner)
-        levels.append(level)
-    k = run.best_k if run.explained else 1
-    model = Model(k, levels, preparation.recipe, cleaned.symbols, settings["transform"])
-    return _thinned(model, run.marker_expression["gene"])
+    prepared, cleaned, headline = layer.prepared, layer.cleaned, decision.choice.best_k
+    fit = partial(_fit_level, prepared.values, protocol.algorithms[0], protocol.metric)
+    levels: list[Level] = [] if decision.explained else [fit(np.ones(len(prepared.values), int))]
+    for k in decision.explained:
+        labels = decision.levels.loc[prepared.samples, k].to_numpy()
+        signature = Signature.fit(cleaned.values, labels)
+        markers = cleaned.values[:, signature.columns]
+        # A finer level may have been found in other genes than those that were prepared.
+        by_markers = bool(levels) and _recall(markers, labels) >= _recall(prepared.values, labels)
+        names = explanation.by_level[k].clusters["name"].tolist()
+        levels.append(replace(fit(labels), names=names, signature=signature, by_markers=by_markers))
+    k = headline if decision.explained else 1
+    model = Model(k, levels, layer.recipe, cleaned.symbols, protocol.transform)
+    return _thinned(model, explanation.by_level[headline].marker_expression["gene"])
 
 
 def _thinned(model: Model, shown: pd.Series) -> Model:
-    """Keep the genes that are used or `shown`, and enough others to find a sample's level."""
-    recipe, levels = model.recipe, model.levels
+    """Keep the genes that are used or `shown`, and enough others to find a sample's mean."""
+    recipe, levels = model.recipe, list(model.levels)
     if (step := len(recipe.genes) // BACKGROUND) < 2:
         return model
     keep = pd.Index(recipe.genes).isin(shown)
-    for columns in (
-        slice(0, None, step),
-        recipe.chosen,
-        *(it.signature.columns for it in levels if it.signature),
-    ):
+    markers = [level.signature.columns for level in levels if level.signature]
+    for columns in (slice(0, None, step), recipe.chosen, *markers):
         keep[columns] = True
     places = keep.cumsum() - 1
-    levels = [
-        replace(it, signature=replace(it.signature, columns=places[it.signature.columns]))
-        if it.signature
-        else it
-        for it in levels
-    ]
-    return replace(model, levels=levels, recipe=recipe.on(keep), symbols=model.symbols[keep])
+    for number, level in enumerate(levels):
+        if level.signature:
+            signature = replace(level.signature, columns=places[level.signature.columns])
+            levels[number] = replace(level, signature=signature)
+    return replace(
+        model, levels=levels, recipe=recipe.subset_genes(keep), symbols=model.symbols[keep]
+    )
 
 
 def _left_out(values: Floats, labels: Ints) -> Floats:
@@ -72,7 +69,7 @@ def _recall(values: Floats, labels: Ints) -> float:
     return float(np.mean(_left_out(values, labels).argmin(axis=1) + 1 == labels))
 
 
-def _fit_level(values: Floats, labels: Ints, algorithm: AlgorithmName, metric: MetricName) -> Level:
+def _fit_level(values: Floats, algorithm: AlgorithmName, metric: MetricName, labels: Ints) -> Level:
     k = labels.max()
     distances = _left_out(values, labels)[np.arange(len(labels)), labels - 1]
     usable = distances > 1e-9 * np.abs(values).max()

@@ -21,7 +21,7 @@ LOST = "The best value in each row is marked. The published values have not surv
 
 def rebuild(outputs: PaperOutputs, runs: Sequence[PaperRun], claims: Sequence[Claim]) -> None:
     for run, (part, first, votes_name) in zip(runs, PARTS, strict=True):
-        caveat = run.results.summary["settings"].get("caveat", "")
+        caveat = run.settings.caveat or ""
         scores = run.outcome.scores
         scores = scores[scores["index"].isin(INDICES)]
         for number, index in enumerate(INDICES, first):
@@ -37,17 +37,17 @@ def rebuild(outputs: PaperOutputs, runs: Sequence[PaperRun], claims: Sequence[Cl
             _cluster_tables(run, {claim["algorithm"]: int(claim["k"]) for claim in theirs}),
             _cluster_table({c["algorithm"]: read_clusters(c["published"]) for c in theirs}),
         )
-        votes, k = run.results.votes, run.results.summary["best_k"]
+        votes, k = run.results.votes, run.results.choice.best_k
         is_published = votes_name.startswith("table")
         outputs.table(
             votes_name,
             f"Table 7. Votes for {run.label}" if is_published else f"Votes for {run.label}",
             LOST if is_published else "The paper leaves this table out. The best votes are marked.",
-            _vote_table(votes, run.results.summary["mean_votes"]),
+            _vote_table(votes, run.results.choice.mean_votes),
         )
         for name, title, figure in (
             ("indices", "Indices against k", index_curves(scores, k)),
-            ("votes", "The vote", vote_heatmap(votes, k, run.results.summary["mean_votes"])),
+            ("votes", "The vote", vote_heatmap(votes, k, run.results.choice.mean_votes)),
         ):
             if run.stand_in:
                 figure.footnote(STAND_IN_FIGURE)
@@ -93,11 +93,11 @@ def _cluster_table(clusters: dict[Any, list]) -> pd.DataFrame:
 
 
 def _cluster_tables(run: PaperRun, published_ks: dict[str, int]) -> pd.DataFrame:
-    outcome, algorithms = run.outcome, run.results.summary["settings"]["algorithms"]
+    outcome, algorithms = run.outcome, run.settings.algorithms
     choices: dict[str, Mapping[str, int | None]] = {
         "published k": published_ks,
         "our k": {name: outcome.best_k(name) for name in algorithms},
-        "our vote": dict.fromkeys(algorithms, run.results.summary["best_k"]),
+        "our vote": dict.fromkeys(algorithms, run.results.choice.best_k),
     }
     tables = {
         at: _cluster_table(

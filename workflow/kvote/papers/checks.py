@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import adjusted_rand_score
 
-from kvote.arrays import Ints
+from kvote.arrays import Ints, adjusted_rand_index
 from kvote.papers.runs import Outcome, PaperRun
 
 BETWEEN_CLUSTERS = " | "
@@ -84,9 +83,9 @@ def no_common_best(claim: Claim, evidence: Evidence) -> Finding:
     algorithms = claim["algorithm"].split()
     always = set(algorithms)
     for run, outcome in evidence:
-        known = run.classes.factorize()[0]
+        known = run.classes.factorize(use_na_sentinel=False)[0]
         agreement = {
-            name: adjusted_rand_score(_labels(claim | {"algorithm": name}, outcome), known)
+            name: adjusted_rand_index(_labels(claim | {"algorithm": name}, outcome), known)
             for name in algorithms
         }
         always &= {name for name in algorithms if agreement[name] == max(agreement.values())}

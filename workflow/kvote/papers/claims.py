@@ -48,18 +48,18 @@ def _judge(claim: Claim, runs: list[PaperRun]) -> dict[str, Any]:
     """A claim that depends on the seed is reproduced if it holds for most seeds."""
     if claim["check"] in UNCHECKABLE:
         return {"verdict": "not comparable", "reason": UNCHECKABLE[claim["check"]]}
-    settings = runs[0].results.summary["settings"]
+    settings = runs[0].settings
     ours, holds = _find(claim, [(run, run.outcome) for run in runs])
     row: dict[str, Any] = {"ours": ours}
     reason = f"our result {'agrees' if holds else 'differs'}, and does not depend on the seed"
 
-    algorithms = settings["algorithms"] if claim["check"] == "vote" else claim["algorithm"].split()
+    algorithms = settings.algorithms if claim["check"] == "vote" else claim["algorithm"].split()
     if any(ALGORITHMS[name].random for name in algorithms):
         held: dict[int, list[bool]] = {}
         for starts, seed in runs[0].sweep:
             evidence = [(run, run.sweep[starts, seed]) for run in runs]
             held.setdefault(starts, []).append(_find(claim, evidence)[1])
-        own = held[settings["kmeans_starts"]]
+        own = held[settings.kmeans_starts]
         row |= {
             "seeds": len(own),
             "share_one_start": np.mean(held[1]).round(3),
@@ -74,8 +74,8 @@ def _judge(claim: Claim, runs: list[PaperRun]) -> dict[str, Any]:
     if stand_ins := [run.name for run in runs if run.stand_in]:
         reason = f"stand-in data, not the paper's ({', '.join(stand_ins)}); {reason}"
         return row | {"verdict": "not comparable", "reason": reason}
-    if not holds and "caveat" in settings:
-        reason += f". {settings['caveat']}"
+    if not holds and settings.caveat:
+        reason += f". {settings.caveat}"
     return row | {"verdict": "reproduced" if holds else "not reproduced", "reason": reason}
 
 

@@ -54,10 +54,10 @@ def _describe(run: PaperRun) -> dict[str, object]:
 
 
 def _sizes(run: PaperRun) -> dict[str, object]:
-    circular = run.results.explanation["circular"]
+    circular = run.results.circular
     ari = run.results.agreement.set_index(["algorithm", "k"])["ari"]
     sizes, scores = {}, {}
-    for name in run.results.summary["settings"]["algorithms"]:
+    for name in run.settings.algorithms:
         title, labels = ALGORITHMS[name].title, run.outcome.labels.get((name, K))
         sizes[title] = "none" if labels is None else percentages(labels)
         scores[f"ARI {title}"] = "none" if labels is None else f"{ari[name, K]:.3f}"
@@ -81,7 +81,7 @@ def _published(claims: Sequence[Claim]) -> pd.DataFrame:
 def _dendrograms(runs: Sequence[PaperRun]) -> Drawing:
     figure = Drawing()
     for place, run in enumerate(runs):
-        tree, method = run.results.dendrogram, run.results.explanation["linkage"]
+        tree, method = run.results.dendrogram, run.results.linkage
         labels = run.outcome.labels.get((f"hierarchical-{method}", K))
         colours, cut = dict(enumerate(COLOURS[:K], 1)), None
         tracks = annotation_tracks(run.classes.to_frame("Class"), colours.values())

@@ -1,4 +1,4 @@
-"""The runs that the papers are rebuilt from, and the outputs on which their results are saved."""
+"""The runs that the papers are rebuilt from, and the tables and figures of each paper."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,8 +10,9 @@ import pandas as pd
 from kvote.arrays import Ints
 from kvote.choose.vote import cast_votes, mean_votes
 from kvote.report.style import Drawing, save_figure
-from kvote.run import Run
+from kvote.results import Results
 from kvote.settings.protocol import Choosing
+from kvote.store import load_stage
 from kvote.tables import read_table, write_table
 
 
@@ -39,12 +40,11 @@ class PaperRun:
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.name, self.protocol = folder, folder.parent.name, folder.name
-        self.results = run = Run.load(folder)
-        self.stand_in: bool = run.summary["study"]["stand_in"]
+        self.results = results = load_stage(folder / "work/results.npz", Results)
+        self.stand_in, self.settings = results.study.stand_in, results.settings
         self.label = self.name + (" (stand-in)" if self.stand_in else "")
-        self.settings = Choosing(**{key: run.summary["settings"][key] for key in Choosing.keys()})
-        classes = pd.Series(dtype=object) if run.classes is None else run.classes
-        self.classes = classes.reindex(run.grid["sample"].unique())  # in the order of the labels
+        classes = pd.Series(dtype=object) if results.classes is None else results.classes
+        self.classes = classes.reindex(results.grid["sample"].unique())  # in the labels' order
 
     @cached_property
     def outcome(self) -> Outcome:

@@ -29,7 +29,7 @@ NAMES = {
     "zscore": "z-scores",
 }
 UNITS = {"beta": "beta", "ct": "cycles", "zscore": "z-score"}
-FEWEST_GENES = 20  # over a handful of genes, a sample's mean and spread may be signal
+MIN_GENES = 20  # over a handful of genes, a sample's mean and spread may be signal
 SUBSAMPLE_CELLS, MIN_SUBSAMPLE_GENES = 1 << 21, 200  # enough for proportions and quantiles
 # A typical protein's intensity is above 2^18. Arrays end at 2^16, and typical counts far below.
 MIN_PROTEOMICS_LOG2 = 18
@@ -165,7 +165,7 @@ def mixed_scales(values: Floats, samples: Texts) -> str | None:
     upper tail (unlike a dim array).
     """
     counts = np.isfinite(values).sum(axis=1)
-    keep = counts >= FEWEST_GENES
+    keep = counts >= MIN_GENES
     values, samples, counts = values[keep], samples[keep], counts[keep]
     tops = np.sort(values, axis=1)[np.arange(len(values)), (0.98 * (counts - 1)).astype(int)]
     is_whole = (values == np.rint(values)).sum(axis=1) == counts

@@ -11,7 +11,7 @@ import pandas as pd
 
 from kvote.arrays import Bools, Floats, Ints, Texts, row_blocks
 from kvote.errors import InputError
-from kvote.prepare.assay import FEWEST_GENES, Assay
+from kvote.prepare.assay import MIN_GENES, Assay
 from kvote.prepare.nuisance import Terms, find_terms, remove_effects
 from kvote.prepare.provenance import Provenance
 from kvote.prepare.scale import PLATE
@@ -79,7 +79,7 @@ class Cleaned:
     is_low: Bools  # for each gene, whether it is imputed from `lows` instead
     lows: Floats
     sample_scaling: str
-    levels: Floats  # each sample's offset, which centring subtracted
+    offsets: Floats  # each sample's offset, which centring subtracted
     spreads: Floats | None  # what standardising would divide each sample by
     terms: Terms | None
     effects: Floats | None  # terms x genes
@@ -228,7 +228,7 @@ def _centre_samples(
     if settings.sample_scaling == "none" or (assay.scale == "beta" and not assay.is_centred):
         return uncentred
     offsets = sample_offsets(values, means)
-    is_panel = len(means) < FEWEST_GENES or (assay.scale == "ct" and len(means) <= PLATE)
+    is_panel = len(means) < MIN_GENES or (assay.scale == "ct" and len(means) <= PLATE)
     if is_panel and assay.scale != "ct" and not is_loading_effect(values, means, offsets):
         return uncentred
     if is_panel and is_multimodal(offsets):

@@ -10,7 +10,7 @@ from kvote.arrays import Bools, Floats, Ints, Texts
 from kvote.prepare.clean import average_repeats
 from kvote.prepare.genes import Normalisation
 from kvote.prepare.nuisance import Terms
-from kvote.prepare.samples import EMPTY
+from kvote.prepare.samples import MIN_OBSERVED_FRACTION
 from kvote.prepare.transform import Transform, sample_offsets, sample_spreads
 
 
@@ -55,7 +55,7 @@ class Recipe:
         if self.lows is not None and self.is_low is not None:
             # Do not impute genes that the new data lacks, or nearly empty samples.
             is_missing = np.isnan(values)
-            is_measured = (~is_missing).mean(axis=1, keepdims=True) >= EMPTY
+            is_measured = (~is_missing).mean(axis=1, keepdims=True) >= MIN_OBSERVED_FRACTION
             is_low = self.is_low & np.isin(self.genes, genes)
             np.copyto(values, self.lows, where=is_missing & is_low & is_measured)
         for name, shift in self.batch_shifts.items():
@@ -69,7 +69,7 @@ class Recipe:
             chosen /= sample_spreads(values, self.means, self.variances)[:, None]
         return self.normalisation.apply(chosen)
 
-    def on(self, keep: Bools) -> "Recipe":
+    def subset_genes(self, keep: Bools) -> "Recipe":
         """Restrict the recipe to the genes in `keep`, which must include the chosen ones."""
         per_gene: dict[str, Any] = {
             name: array[..., keep]

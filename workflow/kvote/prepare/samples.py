@@ -8,7 +8,7 @@ import numpy as np
 
 from kvote.arrays import Bools, Floats, Ints, row_blocks
 from kvote.errors import InputError
-from kvote.prepare.assay import FEWEST_GENES
+from kvote.prepare.assay import MIN_GENES
 from kvote.prepare.order import memory_blocks
 from kvote.progress import with_progress
 from kvote.read.dataset import Dataset
@@ -16,10 +16,12 @@ from kvote.words import listed
 
 # YAML turns these words into booleans before kvote sees them.
 BOOLEAN_WORDS = {True: ("true", "yes", "on"), False: ("false", "no", "off")}
-EMPTY = 0.2  # of the usual number of values: too few to place a sample
-# Of the upper quartile of distances to neighbours. Real samples of the public cohorts rarely pass
-# it, and arrays of noise among them do.
-REACH = 1.75
+MIN_OBSERVED_FRACTION = (
+    0.2  # a sample with under this share of the usual number of values cannot be placed
+)
+# An outlier's second neighbour is this many times as far as the upper quartile of such distances.
+# Real samples of the public cohorts rarely pass that, and arrays of noise among them do.
+OUTLIER_FACTOR = 1.75
 AGREEMENT = 0.5  # a cosine at which what two samples share outweighs what each has alone
 REPLICATE_RATIO = 3  # separate samples of one group are about equally far from each other
 # Above this many samples, each is compared with a few, and only suspects with all.
@@ -89,8 +91,8 @@ class SampleStatistics:
 def empty_samples(statistics: SampleStatistics, n_genes: int) -> Bools:
     """Those with far fewer values than the typical sample, or with only zeros."""
     counts = statistics.counts
-    only_zeros = (statistics.nonzero == 0) & (n_genes >= FEWEST_GENES)
-    return (counts < EMPTY * np.median(counts)) | (counts == 0) | only_zeros
+    only_zeros = (statistics.nonzero == 0) & (n_genes >= MIN_GENES)
+    return (counts < MIN_OBSERVED_FRACTION * np.median(counts)) | (counts == 0) | only_zeros
 
 
 def screen(values: Floats, profile: Floats, is_centred: bool) -> tuple[Bools, Bools]:
@@ -101,27 +103,27 @@ def screen(values: Floats, profile: Floats, is_centred: bool) -> tuple[Bools, Bo
     """
     is_large = len(values) > ALL_PAIRS
     nearest = neighbour_distances(values, values[:LANDMARKS] if is_large else values)
-    reach = nearest[:, 1].copy()
-    limit = REACH * np.quantile(reach, 0.75, method="lower")
+    isolation = nearest[:, 1].copy()
+    limit = OUTLIER_FACTOR * np.quantile(isolation, 0.75, method="lower")
     if is_large:  # a small group may have no landmark, but its members have each other
-        suspects = np.argsort(-reach, kind="stable")[: min(SUSPECTS, (reach > limit).sum())]
-        reach[:] = 0
-        reach[suspects] = neighbour_distances(values[suspects], values)[:, 1]
-    is_far = np.isfinite(reach) & (reach > limit)
+        suspects = np.argsort(-isolation, kind="stable")[: min(SUSPECTS, (isolation > limit).sum())]
+        isolation[:] = 0
+        isolation[suspects] = neighbour_distances(values[suspects], values)[:, 1]
+    is_far = np.isfinite(isolation) & (isolation > limit)
     is_far &= (
-        REPLICATE_RATIO * nearest[:, 0] > reach
-    )  # its one neighbour may itself be not quite far
+        REPLICATE_RATIO * nearest[:, 0] > isolation
+    )  # a close pair are replicates, not outliers
     is_far[is_far] = _alone(values[is_far] - ~is_far @ values / np.sum(~is_far), profile)
     if is_centred and not is_large:
         is_far |= _unrelated(values)
     # A few genes could make one neighbour far closer than any other by chance.
     is_paired = (REPLICATE_RATIO * nearest[:, 0] < nearest[:, 1]) & np.isfinite(nearest[:, 1])
-    return is_far, is_paired & (values.shape[1] >= FEWEST_GENES and not is_large)
+    return is_far, is_paired & (values.shape[1] >= MIN_GENES and not is_large)
 
 
 def neighbour_distances(values: Floats, others: Floats) -> Floats:
     """For each sample, the distances to the nearest two `others` that are not identical to it."""
-    own, norms = (np.einsum("ij,ij->i", it, it) for it in (values, others))
+    own, norms = (np.einsum("ij,ij->i", rows, rows) for rows in (values, others))
     nearest = np.empty((len(values), 2))
     blocks = list(row_blocks(len(values), len(others), cells=1 << 22))
     for rows in with_progress(blocks, "Looking for outliers"):

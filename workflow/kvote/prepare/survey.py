@@ -16,7 +16,7 @@ from kvote.settings.protocol import Preparing
 from kvote.settings.study import Scale
 from kvote.words import listed
 
-FEWEST_SAMPLES = 4  # two clusters of two
+MIN_SAMPLES = 4  # two clusters of two
 
 
 def survey(dataset: Dataset, scale: Scale) -> dict[str, Any]:
@@ -26,7 +26,7 @@ def survey(dataset: Dataset, scale: Scale) -> dict[str, Any]:
     samples, genes = (ids.to_numpy(dtype=str) for ids in expression.axes)
     rows, columns = map(np.arange, raw.shape)
     with errors_in(dataset.source["file"]):
-        require_enough(len(raw))
+        require_min_samples(len(raw))
         subsample, hint = gene_subsample(raw, columns), dataset.source.get("assay")
         assay = recognise(subsample, SampleStatistics.of(raw).extremes, scale, hint, settings)
         if scale == "auto" and (mixed := mixed_scales(subsample, samples)):
@@ -38,10 +38,10 @@ def survey(dataset: Dataset, scale: Scale) -> dict[str, Any]:
     return dataset.describe() | provenance.facts | outcome
 
 
-def require_enough(n_samples: int) -> None:
-    if n_samples < FEWEST_SAMPLES:
+def require_min_samples(n_samples: int) -> None:
+    if n_samples < MIN_SAMPLES:
         raise InputError(
-            f"too few samples: {n_samples} usable, and clustering needs at least {FEWEST_SAMPLES}. "
+            f"too few samples: {n_samples} usable, and clustering needs at least {MIN_SAMPLES}. "
             "Add samples, or check `orientation` and `subset`."
         )
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from kvote.arrays import Floats, row_blocks
 from kvote.errors import InputError
-from kvote.prepare.assay import FEWEST_GENES, Assay
+from kvote.prepare.assay import MIN_GENES, Assay
 from kvote.prepare.provenance import Provenance
 from kvote.prepare.scale import UNLOGGED
 from kvote.progress import with_progress
@@ -90,7 +90,7 @@ def transform_values(
 
     are_counts = assay.scale == "counts" or bool(assay.base)
     is_scaled = are_counts or assay.scale == "intensity"
-    if values.shape[1] < FEWEST_GENES:  # see `is_loading_effect`
+    if values.shape[1] < MIN_GENES:  # see `is_loading_effect`
         is_scaled = are_counts and not is_multimodal(np.log1p(np.nansum(values.clip(0), axis=1)))
     reference = _reference(values, floor) if is_scaled and settings.normalise_depth else None
     raised = sum(int((values[rows] < floor).sum()) for rows in row_blocks(*values.shape))

@@ -1,6 +1,5 @@
 """An expression matrix with what is known about its samples and genes."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from kvote.errors import InputError, errors_in, listing, quoted
-from kvote.files import PathLike, replacing
+from kvote.files import PathLike
 from kvote.limits import check_shape
 from kvote.read.formats.h5ad import anndata_grid
 from kvote.read.genes import gene_frame
@@ -20,6 +19,7 @@ from kvote.read.names import find_name, repeated
 from kvote.read.orientation import orientation_signs
 from kvote.read.sheet import sample_frame
 from kvote.settings.reading import GENES_IN_ROWS, SAMPLES_IN_ROWS
+from kvote.store import load_stage, save_stage
 
 _EXAMPLES = 5
 
@@ -152,21 +152,16 @@ class Dataset:
         }
 
     def save(self, path: PathLike) -> None:
-        """Write one .npz file, without pickle: the values as an array and all text as JSON."""
-        text = [_plain(self.samples), _plain(self.genes), self.notes, self.source]
-        encoded = np.frombuffer(json.dumps(text).encode(), dtype=np.uint8)
-        with replacing(path) as draft, draft.open("wb") as file:
-            np.savez(file, values=self.expression.to_numpy(), text=encoded)
+        """Write one .npz file: the values as an array, and all text as JSON."""
+        values = self.expression.to_numpy()
+        save_stage(path, _Saved(values, self.samples, self.genes, self.notes, self.source))
 
     @classmethod
     def load(cls, path: PathLike) -> "Dataset":
         """Read what `save` wrote."""
-        with np.load(path, allow_pickle=False) as saved:
-            values = saved["values"]
-            samples, genes, notes, source = json.loads(saved["text"].tobytes())
-        samples, genes = _frame(samples, "sample"), _frame(genes, "gene")
-        expression = pd.DataFrame(values, index=samples.index, columns=genes.index, copy=False)
-        return cls(expression, samples, genes, notes, source)
+        saved = load_stage(path, _Saved)
+        expression = pd.DataFrame(saved.values, saved.samples.index, saved.genes.index, copy=False)
+        return cls(expression, saved.samples, saved.genes, saved.notes, saved.source)
 
     def __repr__(self) -> str:
         n_samples, n_genes = self.expression.shape
@@ -210,10 +205,10 @@ def _numbers(frame: pd.DataFrame) -> np.ndarray:
     return values
 
 
-def _plain(frame: pd.DataFrame) -> dict:
-    return {"ids": list(frame.index), "columns": {name: list(frame[name]) for name in frame}}
-
-
-def _frame(plain: dict, index_name: str) -> pd.DataFrame:
-    index = pd.Index(plain["ids"], name=index_name)
-    return pd.DataFrame(plain["columns"], index=index, dtype=object)
+@dataclass(frozen=True)
+class _Saved:
+    values: np.ndarray
+    samples: pd.DataFrame
+    genes: pd.DataFrame
+    notes: list[str]
+    source: dict[str, Any]

@@ -1,4 +1,4 @@
-"""Read survival times and events as people write them, errors_reading what could be misread."""
+"""Read survival times and events as people write them, refusing what could be misread."""
 
 import re
 

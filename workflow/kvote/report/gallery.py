@@ -7,7 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 from kvote.errors import InputError
-from kvote.indices.scores import with_replicated
+from kvote.indices.scores import all_scores
+from kvote.outputs import Level, SurvivalTests, Validation, by_k
 from kvote.read.sheet import typed
 from kvote.report.captions import STAND_IN_FIGURE
 from kvote.report.figures import evidence, samples
@@ -23,7 +24,7 @@ from kvote.report.levels import (
     unproven,
 )
 from kvote.report.style import Drawing, save_figure, styled
-from kvote.results import Facts, Results, by_k
+from kvote.results import Results
 
 Plans = dict[str, Callable[[], Drawing]]
 
@@ -34,12 +35,12 @@ def plan_figures(run: Results, partitions: Mapping[int, Partition]) -> Plans:
     for k, level in levels_of(run).items():
         if k in run.explained:
             folder = "" if k == first else f"k{k}/"
-            plans |= {folder + name: it for name, it in _of_a_level(level, partitions).items()}
-    plans = _noted(plans, STAND_IN_FIGURE * run.summary["study"]["stand_in"])
+            plans |= {folder + name: plan for name, plan in _of_a_level(level, partitions).items()}
+    plans = _noted(plans, STAND_IN_FIGURE * run.study.stand_in)
     if first == run.best_k:
-        for name, facts in (run.explanation.get("validation") or {}).items():
-            found = _of_a_cohort(run, name, facts, partitions[first])
-            plans |= {f"validation/{name}/{figure}": it for figure, it in found.items()}
+        for name, cohort in run.validations.items():
+            found = _of_a_cohort(cohort, run.tracks, partitions[first])
+            plans |= {f"validation/{name}/{figure}": plan for figure, plan in found.items()}
     return plans
 
 
@@ -80,94 +81,89 @@ def _noted(plans: Plans, *sentences: str) -> Plans:
 
 
 def _of_the_run(run: Results, partitions: Mapping[int, Partition]) -> Plans:
-    k, best, facts = first_k(run), run.best_k, run.explanation
+    k, best = first_k(run), run.best_k
     plans: Plans = {}
     if len(run.null) > 1:
         plans["null"] = partial(evidence.null_histogram, run.null)
     if run.votes["k"].nunique() > 1:
-        plans["votes"] = partial(evidence.vote_heatmap, run.votes, best, run.summary["mean_votes"])
-    scores = with_replicated(run.indices, run.details)
-    scores = scores[scores["index"].isin(run.summary["settings"]["indices"])]
+        plans["votes"] = partial(evidence.vote_heatmap, run.votes, best, run.choice.mean_votes)
+    scores = all_scores(run.indices, run.optional_tables)
+    scores = scores[scores["index"].isin(run.settings.indices)]
     if scores["k"].nunique() > 1:
         plans["index_curves"] = partial(evidence.index_curves, scores, best)
-    resampled = f"resampling/{run.summary['settings']['algorithms'][0]}/consensus"
-    if len(matrices := run.details.get(resampled, [])):
+    resampled = f"resampling/{run.settings.algorithms[0]}/consensus"
+    if len(matrices := run.optional_tables.get(resampled, [])):
         plans["consensus"] = partial(evidence.consensus_heatmaps, matrices, partitions)
-        curves = run.details[f"{resampled}_cdf"]
+        curves = run.optional_tables[f"{resampled}_cdf"]
         plans["consensus_cdf"] = partial(evidence.consensus_cdfs, curves, best)
     if len(partitions) > 2:
-        splits = pd.DataFrame({each: it.labels for each, it in partitions.items() if each > 1})
+        splits = pd.DataFrame(
+            {size: found.labels for size, found in partitions.items() if size > 1}
+        )
         plans["splits"] = partial(samples.splits_plot, splits, partitions[k])
-    shares = facts["variance_shares"]
+    shares = run.variance_shares
     plans["components"] = partial(samples.components_plot, run.components, partitions[k], shares)
     levels = {each: partitions[each] for each in levels_of(run) if each in run.explained}
-    known = [facts["columns"]["class"]] if "class" in facts["columns"] else []
+    known = [run.columns["class"]] if "class" in run.columns else []
     plans["dendrogram"] = lambda: dendrogram(
         run.dendrogram,
         levels,
         k,
-        _tracks(run.sheet, known, facts, partitions[run.shown or best]),
-        facts["linkage"],
+        _tracks(run.sheet, known, run.columns, partitions[run.shown or best]),
+        run.linkage,
         len(partitions[1].labels),
     )
     return plans
 
 
-def _of_a_level(level: Results, partitions: Mapping[int, Partition]) -> Plans:
-    k, facts = first_k(level), level.explanation
-    partition, shares = partitions[k], facts["variance_shares"]
+def _of_a_level(run: Results, partitions: Mapping[int, Partition]) -> Plans:
+    k = first_k(run)
+    partition, shares = partitions[k], run.variance_shares
     plans: Plans = {
-        "components": partial(samples.components_plot, level.components, partition, shares),
-        "silhouettes": partial(samples.silhouette_plot, by_k(level.silhouettes)[k], partition),
+        "components": partial(samples.components_plot, run.components, partition, shares),
+        "silhouettes": partial(samples.silhouette_plot, by_k(run.silhouettes)[k], partition),
     }
-    sheet = level.sheet.reindex(partition.labels.index)
-    names = facts["tracks"] or telling_columns(sheet, level.associations, facts)
-    tracks = partial(_tracks, sheet, names, facts, partition)
-    tables = level.marker_expression, level.survival, level.cox
-    plans |= _of_meaning(*tables, partition, tracks, facts)
+    sheet = run.sheet.reindex(partition.labels.index)
+    names = run.tracks or telling_columns(sheet, run.associations, run.columns)
+    tracks = partial(_tracks, sheet, names, run.columns, partition)
+    plans |= _of_meaning(run.level, partition, tracks, run.survival_tests, run.columns)
     outcomes: Plans = {name: plans[name] for name in ("survival", "forest") if name in plans}
-    return _noted(plans | _noted(outcomes, *caveats_of(level)), unproven(level))
+    return _noted(plans | _noted(outcomes, *caveats_of(run)), unproven(run))
 
 
-def _of_a_cohort(run: Results, name: str, facts: Facts, trained: Partition) -> Plans:
-    def table(what: str) -> pd.DataFrame:
-        return run.details.get(f"validation/{name}/{what}", pd.DataFrame())
-
-    partition = cohort_partition(table("assignments"), trained)
-    sheet = table("samples").set_index("sample")
-    names = telling_columns(sheet, table("associations"), facts)
-    chosen = [it for it in run.explanation["tracks"] if it in sheet]
-    tracks = partial(_tracks, sheet, chosen or names, facts, partition)
-    tables = table("marker_expression"), table("survival"), table("cox")
-    return _of_meaning(*tables, partition, tracks, facts)
-
-
-def cohort_partition(assignments: pd.DataFrame, trained: Partition) -> Partition:
-    """The samples of another cohort that were assigned, in the colours of the run's clusters."""
-    calls = pd.to_numeric(assignments.set_index("sample")["cluster"], errors="coerce")
-    return Partition(calls.dropna().astype(int), trained.colours, trained.names)
+def _of_a_cohort(cohort: Validation, wanted: list[str], trained: Partition) -> Plans:
+    """Its assigned samples, in the colours of the run's clusters and with any `wanted` tracks."""
+    calls = pd.to_numeric(cohort.assignments.set_index("sample")["cluster"], errors="coerce")
+    partition = Partition(calls.dropna().astype(int), trained.colours, trained.names)
+    sheet, columns = cohort.samples.set_index("sample"), cohort.outcome.columns
+    names = [name for name in wanted if name in sheet]
+    names = names or telling_columns(sheet, cohort.associations, columns)
+    tracks = partial(_tracks, sheet, names, columns, partition)
+    return _of_meaning(cohort, partition, tracks, cohort.outcome.survival, columns)
 
 
 def _of_meaning(
-    expression: pd.DataFrame,
-    curves: pd.DataFrame,
-    cox: pd.DataFrame,
+    found: Level | Validation,
     partition: Partition,
     tracks: Callable[[], list[Track]],
-    facts: Facts,
+    tests: SurvivalTests | None,
+    columns: dict[str, str],
 ) -> Plans:
     plans: Plans = {}
-    if len(expression):
-        plans["markers"] = lambda: marker_heatmap(expression, partition, tracks())
-    if survival := facts["survival"]:
-        time = facts["columns"]["time"]
-        plans["survival"] = partial(survival_plot, curves, partition, time, survival)
-        if len(cox):
-            plans["forest"] = partial(forest_plot, cox, partition, survival)
+    if len(found.marker_expression):
+        plans["markers"] = lambda: marker_heatmap(found.marker_expression, partition, tracks())
+    if tests:
+        plans["survival"] = partial(
+            survival_plot, found.survival, partition, columns["time"], tests
+        )
+        if len(found.cox):
+            plans["forest"] = partial(forest_plot, found.cox, partition, tests)
     return plans
 
 
-def _tracks(sheet: pd.DataFrame, names: list[str], facts: Facts, beside: Partition) -> list[Track]:
-    categories = [it for role, it in facts["columns"].items() if role != "time" and it in names]
-    columns = typed(sheet[list(dict.fromkeys(names))], categories)
-    return annotation_tracks(columns, beside.colours.values())
+def _tracks(
+    sheet: pd.DataFrame, names: list[str], columns: dict[str, str], beside: Partition
+) -> list[Track]:
+    categories = [name for role, name in columns.items() if role != "time" and name in names]
+    shown = typed(sheet[list(dict.fromkeys(names))], categories)
+    return annotation_tracks(shown, beside.colours.values())

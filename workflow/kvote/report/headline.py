@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kvote.explain.associations import SIGNIFICANT
+from kvote.explain.associations import ALPHA
+from kvote.outputs import Choice, SurvivalTests
 from kvote.report.html import decimal
 from kvote.report.levels import Partition, count_matches, cross_table, followed
-from kvote.results import Facts, Results
+from kvote.results import Results
 from kvote.words import counted, joined, listed
 
-TIED = 0.95  # of the winner's mean vote: a convention, under which 0.61 to 0.59 is a tie
+TIED = 0.95  # by convention, a runner-up with this share of the winner's mean vote ties with it
 MOST_STEPS = 3
 
 
@@ -30,43 +31,40 @@ class Pointer(NamedTuple):
 
 
 def title_of(run: Results) -> str:
-    return run.summary["study"].get("title") or run.summary["dataset"]
+    return run.study.title or run.setup.dataset
 
 
-def heading(summary: Facts) -> str:
+def heading(choice: Choice) -> str:
     """The answer in a few words."""
-    k, verdict = summary["k"], summary["verdict"]
-    if summary["forced"]:
+    k, verdict = choice.k, choice.verdict
+    if choice.forced:
         return f"{k} groups, as requested"
     if k > 1:
         return f"{k} distinct groups" if verdict else f"{k} groups, by vote"
-    if summary["too_few"]:
+    if choice.too_few:
         return "Too few samples to tell"
     return "Variation, but no distinct groups" if verdict == "continuous" else "No groups"
 
 
-def tie(summary: Facts) -> str:
+def tie(choice: Choice) -> str:
     """A sentence if the vote was too close to call."""
-    if summary["forced"] or summary["verdict"] == "none" or summary["runner_up"] is None:
+    if choice.forced or choice.verdict == "none" or choice.runner_up is None:
         return ""
-    ks = summary["voted_k"], summary["runner_up"]
-    first, second = (summary["mean_votes"][str(k)] for k in ks)
+    ks = choice.voted_k, choice.runner_up
+    first, second = (choice.mean_votes[str(k)] for k in ks)
     if second < TIED * first:
         return ""
     votes = f"{decimal(first)} to {decimal(second)}"
     return f"The vote was a tie between {ks[0]} and {ks[1]} groups ({votes})."
 
 
-def belief(summary: Facts, explanation: Facts, warnings: list[str]) -> Belief:
+def belief(run: Results) -> Belief:
     """The test's verdict, tempered by circularity, warnings and other cohorts."""
-    cohorts = explanation.get("validation") or {}
-    held, failed = (
-        [name for name, it in cohorts.items() if it["replicated"] == wanted]
-        for wanted in (True, False)
-    )
+    held = [name for name, found in run.validations.items() if found.replicated]
+    failed, warnings = [name for name in run.validations if name not in held], run.warnings
     elsewhere = f" They hold up in {joined(held)}." if held else ""
     elsewhere += f" They do not hold up in {joined(failed)}." if failed else ""
-    word, tone, reason = _tested(summary, explanation["circular"])
+    word, tone, reason = _tested(run.choice, run.circular)
     if tone == "yes" and failed:
         word, tone = "Only in part" if held else "Only in this cohort", "unsure"
     elif tone == "no" and held and not failed:
@@ -77,17 +75,17 @@ def belief(summary: Facts, explanation: Facts, warnings: list[str]) -> Belief:
     return Belief(word, tone, reason + elsewhere)
 
 
-def _tested(summary: Facts, circular: bool) -> Belief:
+def _tested(choice: Choice, circular: bool) -> Belief:
     if circular:
         reason = "The known classes chose the genes, so groups that match them are circular."
         return Belief("Not on this evidence", "unsure", reason)
-    if summary["verdict"] is None:
+    if choice.verdict is None:
         return Belief("Not tested", "unsure", "This protocol would also split pure noise.")
-    if summary["too_few"]:
+    if choice.too_few:
         return Belief("Cannot tell", "unsure", "Even real groups could not pass the test here.")
-    if summary["verdict"] == "distinct":
+    if choice.verdict == "distinct":
         return Belief("Yes", "yes", "Data without groups seldom splits this cleanly.")
-    if summary["verdict"] == "continuous":
+    if choice.verdict == "continuous":
         reason = "The differences are real, but a single group would split as cleanly."
         return Belief("No", "no", reason)
     return Belief("No", "no", "Pure noise would split as cleanly.")
@@ -99,14 +97,13 @@ def next_steps(run: Results) -> list[Pointer]:
 
 
 def _steps(run: Results) -> Iterator[Pointer]:
-    facts = run.explanation
-    if run.summary["too_few"]:
+    if run.choice.too_few:
         yield Pointer("Add samples: each group needs at least three independent ones.")
     if not run.explained:
         yield Pointer("Treat the samples as one group, and report no subtypes.")
         yield Pointer("If you expected groups, check what was done to the input.", "input")
         return
-    if facts["warnings"]:
+    if run.level.warnings:
         yield Pointer("Settle the warnings below before you interpret the groups.")
     if run.verdict is None:
         yield Pointer("Test whether groups exist, as the `discover` protocol does by default.")
@@ -117,31 +114,30 @@ def _steps(run: Results) -> Iterator[Pointer]:
         yield Pointer("Do not report these groups as subtypes.")
     else:
         yield Pointer(f"Read the markers of the split into {run.best_k}, as a lead.", "markers")
-    if facts.get("validation"):
+    if run.validations:
         yield Pointer("See which groups replicate in another cohort.", "validation")
     elif run.verdict in ("distinct", "continuous"):
         aim = "Confirm the groups" if run.verdict == "distinct" else "Test that split"
         yield Pointer(f"{aim} in another cohort, with `validate`.")
-    if facts["survival"] and not facts["survival"]["adjusted_for"]:
+    if run.survival_tests and not run.survival_tests.adjusted_for:
         yield Pointer("Allow for stage and age, with `survival.adjust`.")
 
 
 def findings(level: Results, partition: Partition) -> Iterator[Pointer]:
     """A line on each thing that one level's clusters were compared with."""
-    facts = level.explanation
-    circular = " This is circular: the classes chose the genes." * facts["circular"]
+    circular = " This is circular: the classes chose the genes." * level.circular
     if match := class_match(level, partition):
         yield Pointer(match + circular, "annotations", "Known classes")
-    others = level.associations[level.associations["column"] != facts["columns"].get("class")]
+    others = level.associations[level.associations["column"] != level.columns.get("class")]
     if others["p_value"].notna().any():
         names = listed(followed(others), 4)
         text = f"The clusters follow {names}." if names else "The clusters follow none."
         yield Pointer(text, "annotations", "Annotations")
-    if facts["survival"]:
-        yield Pointer(survival_finding(facts["survival"]), "survival", "Survival")
+    if tests := level.survival_tests:
+        yield Pointer(survival_finding(tests), "survival", "Survival")
     if level.shown == level.best_k:
-        for name, cohort in (facts.get("validation") or {}).items():
-            yield Pointer(cohort["answer"], "validation", f"Validation in {name}")
+        for name, cohort in level.validations.items():
+            yield Pointer(cohort.answer, "validation", f"Validation in {name}")
     if len(level.classified):
         yield Pointer(classified_finding(level, partition), "new-samples", "New samples")
 
@@ -161,18 +157,18 @@ def class_match(level: Results, partition: Partition) -> str:
     )
 
 
-def survival_finding(facts: Facts) -> str:
+def survival_finding(tests: SurvivalTests) -> str:
     """Whether survival differs, and whether that outlasts the clinical columns."""
-    if facts["p_value"] is None:
+    if tests.p_value is None:
         return "Survival could not be compared between the clusters."
-    differs = facts["p_value"] < SIGNIFICANT
+    differs = tests.p_value < ALPHA
     text = "Survival differs" if differs else "There is no evidence that survival differs"
-    allowed, p_value = facts["adjusted_for"], facts["adjusted_p_value"]
-    if facts.get("confounded_p_value") is not None:
-        allowed, p_value = allowed + facts["confounders"], facts["confounded_p_value"]
+    allowed, p_value = tests.adjusted_for, tests.adjusted_p_value
+    if tests.confounded_p_value is not None:
+        allowed, p_value = allowed + tests.confounders, tests.confounded_p_value
     if not allowed or p_value is None:
         return f"{text} between the clusters, before any adjustment."
-    remains = p_value < SIGNIFICANT
+    remains = p_value < ALPHA
     turn = "even" if remains == differs else "but not" if differs else "but it does"
     return f"{text} between the clusters, {turn} after allowing for {joined(allowed)}."
 

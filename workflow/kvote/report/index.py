@@ -7,14 +7,12 @@ from typing import Any
 import pandas as pd
 
 from kvote.files import PathLike, read_json
-from kvote.flow.folders import INDEX_FINISHED
 from kvote.report.captions import STAND_IN
 from kvote.report.headline import belief, heading, tie
 from kvote.report.html import records, write_page
-from kvote.results import gather_warnings
+from kvote.saving import load_results
 from kvote.tables import read_table
 
-STAGES = ("explanation", "summary", "preparation")
 VERDICTS = ("reproduced", "not reproduced", "not comparable")
 
 
@@ -31,7 +29,6 @@ def write_index(
     anything that failed are not shown, nor, without `papers`, those of papers no longer asked for.
     """
     results, failures = Path(results_dir), failures or {}
-    (results / INDEX_FINISHED).unlink(missing_ok=True)
     listed = [_dataset(results, name, about, failures) for name, about in datasets.items()]
     rebuilt = _papers(results) if papers and "papers" not in failures else []
     claims = results / "papers" / "claims.tsv"
@@ -67,8 +64,8 @@ def _dataset(
     for protocol in about["protocols"]:
         folder = f"datasets/{name}/{protocol}"
         failed = name in failures or f"{name}/{protocol}" in failures
-        found = None if failed else _run(results / folder)
-        runs.append({"protocol": protocol, "folder": folder, "failed": failed, "found": found})
+        found = {"found": None} if failed else _run(results / folder)
+        runs.append({"protocol": protocol, "folder": folder, "failed": failed} | found)
     return {
         "name": name,
         "title": about.get("title") or name,
@@ -79,18 +76,12 @@ def _dataset(
     }
 
 
-def _run(folder: Path) -> dict[str, Any] | None:
-    files = [folder / f"{stage}.json" for stage in STAGES]
-    if not all(file.exists() for file in [*files, folder / "report.html"]):
-        return None
-    explanation, summary, preparation = map(read_json, files)
-    warnings = gather_warnings(explanation, summary, preparation)
-    return summary | {
-        "heading": heading(summary),
-        "tie": tie(summary),
-        "belief": belief(summary, explanation, warnings),
-        "warnings": warnings,
-    }
+def _run(folder: Path) -> dict[str, Any]:
+    if not (folder / "summary.json").exists():
+        return {"found": None}
+    found = load_results(folder, with_tables=False)
+    choice = found.choice
+    return {"found": found, "heading": heading(choice), "tie": tie(choice), "belief": belief(found)}
 
 
 def _papers(results: Path) -> list[dict[str, Any]]:

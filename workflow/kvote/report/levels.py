@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.colors import to_hex, to_rgb
 
-from kvote.explain.associations import SIGNIFICANT
-from kvote.results import Facts, Results
+from kvote.explain.associations import ALPHA
+from kvote.results import Results
 from kvote.words import joined
 
 ONE_GROUP = "#7d8996"
-MOST_TELLING, MOST_LEGIBLE = 3, 12  # annotations that nobody asked to see, and values of each
+# Annotations are shown unasked up to this number, if they have at most this many categories.
+MAX_ANNOTATIONS, MAX_CATEGORIES = 3, 12
 TINTS = (0, 0.45, -0.4, 0.7, -0.65, 0.25, -0.2)  # towards white, or if negative towards black
 
 
@@ -32,7 +33,7 @@ class Partition:
 
 def levels_of(run: Results) -> dict[int, Results]:
     """Each level by its k, coarse to fine; of a run that shows one level, that one."""
-    return {k: run.at(k) for k in ([run.shown] if run.shown else run.summary["levels"])}
+    return {k: run.at(k) for k in ([run.shown] if run.shown else run.choice.levels)}
 
 
 def first_k(run: Results) -> int:
@@ -85,13 +86,15 @@ def without_gap(level: Results) -> list[list[int]]:
 
 def unproven(level: Results) -> str:
     """A sentence for all that rests on clusters which failed the test; else empty."""
-    if level.summary["too_few"]:
+    if level.choice.too_few:
         return "There are too few samples to tell whether a gap separates these clusters."
     if level.verdict == "none":
         return "No gap separates these clusters: noise would split as well."
     if level.verdict == "continuous":
         return "No gap separates these clusters: they may be overlapping subtypes, or a gradient."
-    families = ", and that between ".join(joined(list(map(str, it))) for it in without_gap(level))
+    families = ", and that between ".join(
+        joined(list(map(str, family))) for family in without_gap(level)
+    )
     return (
         families
         and f"Tested on its own, the split between clusters {families} showed no clear gap."
@@ -100,8 +103,7 @@ def unproven(level: Results) -> str:
 
 def caveats_of(run: Results) -> list[str]:
     """The dataset's caveat and the protocol's."""
-    parts = run.summary["study"], run.summary["settings"]
-    return [part["caveat"] for part in parts if part.get("caveat")]
+    return [caveat for caveat in (run.study.caveat, run.settings.caveat) if caveat]
 
 
 def followed(
@@ -110,15 +112,17 @@ def followed(
     """The annotations that the clusters follow, best supported first."""
     if associations.empty:
         return []
-    chosen = (associations["fdr"] < SIGNIFICANT) & associations["kind"].isin(kinds)
+    chosen = (associations["fdr"] < ALPHA) & associations["kind"].isin(kinds)
     return associations.loc[chosen, "column"].tolist()
 
 
-def telling_columns(sheet: pd.DataFrame, associations: pd.DataFrame, facts: Facts) -> list[str]:
+def telling_columns(
+    sheet: pd.DataFrame, associations: pd.DataFrame, columns: dict[str, str]
+) -> list[str]:
     """The known classes and the categories that the clusters follow, if they have few values."""
-    names = dict.fromkeys([facts["columns"].get("class"), *followed(associations, ["category"])])
-    few = (it for it in names if it in sheet and 0 < sheet[it].nunique() <= MOST_LEGIBLE)
-    return list(islice(few, MOST_TELLING))
+    names = dict.fromkeys([columns.get("class", ""), *followed(associations, ["category"])])
+    few = (name for name in names if name in sheet and 0 < sheet[name].nunique() <= MAX_CATEGORIES)
+    return list(islice(few, MAX_ANNOTATIONS))
 
 
 def cross_table(labels: pd.Series, values: pd.Series) -> pd.DataFrame:
@@ -132,7 +136,7 @@ def new_classes(run: Results) -> pd.Series | None:
 
     The sheet says nothing of samples from another file, even those of the same name.
     """
-    if run.classes is None or (run.summary["settings"].get("classify") or {}).get("expression"):
+    if run.classes is None or (run.settings.classify and run.settings.classify.expression):
         return None
     return run.classes.reindex(run.classified["sample"]).dropna()
 

@@ -75,19 +75,19 @@ def references(run: Results, paragraph: str) -> list[str]:
 
 
 def _of_clustering(run: Results) -> Iterator[str]:
-    summary, program = run.summary, f"kvote {run.summary['versions']['kvote']}"
+    program = f"kvote {run.setup.versions['kvote']}"
     yield (
         f"Expression of {counted(run.input['n_genes'], 'gene')} in "
         f"{counted(run.input['n_samples'], 'sample')} was analysed with {program}, a Snakemake "
-        f"workflow (Mölder et al. 2021), under its “{run.summary['protocol']}” protocol."
+        f"workflow (Mölder et al. 2021), under its “{run.setup.protocol}” protocol."
     )
     yield from run.preparation["steps"]
     if run.outliers:
         yield f"Screening for failed samples set aside {counted(len(run.outliers), 'outlier')}."
-    yield from summary["method"]
+    yield from run.choice.method
     if run.votes["k"].nunique() > 1:
         yield "The vote extends an earlier one (Bolshakova and Azuaje 2006)."
-    if resamples := summary["settings"]["resamples"]:
+    if resamples := run.settings.resamples:
         yield (
             f"Stability was assessed by consensus over {counted(resamples, 'resample')} "
             "(Monti et al. 2003)."
@@ -100,18 +100,18 @@ def _of_meaning(run: Results) -> Iterator[str]:
             "Agreement with known classes was measured by the adjusted Rand index (Hubert and "
             "Arabie 1985) and adjusted mutual information (Vinh et al. 2010)."
         )
-        if run.explanation["circular"]:
+        if run.circular:
             yield "That agreement is circular, as the classes were used to choose the genes."
-    if run.explanation["markers"]:
+    if run.marker_counts:
         siblings = ", and between sibling clusters" * (len(run.explained) > 1)
         yield (
             "Marker genes were ranked by Cohen's d between each cluster and all other samples"
             f"{siblings}, with Student's t-test and false discovery rates (Benjamini and Hochberg "
             "1995); these are descriptive, as the same data defined the clusters."
         )
-    if len(run.enrichment):
+    if run.gene_sets and len(run.enrichment):
         yield (
-            f"Enrichment of {counted(run.explanation['gene_sets']['tested'], 'gene set')} in each "
+            f"Enrichment of {counted(run.gene_sets['tested'], 'gene set')} in each "
             "cluster was described by a competitive test on the t statistics of all genes, "
             f"allowing for a correlation of {CORRELATION} between genes (Wu and Smyth 2012)."
         )
@@ -121,13 +121,13 @@ def _of_meaning(run: Results) -> Iterator[str]:
             "(simulated where an expected count was below 5) and against numeric ones by the "
             "Kruskal-Wallis test, with false discovery rates over all annotations."
         )
-    if survival := run.explanation["survival"]:
+    if survival := run.survival_tests:
         yield (
             "Survival was estimated for each cluster (Kaplan and Meier 1958) and compared by the "
             "log-rank test."
         )
         if len(run.cox):
-            covariates = survival["adjusted_for"]
+            covariates = survival.adjusted_for
             adjusted = f", adjusted for {joined(covariates)}" if covariates else ""
             yield (
                 f"Hazard ratios came from a proportional hazards model (Cox 1972){adjusted}, in "
@@ -145,18 +145,20 @@ def _of_other_samples(run: Results) -> Iterator[str]:
         )
         if run.classified["note"].fillna("").str.startswith(ALIGNED).any():
             yield "As they differed from the training data as a whole, they were first aligned."
-    cohorts = run.explanation.get("validation") or {}
+    cohorts = {name: found.outcome for name, found in run.validations.items()}
     if cohorts:
-        sizes = [f"{name} ({counted(it['samples'], 'sample')})" for name, it in cohorts.items()]
+        sizes = [
+            f"{name} ({counted(cohort.samples, 'sample')})" for name, cohort in cohorts.items()
+        ]
         yield (
             f"Replication was tested in {joined(sizes)}, and in-group proportions were computed "
             "(Kapp and Tibshirani 2007)."
         )
-    yield from dict.fromkeys(it["method"] for it in cohorts.values())
+    yield from dict.fromkeys(cohort.method for cohort in cohorts.values())
 
 
 def _software(run: Results) -> str:
-    versions = run.summary["versions"].items()
+    versions = run.setup.versions.items()
     return (
         f"The analysis used {joined([f'{name} {v}' for name, v in versions if name != 'kvote'])}."
     )
@@ -169,7 +171,7 @@ def flat_settings(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tup
             yield from flat_settings(value, f"{prefix}{key}.")
         elif isinstance(value, list | str):
             words = map(str, value) if isinstance(value, list) else [value]
-            bare = (PurePath(it).name if PurePath(it).is_absolute() else it for it in words)
+            bare = (PurePath(word).name if PurePath(word).is_absolute() else word for word in words)
             yield prefix + key, ", ".join(bare)
         elif value not in (None, {}):
             yield prefix + key, str(value).lower()

@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from kvote.outputs import by_k
 from kvote.report import captions, headline, methods
 from kvote.report.figures.samples import axis_names, map_points
 from kvote.report.gallery import save_figures
@@ -17,11 +18,11 @@ from kvote.report.levels import caveats_of, first_k, followed, new_classes, part
 from kvote.report.style import text_colour
 from kvote.report.views import View, best_rows, tree_rows, views_of
 from kvote.report.workbook import Sheets, sheets_of, write_workbook
-from kvote.results import Results, by_k
+from kvote.results import Results
 
 MOST_SHEET_COLUMNS = 12
-MOST_PATHWAYS = 50  # that the page carries, for each cluster and direction
-NOT_CARRIED = ("samples", "partitions")  # sheets that would swell the page
+MOST_PATHWAYS = 50  # that the page holds, for each cluster and direction
+NOT_EMBEDDED = ("samples", "partitions")  # sheets that would swell the page
 
 
 def write_report(folder: Path, run: Results) -> None:
@@ -30,9 +31,9 @@ def write_report(folder: Path, run: Results) -> None:
     figures = save_figures(run, partitions, folder / "figures")
     write_workbook(folder / "results.xlsx", sheets)
     views = views_of(run, partitions)
-    levels = [view for view in views.values() if view.level]
+    levels = [view for view in views.values() if view.results]
     paragraph, columns = methods.methods_paragraph(run), _listed_columns(run)
-    data: dict[str, Any] = {"sheets": _carried(sheets), "samples": _samples(run, columns)}
+    data: dict[str, Any] = {"sheets": _embedded(sheets), "samples": _samples(run, columns)}
     data["views"] = {k: _listing(run, view) for k, view in views.items()}
     write_page(
         folder / "report.html",
@@ -42,11 +43,11 @@ def write_report(folder: Path, run: Results) -> None:
         views=views,
         levels=levels,
         tree=tree_rows(levels) if levels else None,
-        axes=axis_names(run.explanation["variance_shares"]),
+        axes=axis_names(run.variance_shares),
         figures={name: folder / "figures" / name for name in figures},
         captions=captions.FIGURES,
         sheets=sheets,
-        cohorts=run.explanation.get("validation") or {},
+        cohorts={name: found.outcome for name, found in run.validations.items()},
         followed=followed,
         survival_finding=headline.survival_finding,
         listed_columns=columns,
@@ -54,7 +55,7 @@ def write_report(folder: Path, run: Results) -> None:
         unscored=_unscored(run),
         paragraph=paragraph,
         references=methods.references(run, paragraph),
-        settings=list(methods.flat_settings(run.summary["settings"])),
+        settings=list(methods.flat_settings(run.setup.settings)),
         data=_packed(data),
     )
 
@@ -70,12 +71,12 @@ def _first_screen(run: Results) -> dict[str, Any]:
     return {
         "run": run,
         "title": headline.title_of(run),
-        "heading": headline.heading(run.summary),
-        "tie": headline.tie(run.summary),
-        "belief": headline.belief(run.summary, run.explanation, run.warnings),
+        "heading": headline.heading(run.choice),
+        "tie": headline.tie(run.choice),
+        "belief": headline.belief(run),
         "steps": headline.next_steps(run),
         "caveats": caveats_of(run),
-        "stand_in": captions.STAND_IN * run.summary["study"]["stand_in"],
+        "stand_in": captions.STAND_IN * run.study.stand_in,
     }
 
 
@@ -87,28 +88,28 @@ def _packed(data: Any) -> str:
 def _plain(values: pd.Series) -> list[Any]:
     """A column as a list that JSON accepts, with numbers to six significant digits."""
     if values.dtype.kind != "f":
-        return [None if pd.isna(it) or it == "" else it for it in values.tolist()]
+        return [None if pd.isna(value) or value == "" else value for value in values.tolist()]
     return [
-        float(f"{it:.6g}") if math.isfinite(it) else None if math.isnan(it) else str(it)
-        for it in values.tolist()
+        float(f"{value:.6g}") if math.isfinite(value) else None if math.isnan(value) else str(value)
+        for value in values.tolist()
     ]
 
 
-def _carried(sheets: Sheets) -> dict[str, list[tuple[str, list[Any]]]]:
+def _embedded(sheets: Sheets) -> dict[str, list[tuple[str, list[Any]]]]:
     """The sheets that can be downloaded from the page, each as (heading, values) pairs."""
-    carried = {}
+    embedded = {}
     for name, table in sheets.items():
         if "gene_set" in table:
             table = best_rows(table.sort_values("p_value"), MOST_PATHWAYS).sort_index()
-        if name.split()[-1] not in NOT_CARRIED:
-            carried[name] = [(title, _plain(values)) for title, values in table.items()]
-    return carried
+        if name.split()[-1] not in NOT_EMBEDDED:
+            embedded[name] = [(title, _plain(values)) for title, values in table.items()]
+    return embedded
 
 
 def _listed_columns(run: Results) -> list[str]:
     """The sheet's columns for the table of samples, the most telling first."""
-    facts, sheet = run.explanation, run.sheet
-    first = [*facts["columns"].values(), *facts["tracks"], *followed(run.associations), *sheet]
+    sheet = run.sheet
+    first = [*run.columns.values(), *run.tracks, *followed(run.associations), *sheet]
     return [name for name in dict.fromkeys(first) if name in sheet][:MOST_SHEET_COLUMNS]
 
 
@@ -132,12 +133,13 @@ def _samples(run: Results, columns: list[str]) -> dict[str, Any]:
 
 def _listing(run: Results, view: View) -> dict[str, Any]:
     """What the map and the table of samples show at one k, in the order of `_samples`."""
-    own, level = run.assignments["sample"], view.level
+    own, level = run.assignments["sample"], view.results
     labels = _plain(run.assignments[f"k{view.k}"]) if view.k > 1 else [1] * len(own)
     widths = by_k(run.silhouettes).get(view.k)
     listing = {
         "clusters": {
-            c: (it.name, it.colour, text_colour(it.colour)) for c, it in view.clusters.items()
+            number: (cluster.name, cluster.colour, text_colour(cluster.colour))
+            for number, cluster in view.clusters.items()
         },
         "labels": labels,
         "silhouettes": None if widths is None else _plain(widths.reindex(own).round(2)),
@@ -146,7 +148,7 @@ def _listing(run: Results, view: View) -> dict[str, Any]:
     }
     if level:
         calls = level.classified["cluster"].astype(str)
-        labels += [int(it) if it.isdigit() else it for it in calls]
+        labels += [int(call) if call.isdigit() else call for call in calls]
         sure = pd.Series([*level.confidence, *level.classified["confidence"]], dtype=float)
         listing["confidence"] = _plain(sure)
     return listing

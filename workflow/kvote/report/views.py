@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from kvote.explain.associations import SIGNIFICANT
+from kvote.explain.associations import ALPHA
 from kvote.read.sheet import typed
 from kvote.report import headline
 from kvote.report.figures.samples import label_places, map_points
@@ -48,11 +48,11 @@ class Cluster:
 
 @dataclass
 class View:
-    """One position of the page's switch. `level` is None where nothing is explained."""
+    """One position of the page's switch. `results` is None where nothing is explained."""
 
     k: int
     clusters: dict[int, Cluster]
-    level: Results | None = None
+    results: Results | None = None
     folder: str = ""  # of its figures
     suffix: str = ""  # of its sheets
     doubt: str = ""
@@ -71,7 +71,9 @@ def views_of(run: Results, partitions: dict[int, Partition]) -> dict[int, View]:
         held: dict[int, list[tuple[str, int]]] = {cluster: [] for cluster in partition.colours}
         if classes is not None:
             for cluster, row in cross_table(partition.labels, classes).T.to_dict().items():
-                held[cluster] = sorted(filter(lambda it: it[1], row.items()), key=lambda it: -it[1])
+                held[cluster] = sorted(
+                    filter(lambda pair: pair[1], row.items()), key=lambda pair: -pair[1]
+                )
         clusters = {
             c: Cluster(c, partition.names.get(c, ""), colour, sizes[c], held[c], places[c])
             for c, colour in partition.colours.items()
@@ -86,24 +88,24 @@ def views_of(run: Results, partitions: dict[int, Partition]) -> dict[int, View]:
 
 
 def _explain(view: View, level: Results, partition: Partition) -> None:
-    view.level, view.doubt = level, unproven(level)
+    view.results, view.doubt = level, unproven(level)
     view.match = headline.class_match(level, partition)
     view.findings = list(headline.findings(level, partition))
     sheet = level.sheet.reindex(partition.labels.index)
-    names = telling_columns(sheet, level.associations, level.explanation)
+    names = telling_columns(sheet, level.associations, level.columns)
     for name, values in typed(sheet[names], names).items():
         view.cross_tables[name] = cross_table(partition.labels, values)
     markers = _first(level.markers, MARKERS_SHOWN)
     sibling_markers = _first(level.sibling_markers, MARKERS_SHOWN)
-    significant = level.enrichment[level.enrichment["fdr"] < SIGNIFICANT]
+    significant = level.enrichment[level.enrichment["fdr"] < ALPHA]
     pathways = _first(significant.sort_values("p_value", kind="stable"), PATHWAYS_SHOWN)
     gapless = {cluster for family in without_gap(level) for cluster in family}
     rows = records(level.clusters)
     for row in rows:
         cluster = view.clusters[number := row["cluster"]]
         cluster.id, cluster.parent = row["id"], int(row["parent"]) if row["parent"] else None
-        family = (it["cluster"] for it in rows if it["parent"] == row["parent"])
-        cluster.siblings = [it for it in family if it != number]
+        family = (other["cluster"] for other in rows if other["parent"] == row["parent"])
+        cluster.siblings = [other for other in family if other != number]
         cluster.has_gap = number not in gapless
         cluster.markers, cluster.pathways = markers.get(number, {}), pathways.get(number, {})
         cluster.sibling_markers = sibling_markers.get(number, {})
@@ -130,5 +132,5 @@ def tree_rows(levels: list[View]) -> tuple[list[int], list[list[tuple[Cluster, i
     paths.sort()
     rows = []
     for view, numbers in zip(levels, zip(*paths, strict=True), strict=True):
-        rows.append([(view.clusters[it], numbers.count(it)) for it in dict.fromkeys(numbers)])
+        rows.append([(view.clusters[c], numbers.count(c)) for c in dict.fromkeys(numbers)])
     return [cluster.size for cluster, _ in rows[-1]], rows

@@ -9,11 +9,21 @@ import pandas as pd
 from xlsxwriter import Workbook
 
 from kvote.files import PathLike, replacing
+from kvote.outputs import tables_of
 from kvote.report.captions import STAND_IN
 from kvote.report.headline import title_of
 from kvote.report.levels import caveats_of, levels_of
-from kvote.results import BY_LEVEL, TABLES, Results
+from kvote.results import Results
 
+FIRST = (
+    "assignments",
+    "groups",
+    "clusters",
+    "classified",
+    "markers",
+    "sibling_markers",
+    "enrichment",
+)
 LEFT_OUT = ("partitions", "marker_expression", "genes", "tree")  # long, and meant for programs
 FIXED_DATE = datetime(2000, 1, 1)  # so that the same results give the same bytes
 MOST_ROWS, MOST_COLUMNS = 1_048_575, 16_384  # Excel's limits, less the row of headings
@@ -28,19 +38,20 @@ def sheet_name(run: Results, table: str, k: int) -> str:
 def sheets_of(run: Results) -> Sheets:
     """The answer, then each table that has rows, by the name of its sheet."""
     sheets = {"summary": pd.DataFrame(_summary(run), columns=["item", "value"])}
-    sheets |= {name: getattr(run, it.name) for name, it in TABLES.items() if name not in LEFT_OUT}
+    tables: Sheets = dict.fromkeys(FIRST) | tables_of(run.level) | tables_of(run)
+    sheets |= {name: rows for name, rows in tables.items() if name not in LEFT_OUT}
     for k, level in levels_of(run).items():
-        tables = {name: getattr(level, it.name) for name, it in BY_LEVEL.items()}
-        tables["metagenes"] = run.details.get(f"metagenes/k{k}", pd.DataFrame())
+        tables = tables_of(level.level)
+        tables["metagenes"] = run.optional_tables.get(f"metagenes/k{k}", pd.DataFrame())
         sheets |= {
-            sheet_name(run, name, k): it for name, it in tables.items() if name not in LEFT_OUT
+            sheet_name(run, name, k): rows for name, rows in tables.items() if name not in LEFT_OUT
         }
     # A cohort's own name may be too long for a sheet's, so the summary says which is which.
-    for number, cohort in enumerate(run.explanation.get("validation") or {}, 1):
-        for path, table in sorted(run.details.items()):
-            folder, _, name = path.rpartition("/")
-            if folder == f"validation/{cohort}" and name not in LEFT_OUT:
-                sheets[f"cohort{number} {name}"] = table
+    for number, found in enumerate(run.validations.values(), 1):
+        tables = dict(sorted(tables_of(found).items()))
+        sheets |= {
+            f"cohort{number} {name}": rows for name, rows in tables.items() if name not in LEFT_OUT
+        }
     # One column a partition: as saved, a large cohort's rows would outnumber Excel's.
     wide = run.grid.pivot(index="sample", columns=["algorithm", "k"])["cluster"]
     wide.columns = [f"{algorithm} k{k}" for algorithm, k in wide.columns]
@@ -50,14 +61,15 @@ def sheets_of(run: Results) -> Sheets:
 
 def _summary(run: Results) -> Iterator[tuple[str, object]]:
     yield "dataset", title_of(run)
-    for key in ("protocol", "answer", "evidence", "verdict", "k", "best_k", "p_value", "runner_up"):
-        yield key, run.summary[key]
-    yield "levels", ", ".join(map(str, run.summary["levels"]))
+    yield "protocol", run.setup.protocol
+    for key in ("answer", "evidence", "verdict", "k", "best_k", "p_value", "runner_up"):
+        yield key, getattr(run.choice, key)
+    yield "levels", ", ".join(map(str, run.choice.levels))
     yield from (("warning", warning) for warning in run.warnings)
-    caveats = [STAND_IN] * run.summary["study"]["stand_in"] + caveats_of(run)
+    caveats = [STAND_IN] * run.study.stand_in + caveats_of(run)
     yield from (("caveat", caveat) for caveat in caveats)
-    for number, (name, facts) in enumerate((run.explanation.get("validation") or {}).items(), 1):
-        yield f"cohort{number}", f"{name}: {facts['answer']}"
+    for number, (name, found) in enumerate(run.validations.items(), 1):
+        yield f"cohort{number}", f"{name}: {found.answer}"
 
 
 def write_workbook(path: PathLike, sheets: Sheets) -> None:

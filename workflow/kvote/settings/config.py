@@ -1,6 +1,6 @@
 """A whole config: its datasets, how their protocols inherit, and the files that it names."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -10,7 +10,7 @@ from pydantic import Field, field_validator, model_validator
 
 from kvote.errors import InputError, errors_in, reason
 from kvote.files import PROJECT, WORKFLOW
-from kvote.settings.base import Settings, Text, Unique, as_list, folder_name
+from kvote.settings.base import Settings, Text, Texts, Unique, as_list, folder_name
 from kvote.settings.protocol import Protocol, ProtocolName
 from kvote.settings.study import Source, Study
 
@@ -88,6 +88,12 @@ class Config(Seeded):
     list_earlier: bool = Field(
         False, description="The index page also lists the finished runs of earlier configs."
     )
+    container: Text | None = Field(
+        None, description="The image in which jobs run under `--sdm apptainer`."
+    )
+    envmodules: Texts = Field(
+        [], description="The modules that jobs load under `--sdm env-modules`."
+    )
     papers: Papers = Field(default_factory=Papers, description="What the `papers` target rebuilds.")
 
     @cached_property
@@ -135,6 +141,20 @@ def resolve(name: str, shared: Protocols, own: Protocols) -> Protocol:
     known = {*built_in(), *shared}
     own = {key: value for key, value in own.items() if key == name or key not in known}
     return Protocol.checked(_inherit(name, (built_in(), shared, own), ())).completed()
+
+
+class _Keywords(Protocol, Study):
+    """What `kvote.discover` accepts."""
+
+
+def discovery(keywords: Mapping[str, Any]) -> tuple[Study, Protocol]:
+    """Sort Python keywords into a dataset's keys and the `discover` protocol that they change."""
+    spelt = {"class" if key == "class_" else key: value for key, value in keywords.items()}
+    given = _Keywords.checked(spelt).model_dump(exclude_unset=True)
+    if "classify" in given:
+        raise InputError("`classify` is for the config. Call `kvote.classify(result.model, data)`.")
+    study = Study.checked({key: given.pop(key) for key in Study.keys() if key in given})
+    return study, resolve("discover", {}, {"discover": Protocol.checked(given)})
 
 
 def _inherit(name: str, layers: tuple[Protocols, ...], chain: tuple[str, ...]) -> dict[str, Any]:
@@ -190,27 +210,31 @@ def load_yaml(path: Path) -> Any:
             raise InputError(f"this is not valid YAML ({reason(error)}).") from None
 
 
-def anchored(config: Any, folder: Path, is_path: bool = False) -> Any:
-    """A copy of a config, or of part of one, with its relative paths starting at `folder`."""
-    if isinstance(config, dict):
-        return {
-            key: value if key == "subset" else anchored(value, folder, key in PATH_KEYS)
-            for key, value in config.items()
-        }
-    if isinstance(config, list):
-        return [anchored(item, folder, is_path) for item in config]
-    is_local = is_path and isinstance(config, str) and "://" not in config
-    return str(folder / Path(config).expanduser()) if is_local else config
-
-
-def named_files(settings: Any, is_path: bool = False) -> list[str]:
-    """Every path or address in some settings."""
+def with_files(settings: Any, change: Callable[[str], str], is_path: bool = False) -> Any:
+    """A copy of a config, or of part of one, with `change` applied to each path or address."""
     if isinstance(settings, dict):
-        parts = [(value, key in PATH_KEYS) for key, value in settings.items() if key != "subset"]
-        return [path for part in parts for path in named_files(*part)]
+        return {
+            key: value if key == "subset" else with_files(value, change, key in PATH_KEYS)
+            for key, value in settings.items()
+        }
     if isinstance(settings, list):
-        return [path for item in settings for path in named_files(item, is_path)]
-    return [settings] if is_path and settings else []
+        return [with_files(item, change, is_path) for item in settings]
+    return change(settings) if is_path and isinstance(settings, str) else settings
+
+
+def anchored(config: Any, folder: Path) -> Any:
+    """A copy of a config, or of part of one, with its relative paths starting at `folder`."""
+    return with_files(config, lambda at: at if "://" in at else str(folder / Path(at).expanduser()))
+
+
+def named_files(settings: Any) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Every path or address in some settings, each with the mapping in which it stands."""
+    if isinstance(settings, dict):
+        for key, value in settings.items():
+            if key in PATH_KEYS and not isinstance(value, dict):
+                yield from ((location, settings) for location in as_list(value) if location)
+            elif key != "subset":
+                yield from named_files(value)
 
 
 def checked_seed(seed: object) -> int:

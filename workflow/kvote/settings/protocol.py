@@ -3,12 +3,13 @@
 Its keys are grouped by the stage that reads them, since a rule reruns when its group changes.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, Tag, field_validator, model_validator
 
 from kvote.errors import InputError
+from kvote.migrations import migrate_protocol
 from kvote.settings.base import (
     MAPPING,
     OTHER,
@@ -47,8 +48,6 @@ K = Annotated[int, Field(ge=2, le=100)]
 Count = Annotated[int, Field(ge=1)]
 Amount = Annotated[float, Field(ge=0, le=1e100)]
 Subset = dict[str, Annotated[list[Any], Field(min_length=1), BeforeValidator(as_list)]]
-
-
 USUAL_MAX_K = 10
 
 
@@ -159,7 +158,7 @@ class Preparing(Settings):
         GeneRule.model_construct(most_variable=2000),
         description="`all`, a list of ids or symbols, or one of `{most_variable: N}`, `{mad: N}`, "
         "`{atc: N}`, `{file: PATH}`, `{signal_to_noise: N}` (for each class) and "
-        "`{t_test: LEVEL}`. The last two use `class`.",
+        "`{t_test: ALPHA}`. The last two use `class`.",
     )
     exclude: Annotated[
         Annotated[GeneFile, Tag(MAPPING)] | Annotated[list[Text], Tag(OTHER)],
@@ -233,12 +232,6 @@ class Choosing(Settings):
         description="Votes are each voter's `rank` of k, as in the 2006 paper, or weighted by "
         "`margin`, as shares of its best score.",
     )
-    clean_split: float = Field(
-        0,
-        ge=0,
-        le=1,
-        description="No longer has any effect.",
-    )
     samples_per_cluster: Count = Field(
         1, description="A k gets no votes unless its clusters average at least this many samples."
     )
@@ -310,6 +303,11 @@ class Protocol(Choosing, Clustering, Preparing):
         "them is marked as circular.",
     )
     caveat: Text | None = Field(None, description="A sentence to show with the protocol's results.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _migrated(cls, given: Any) -> Any:
+        return migrate_protocol(given) if isinstance(given, Mapping) else given
 
     @property
     def judges_consensus(self) -> bool:

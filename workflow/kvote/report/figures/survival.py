@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from kvote.outputs import SurvivalTests
 from kvote.report.html import interval, p_statement, probability
 from kvote.report.levels import Partition
 from kvote.report.style import EDGE, FAINT, INK, LINE, MUTED, WIDTH, Drawing, shorten, widest
-from kvote.results import Facts
 
 MOST_BANDS = 2
 MOST_AT_RISK_ROWS = 10
@@ -18,14 +18,14 @@ WIDEST_RATIO = 100  # an interval beyond this, or its inverse, runs off the axis
 
 
 def survival_plot(
-    curves: pd.DataFrame, partition: Partition, time_name: str, facts: Facts
+    curves: pd.DataFrame, partition: Partition, time_name: str, tests: SurvivalTests
 ) -> Drawing:
     """Curves from survival.tsv, with ticks at censored times and the numbers at risk beneath."""
     by_cluster, figure = dict(list(curves.groupby("cluster"))), Drawing()
     tabled = len(by_cluster) <= MOST_AT_RISK_ROWS
     titles = {cluster: shorten(partition.title(cluster)) for cluster in by_cluster}
-    if facts["p_value"] is not None:
-        figure.write(EDGE, figure.extend(0.2) + 0.06, f"Log-rank {p_statement(facts['p_value'])}")
+    if tests.p_value is not None:
+        figure.write(EDGE, figure.extend(0.2) + 0.06, f"Log-rank {p_statement(tests.p_value)}")
     left = max(0.72, widest(titles.values()) + 0.55) if tabled else 0.72
     axes = figure.plot(2.6, left)
     marks: list[dict[str, Any]] = []
@@ -58,7 +58,7 @@ def survival_plot(
     return figure
 
 
-def forest_plot(cox: pd.DataFrame, partition: Partition, facts: Facts) -> Drawing:
+def forest_plot(cox: pd.DataFrame, partition: Partition, tests: SurvivalTests) -> Drawing:
     """Each term of cox.tsv, with its hazard ratio and 95% interval on a log scale."""
     clusters = {f"cluster {cluster}": cluster for cluster in partition.colours}
     names = [
@@ -82,10 +82,10 @@ def forest_plot(cox: pd.DataFrame, partition: Partition, facts: Facts) -> Drawin
         figure.write(WIDTH - EDGE, y, probability(row.p_value), ha="right")
     reach = min(np.abs(logs[np.isfinite(logs)]).max(initial=1) * 1.08, np.log2(WIDEST_RATIO))
     step = int(reach // 3) + 1
-    ticks = [it for it in range(-2 * step, 2 * step + 1, step) if abs(it) <= reach]
-    axes.set_xticks(ticks, [f"{2.0**it:.3g}" for it in ticks])
+    ticks = [power for power in range(-2 * step, 2 * step + 1, step) if abs(power) <= reach]
+    axes.set_xticks(ticks, [f"{2.0**power:.3g}" for power in ticks])
     axes.set(xlim=(-reach, reach), ylim=(len(cox) - 0.5, -0.5), yticks=[], xlabel="Hazard ratio")
     axes.spines["left"].set_visible(False)
-    reference = shorten(partition.title(facts["reference"]))
+    reference = shorten(partition.title(tests.reference or 1))
     figure.footnote(f"Clusters are compared with cluster {reference}.")
     return figure

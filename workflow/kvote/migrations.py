@@ -1,0 +1,28 @@
+"""What turns the configs, models and saved runs of earlier releases into today's.
+
+No other module knows of an earlier format. tests/fixtures/released has an example of each.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+MODEL_FORMAT = 2
+RETIRED_SETTINGS = {"clean_split"}  # a protocol may still give them, to no effect
+
+
+def migrate_protocol(given: Mapping[str, Any]) -> dict[str, Any]:
+    """A protocol's settings, from a config or a saved run."""
+    return {key: value for key, value in given.items() if key not in RETIRED_SETTINGS}
+
+
+def migrate_model(saved: dict[str, Any]) -> dict[str, Any]:
+    """The content of a model.json, in `MODEL_FORMAT`."""
+    if saved["format_version"] != 1:
+        return saved
+    # Format 1 had one level of Euclidean centroids, and no names, symbols or markers.
+    level = {key: saved[key] for key in ("centroids", "radii", "spread")}
+    level["names"] = [""] * len(saved["radii"])
+    level["prototypes"] = {"rule": "euclidean", "centres": saved["centroids"]}
+    recipe = saved["preparation"]
+    symbols = [""] * len(recipe["genes"])
+    return {"k": saved["k"], "levels": [level], "recipe": recipe, "symbols": symbols}

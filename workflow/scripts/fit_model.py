@@ -1,0 +1,19 @@
+"""Fit and save what is needed to assign new samples."""
+
+from typing import Any
+
+from kvote.model.training import fit_model
+from kvote.outputs import Decision, Explanation
+from kvote.prepare.pipeline import Preparation
+from kvote.settings.protocol import Protocol
+from kvote.store import load_stage
+
+snakemake: Any
+
+model = fit_model(
+    load_stage(snakemake.input.preparation, Preparation).layer,
+    load_stage(snakemake.input.decision, Decision),
+    load_stage(snakemake.input.explanation, Explanation),
+    Protocol(**snakemake.params.protocol),
+)
+model.save(snakemake.output.model)
