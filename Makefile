@@ -1,19 +1,26 @@
 # make           build the pinned environment and run the workflow (CORES=4, TARGET=papers)
 # make test      run the tests          make lint   check style, types and layering
+# make test-oldest   run the quick tests on the lower bounds in pyproject.toml
 # make docs      rewrite the settings tables from the schema
 PYTHON ?= python3
 CORES ?= all
 TARGET ?=
+WORKERS ?= 2
 VENV := .venv
+OLDEST := .venv-oldest
 export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
 
-.PHONY: run test lint docs environment
+.PHONY: run test test-oldest lint docs environment
 
 run: $(VENV)/.run
 	$(VENV)/bin/snakemake --cores $(CORES) $(TARGET)
 
 test: $(VENV)/.dev
-	$(VENV)/bin/pytest -n 2 --dist loadfile
+	$(VENV)/bin/pytest -n $(WORKERS) --dist loadfile
+
+test-oldest: $(OLDEST)/.dev
+	env -u KVOTE_SLOW_TESTS -u KVOTE_FORMATS -u KVOTE_BENCHMARK \
+		PATH="$(CURDIR)/$(OLDEST)/bin:$$PATH" $(OLDEST)/bin/pytest -n $(WORKERS) --dist loadfile
 
 lint: $(VENV)/.dev
 	$(VENV)/bin/ruff check .
@@ -35,4 +42,13 @@ $(VENV)/.run: envs/requirements.txt pyproject.toml
 
 $(VENV)/.dev: $(VENV)/.run envs/requirements-dev.txt
 	$(VENV)/bin/python -m pip install --quiet -r envs/requirements.txt -r envs/requirements-dev.txt
+	touch $@
+
+# Indirect dependencies take the newest versions that fit; the test tools keep their pins.
+$(OLDEST)/.dev: pyproject.toml envs/oldest.py envs/requirements-dev.txt
+	$(PYTHON) -m venv --clear $(OLDEST)
+	$(OLDEST)/bin/python envs/oldest.py > $(OLDEST)/requirements.txt
+	grep -E '^(pytest|pytest-xdist|hypothesis|pypdf|playwright|axe-playwright-python)==' \
+		envs/requirements-dev.txt >> $(OLDEST)/requirements.txt
+	$(OLDEST)/bin/python -m pip install --quiet -r $(OLDEST)/requirements.txt -e .
 	touch $@
