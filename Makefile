@@ -3,7 +3,7 @@
 # make test-oldest   run the quick tests on the lower bounds in pyproject.toml
 # make docs      rewrite the settings tables from the schema
 PYTHON ?= python3
-CORES ?= all
+CORES ?= $(or $(SLURM_CPUS_PER_TASK),$(SLURM_CPUS_ON_NODE),all)
 TARGET ?=
 WORKERS ?= 2
 VENV := .venv

@@ -5,9 +5,12 @@ import os
 import shutil
 import subprocess
 import sys
+import time
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
+import psutil
 import yaml
 
 import kvote
@@ -80,6 +83,22 @@ def command_line(*arguments, ok=True, **options):
     environment = os.environ | {"PYTHONPATH": str(ROOT / "workflow")}
     command = [sys.executable, "-m", "kvote", *arguments]
     return call(command, ok, env=environment, stderr=subprocess.PIPE, **options)
+
+
+def survivors(processes):
+    """Those that still run after a moment's grace. They are then killed."""
+
+    def is_running(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+
+    for _ in range(100):
+        if not (left := list(filter(is_running, processes))):
+            break
+        time.sleep(0.05)
+    for process in left:
+        process.kill()
+    return left
 
 
 def tables(folder):

@@ -9,7 +9,7 @@ import kvote
 from builders import oracle, planted
 from kvote.arrays import Matrix
 from kvote.explain.cox import cox_model
-from kvote.explain.markers import Sums
+from kvote.explain.markers import ClusterSums
 from kvote.explain.pathways import Pathways, read_gene_sets
 from places import ORACLE
 
@@ -18,7 +18,7 @@ PLAIN = {"null_replicates": 0, "algorithms": ["kmeans"], "indices": ["silhouette
 
 def sums_of(values, labels):
     members = (labels == np.unique(labels)[:, None]).astype(float)
-    return Sums(
+    return ClusterSums(
         members.sum(axis=1, keepdims=True), members @ values, members @ values**2, None, 0, True
     )
 

@@ -70,7 +70,7 @@ def test_a_cohort_in_the_settings_gets_its_tables(study, tmp_path):
     }
     training = planted([50, 40, 30], genes=300, shift=2)[0][::2]
     found = kvote.discover(training, k=3, null_replicates=0, resamples=0, validate={"b": other})
-    found.save_tables(tmp_path / "run")
+    found.save(tmp_path / "run")
     saved = kvote.Run.load(tmp_path / "run")
     facts = saved.explanation["validation"]["b"]
     assert (facts["replicated"], facts["assigned"]) == (True, 60)

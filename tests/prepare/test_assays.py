@@ -117,7 +117,10 @@ def test_the_headers_settle_cycles_against_proteins(hint, genes, scale):
 def test_logged_counts_are_prepared_as_the_counts_would_be():
     done = [prepared(study(it)) for it in (COUNTS, np.log2(COUNTS + 1))]
     amounts = [
-        pd.DataFrame(it.layer.unlogged(slice(None)), it.layer.cleaned.samples, it.layer.cleaned.genes) for it in done
+        pd.DataFrame(
+            it.layer.unlogged(slice(None)), it.layer.cleaned.samples, it.layer.cleaned.genes
+        )
+        for it in done
     ]
     pd.testing.assert_frame_equal(*amounts, check_like=True, atol=1e-3)
     np.testing.assert_allclose(done[1].samples.quality["depth"], COUNTS.sum(axis=1))
@@ -128,7 +131,9 @@ def test_logged_counts_are_prepared_as_the_counts_would_be():
 def test_codes_can_be_given_or_refused():
     dataset = study(CYCLES)
     assert prepared(dataset, missing_codes=[]).layer.provenance.facts["n_imputed"] == 0
-    assert prepared(dataset, missing_codes=999).layer.provenance.facts["n_coded"] == np.sum(CYCLES == 999)
+    assert prepared(dataset, missing_codes=999).layer.provenance.facts["n_coded"] == np.sum(
+        CYCLES == 999
+    )
 
 
 @pytest.mark.parametrize(("code", "share"), [(-999, 0.002), (0, 0.02), (9999, 0.1), (-1, 0.01)])

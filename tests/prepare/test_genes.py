@@ -47,11 +47,17 @@ def test_genes_can_be_listed_and_excluded(tmp_path):
 def test_genes_are_chosen_again_among_some_samples():
     settings = {"genes": {"mad": 40}, "exclude": ["G3"]}
     done, rule = prepared(study(LOGS), **settings), Preparing.checked(settings)
-    np.testing.assert_allclose(done.layer.among(np.arange(30), rule), done.layer.prepared.values, atol=1e-5)
+    np.testing.assert_allclose(
+        done.layer.among(np.arange(30), rule), done.layer.prepared.values, atol=1e-5
+    )
     some = done.layer.cleaned.values[:10, done.layer.cleaned.genes != "G3"].astype(float)
-    some = (some - done.layer.cleaned.values.mean()) / done.layer.cleaned.values[:10].std(1, keepdims=True)
+    some = (some - done.layer.cleaned.values.mean()) / done.layer.cleaned.values[:10].std(
+        1, keepdims=True
+    )
     best = some[:, np.argsort(-median_abs_deviation(some))[:40]]
-    np.testing.assert_allclose(done.layer.among(np.arange(10), rule), best - best.mean(0), atol=1e-4)
+    np.testing.assert_allclose(
+        done.layer.among(np.arange(10), rule), best - best.mean(0), atol=1e-4
+    )
 
 
 def test_a_large_matrix_needs_one_single_precision_copy_and_gives_the_same(monkeypatch):
@@ -63,7 +69,9 @@ def test_a_large_matrix_needs_one_single_precision_copy_and_gives_the_same(monke
     monkeypatch.setattr("kvote.prepare.assay.SUBSAMPLE_CELLS", 1 << 17)
     monkeypatch.setattr("kvote.prepare.transform.OFFSET_CELLS", 1 << 19)
     tracemalloc.start()
-    single = prepared(dataset, genes={"most_variable": 200}, offset=double.layer.recipe.transform.offset)
+    single = prepared(
+        dataset, genes={"most_variable": 200}, offset=double.layer.recipe.transform.offset
+    )
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < values.nbytes / 2 + 60e6  # the blocks' share does not grow with the matrix

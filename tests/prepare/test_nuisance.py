@@ -43,7 +43,9 @@ def test_sex_genes_are_left_out_and_tell_the_sex(ids, share):
     names = SEX_GENES[ids].split()
     dataset, _, sexes = of_both_sexes(np.random.default_rng(0), [20], names, share)
     done = prepared(dataset, genes="all")
-    assert done.layer.provenance.facts["sex_genes"] == sorted(set(names) & set(done.layer.cleaned.genes))
+    assert done.layer.provenance.facts["sex_genes"] == sorted(
+        set(names) & set(done.layer.cleaned.genes)
+    )
     assert not set(names) & set(done.layer.prepared.genes)
     assert done.samples.quality["sex"].tolist() == sexes.tolist()
 
@@ -119,7 +121,9 @@ def test_numbers_and_categories_are_removed_together_and_from_new_samples(
     assert "plate (7 groups)" in steps
     found.model.save(tmp_path / "model.json")
     recipe, done = load_model(tmp_path / "model.json").recipe, prepared(dataset, facts=design)
-    raw, sheet = (it.loc[done.layer.prepared.samples[:1]] for it in (dataset.expression, dataset.samples))
+    raw, sheet = (
+        it.loc[done.layer.prepared.samples[:1]] for it in (dataset.expression, dataset.samples)
+    )
     again = recipe.apply(
         raw.to_numpy(), raw.columns.to_numpy(str), sheet["plate"].to_numpy(str), sheet
     )
@@ -151,7 +155,10 @@ def test_two_failed_arrays_do_not_agree(are_ratios):
     values = log_means(rng, [15, 15])[0] + rng.normal(0, 0.5, (30, 2000))
     values -= values.mean(axis=0) * are_ratios
     values[:2] = rng.normal(values.mean(), values.std(), (2, 2000))
-    assert prepared(study(values)).samples.quality.query("outlier")["sample"].tolist() == ["S0", "S1"]
+    assert prepared(study(values)).samples.quality.query("outlier")["sample"].tolist() == [
+        "S0",
+        "S1",
+    ]
 
 
 def test_a_large_cohort_loses_its_failed_sample_and_keeps_a_small_group():

@@ -67,7 +67,9 @@ def test_order_follows_the_values_not_ids_or_positions(seed, quantile_normalised
     frame = frame.rank(axis=1) + 0.5 if quantile_normalised else frame
     other = frame.sample(frac=1, random_state=1).sample(frac=1, axis=1, random_state=2)
     other = other.set_axis([f"x{i}" for i in range(11)]).set_axis(list(range(25)), axis=1)
-    np.testing.assert_array_equal(prepared(frame).layer.prepared.values, prepared(other).layer.prepared.values)
+    np.testing.assert_array_equal(
+        prepared(frame).layer.prepared.values, prepared(other).layer.prepared.values
+    )
 
 
 @pytest.mark.parametrize("kind", ["rma", "counts", "background subtracted", "ratios"])
@@ -79,7 +81,9 @@ def test_a_saved_recipe_repeats_the_preparation_one_sample_at_a_time(kind, tmp_p
     found.model.save(tmp_path / "model.json")
     recipe = load_model(tmp_path / "model.json").recipe
     frame = frame.iloc[:, ::-1]
-    for sample, expected in zip(done.layer.prepared.samples[:5], done.layer.prepared.values, strict=False):
+    for sample, expected in zip(
+        done.layer.prepared.samples[:5], done.layer.prepared.values, strict=False
+    ):
         found = recipe.apply(frame.loc[[sample]].to_numpy(), frame.columns.to_numpy(dtype=str))[0]
         np.testing.assert_allclose(found[~np.isnan(found)], expected[~np.isnan(found)], atol=1e-9)
         assert np.isnan(found).sum() == frame.loc[sample, done.layer.prepared.genes].isna().sum()
@@ -123,7 +127,9 @@ def test_an_empty_sample_is_set_aside_by_every_protocol(blank):
     frame = pd.DataFrame(COUNTS)
     frame.iloc[3] = blank
     for protocol in ("discover", "raza2014"):
-        assert prepared(frame, protocol).samples.quality.query("outlier")["sample"].tolist() == ["3"]
+        assert prepared(frame, protocol).samples.quality.query("outlier")["sample"].tolist() == [
+            "3"
+        ]
 
 
 def test_subset_matches_any_case_and_names_a_value_that_is_absent():

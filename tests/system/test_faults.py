@@ -6,11 +6,14 @@ import random
 import shlex
 import signal
 import subprocess
+import sys
 import time
 
+import psutil
 import pytest
 
-from builders import call, snakemake, snakemake_command, tables, write_config
+from builders import call, snakemake, snakemake_command, survivors, tables, write_config
+from places import DATA, ROOT
 
 
 def start(folder):
@@ -34,6 +37,36 @@ def test_a_kill_at_a_random_moment(tmp_path, datasets, clean_run, moment):
     assert tables(tmp_path) == clean_run
     assert not list(tmp_path.rglob(".draft-*"))
     assert "</footer>" in (tmp_path / "results/datasets/study/discover/report.html").read_text()
+
+
+@pytest.mark.parametrize("way_in", ["snakemake", "kvote"])
+@pytest.mark.parametrize("stop", ["kill -9", "Ctrl-C"])
+def test_a_stopped_run_leaves_nothing_running(tmp_path, way_in, stop):
+    matrix = str(DATA / "lung/expression.tsv.gz")
+    write_config(
+        tmp_path, {"lung": {"expression": matrix, "protocols": {"discover": {"resamples": 10000}}}}
+    )
+    command = snakemake_command(tmp_path)
+    if way_in == "kvote":
+        command = [
+            sys.executable,
+            "-m",
+            "kvote",
+            "run",
+            matrix,
+            "--set",
+            "resamples=10000",
+            "--out",
+            tmp_path,
+        ]
+    with subprocess.Popen(command, start_new_session=True, cwd=ROOT / "workflow") as run:
+        while run.poll() is None and not list(tmp_path.glob("results/**/resample.*.log")):
+            time.sleep(0.05)
+        children = psutil.Process(run.pid).children(recursive=True)
+        os.killpg(run.pid, signal.SIGINT) if stop == "Ctrl-C" else run.kill()
+        assert run.wait(60)
+    assert len(children) >= 2
+    assert not survivors(children)
 
 
 @pytest.mark.parametrize("size", ["260k", "1200k"])

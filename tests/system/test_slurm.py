@@ -42,7 +42,7 @@ def test_sbatch_gives_the_tables_of_a_local_run(cluster, tmp_path, datasets, cle
 def test_a_killed_job_is_retried_with_twice_the_memory(cluster, tmp_path, datasets):
     root, work = copy_project(tmp_path / "project"), tmp_path / "work"
     script = root / "workflow/scripts/read_dataset.py"
-    dies_once = "import os\nif not Path('died').exists():\n    Path('died').touch()\n"
+    dies_once = "import os\nif not os.path.exists('died'):\n    os.mkdir('died')\n"
     dies_once += "    os.kill(os.getpid(), 9)\n"
     script.write_text(script.read_text() + dies_once)
     write_config(work, datasets)

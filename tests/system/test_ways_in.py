@@ -4,13 +4,41 @@ import os
 import shutil
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 
-from builders import call, copy_project, snakemake, summary, tables, write_config
+from builders import call, copy_project, snakemake, snakemake_command, summary, tables, write_config
 from places import CASES, ROOT
 
 OUTSIDE = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
+
+
+def mock_commands(folder):
+    """An environment in which `module` and `apptainer` note their arguments in called.txt."""
+    note = f'#!/bin/bash\necho "$@" >>"{folder}/called.txt"\n'
+    container = '[[ $1 == --version ]] && echo "apptainer version 1.4.0" || bash -c "${@: -1}"\n'
+    (folder / "bin").mkdir()
+    for name, text in {"module": "", "apptainer": container, "singularity": container}.items():
+        (folder / "bin" / name).write_text(note + text)
+        (folder / "bin" / name).chmod(0o755)
+    return {"PATH": f"{folder / 'bin'}:{Path(sys.executable).parent}:{os.environ['PATH']}"}
+
+
+@pytest.mark.parametrize(
+    ("method", "expected"), [("env-modules", "load python/3 blas"), ("apptainer", "image.sif")]
+)
+def test_modules_and_a_container_apply_to_every_job(tmp_path, datasets, method, expected):
+    (tmp_path / "image.sif").touch()
+    write_config(
+        tmp_path, datasets, envmodules=["python/3", "blas"], container=str(tmp_path / "image.sif")
+    )
+    command = snakemake_command(
+        tmp_path, "results/datasets/study/discover/work/embedding.npz", "--sdm", method
+    )
+    call(command, env=os.environ | mock_commands(tmp_path))
+    jobs = len(list(tmp_path.glob("results/**/*.log")))
+    assert (tmp_path / "called.txt").read_text().count(expected) >= jobs == 3
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
@@ -38,6 +66,21 @@ def test_an_installed_copy_needs_no_checkout(tmp_path, source):
         return call([venv / "bin/kvote", *arguments], cwd=tmp_path, env=OUTSIDE).stdout
 
     assert "of 10, 8 and 6 samples" in kvote("run", CASES / "clean/matrix.tsv", "--out", "mine")
+    # Under --sdm, the job's Python is not the one beside which the package was installed.
+    (snakefile,) = venv.glob("lib/*/site-packages/kvote/workflow/Snakefile")
+    write_config(
+        work := tmp_path / "deployed",
+        {"a": {"expression": str(CASES / "clean/matrix.tsv")}},
+        envmodules="python/3",
+    )
+    environment = OUTSIDE | mock_commands(tmp_path)
+    command = [venv / "bin/snakemake", "results/datasets/a/input.json", "--snakefile", snakefile]
+    call(
+        [*command, "-c1", "--configfile", "my.yaml", "--sdm", "env-modules"],
+        cwd=work,
+        env=environment,
+    )
+    assert "load python/3" in (tmp_path / "called.txt").read_text()
     assert "reproduced" in kvote("reproduce", "--out", "papers")
     assert (
         "71/29\t98/2\t69/31\t69/31"
@@ -52,8 +95,17 @@ module kvote:
     config: {{"datasets": {datasets!r}}}
 
 use rule * from kvote as kvote_*
+
+onstart:
+    kvote.onstart()
+
+onsuccess:
+    import threading
+    threading.Timer(0.5, Path("timer fired").touch).start()
 """)
-    snakemake(tmp_path, root=tmp_path)
+    snakemake(tmp_path, "--force-use-threads", root=tmp_path)
+    assert "Nothing to be done" in snakemake(tmp_path, root=tmp_path)
+    assert (tmp_path / "timer fired").exists()
     assert tables(tmp_path) == clean_run
 
 

@@ -54,8 +54,6 @@ def test_two_matrices_of_one_name_both_keep_their_results(tmp_path):
     for organ, sizes in (("liver", [8, 7]), ("brain", [9, 8, 7]), ("liver", [10, 9])):
         matrix = write_matrix(tmp_path / organ / "counts.tsv", planted(sizes)[0])
         assert main(["run", matrix, "--out", str(tmp_path / "out"), "--k", "2-3"]) == 0
-    (tmp_path / "out/.kvote-sources.json").unlink()  # the last config still tells whose name it is
-    assert main(["run", matrix, "--out", str(tmp_path / "out"), "--k", "2-3"]) == 0
     found = {
         it.name: summary(tmp_path / "out", it.name)["sizes"]
         for it in tmp_path.glob("out/*/datasets/*")
@@ -63,3 +61,18 @@ def test_two_matrices_of_one_name_both_keep_their_results(tmp_path):
     assert found == {"counts": [10, 9], "brain_counts": [9, 8, 7]}
     index = (tmp_path / "out/results/index.html").read_text()
     assert all(f"datasets/{name}/discover/report.html" in index for name in found)
+
+
+@pytest.mark.slow
+def test_a_moved_project_keeps_its_names_and_results(tmp_path):
+    def run(project):
+        assert (
+            main(["run", str(project / "counts.tsv"), "--out", str(project / "out"), "--k", "2"])
+            == 0
+        )
+        logs = project.glob("out/results/datasets/**/*.log")
+        return {log.relative_to(project): log.stat().st_mtime_ns for log in logs}
+
+    write_matrix(tmp_path / "here/counts.tsv", planted([8, 7])[0])
+    before = run(tmp_path / "here")
+    assert run((tmp_path / "here").rename(tmp_path / "there")) == before

@@ -1,6 +1,7 @@
 """Users' own datasets, good and bad, through Snakemake."""
 
 import json
+import shutil
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -133,26 +134,49 @@ def test_a_second_run_in_one_folder_is_refused(tmp_path):
     assert [path.name for path in (tmp_path / "results").rglob("*")] == [".lock"]
 
 
-def test_an_address_is_downloaded_once(tmp_path):
-    requests = []
+@pytest.fixture
+def served(tmp_path):
+    """A folder, its address, and the paths that were requested."""
+    folder, requests = shutil.copytree(CASES / "clean", tmp_path / "served"), []
 
     class Handler(SimpleHTTPRequestHandler):
         def log_request(self, *_):
             requests.append(self.path)
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=CASES)) as server:
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        address = f"http://127.0.0.1:{server.server_port}/clean/matrix.tsv"
-        for scale in ("auto", "intensity"):
-            write_config(tmp_path, {"a": {"expression": address, "scale": scale}})
-            snakemake(tmp_path, "results/datasets/a/input.json")
+        yield folder, f"http://127.0.0.1:{server.server_port}", requests
         server.shutdown()
+
+
+def test_a_matrix_is_downloaded_once_if_it_can_be_read(tmp_path, served):
+    folder, address, requests = served
+    (folder / "m.tsv").write_text("Try again later")
+    write_config(tmp_path, {"a": {"expression": f"{address}/m.tsv"}})
+    assert f"a failed: {address}/m.tsv" in snakemake(tmp_path, ok=False)
+    shutil.copyfile(folder / "matrix.tsv", folder / "m.tsv")
+    snakemake(tmp_path, "results/datasets/a/input.json")
+    requests.clear()
+    write_config(tmp_path, {"a": {"expression": f"{address}/m.tsv", "scale": "intensity"}})
+    snakemake(tmp_path, "results/datasets/a/input.json")
     facts = json.loads((tmp_path / "results/datasets/a/input.json").read_text())
-    assert (requests, facts["n_samples"], facts["scale"]) == (
-        ["/clean/matrix.tsv"],
-        24,
-        "intensity",
-    )
+    assert (requests, facts["n_samples"], facts["scale"]) == ([], 24, "intensity")
+
+
+def test_sheets_and_gene_sets_are_fetched_by_a_local_rule_and_stay_current(tmp_path, served):
+    folder, address, _ = served
+    files = {"samples": f"{address}/samples.tsv", "gene_sets": f"{address}/sets.gmt"}
+    write_config(tmp_path, {"a": {"expression": str(folder / "matrix.tsv")} | files})
+    target, outputs = "results/datasets/a/discover/enrichment.tsv", []
+    for name in ("first", "second"):
+        (folder / "sets.gmt").write_text(
+            "\t".join([name, "", *case("clean").expression.columns[:20]])
+        )
+        outputs.append(snakemake(tmp_path, target))
+        assert set(read_table(tmp_path / target)["gene_set"]) == {name}
+    assert [output.count("rule fetch_file:") for output in outputs] == [2, 1]
+    assert "rule cluster_block" not in outputs[1]
+    assert "Nothing to be done" in snakemake(tmp_path, target)
 
 
 def test_a_misspelt_column_stops_its_dataset_before_the_long_work(tmp_path):

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from kvote.read.load import read_dataset
     from kvote.run import Run
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Dataset",
     "InputError",

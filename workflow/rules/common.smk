@@ -78,7 +78,9 @@ def settings(*kinds, keys=()):
 
 def study(*without):
     """The dataset's keys, without those that a job does not read."""
-    return lambda w: {k: v for k, v in dataset_of(w).part(Study).items() if k not in without}
+    return lambda w: {
+        key: value for key, value in dataset_of(w).part(Study).items() if key not in without
+    }
 
 
 def design_of(wildcards):

@@ -104,7 +104,8 @@ class Step:
         Snakemake compares dates under every profile, so this is how it learns what must run.
         """
         path = self.record.format_map(wildcards)
-        record, trigger = Record.load(path), TRIGGERS.absolute() / path.replace("/", " ")[-200:]
+        # Each has a folder of its own, since Snakemake lists a folder only once.
+        record, trigger = Record.load(path), TRIGGERS / path / "trigger"
         is_current = bool(record and record.is_current(self._fingerprint(wildcards)))
         self.planned[path] = is_current = is_current and not self._is_outdated(wildcards)
         if not is_current or not trigger.exists():
