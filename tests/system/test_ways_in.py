@@ -98,14 +98,23 @@ use rule * from kvote as kvote_*
 
 onstart:
     kvote.onstart()
-
-onsuccess:
-    import threading
-    threading.Timer(0.5, Path("timer fired").touch).start()
 """)
     snakemake(tmp_path, "--force-use-threads", root=tmp_path)
     assert "Nothing to be done" in snakemake(tmp_path, root=tmp_path)
-    assert (tmp_path / "timer fired").exists()
+
+
+def test_a_host_workflows_timers_are_left_alone(tmp_path, datasets):
+    write_config(tmp_path, datasets)
+    (tmp_path / "Snakefile").write_text(f"""
+import atexit, threading
+timer = threading.Timer(1000, print)
+timer.daemon = True
+timer.start()
+atexit.register(lambda: print("cancelled:", timer.finished.is_set()))
+include: {str(ROOT / "workflow/Snakefile")!r}
+""")
+    target = "results/datasets/study/input.json"
+    assert "cancelled: False" in snakemake(tmp_path, target, "--force-use-threads", root=tmp_path)
     assert tables(tmp_path) == clean_run
 
 
