@@ -6,7 +6,7 @@ discover:
   kmeans_starts: 20
   kmeans_components: 50
   indices: [eigengap, eigengap_quarter, eigengap_sixteenth, silhouette]
-  vote: margin
+  vote: soft
   samples_per_cluster: 2
   final_partition: first
   resamples: 50

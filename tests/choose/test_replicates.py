@@ -5,7 +5,7 @@ import pytest
 
 import kvote
 from builders import planted
-from kvote.choose.gap import gap_scores
+from kvote.choose.gap_statistic import gap_scores
 from kvote.geometry.graph import neighbour_graph, spectrum
 from kvote.geometry.space import Geometry
 from kvote.settings.protocol import Protocol

@@ -6,7 +6,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import kvote
 from builders import oracle, planted
-from kvote.choose.consensus import Consensus
+from kvote.choose.resampling import Consensus
 from kvote.cluster.grid import ALGORITHMS, fit_cell, fit_prototypes
 from kvote.cluster.trees import cut_tree, grow
 from kvote.geometry.space import Geometry

@@ -10,10 +10,10 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from kvote import __version__
-from kvote.choose.consensus import Resampling
 from kvote.choose.decide import decide
-from kvote.choose.gap import gap_scores
-from kvote.cluster.grid import fit_grid
+from kvote.choose.gap_statistic import gap_scores
+from kvote.choose.resampling import Resampling
+from kvote.cluster.candidates import fit_candidates
 from kvote.explain.clinical import study_columns
 from kvote.explain.explanation import explain, metagene_tables
 from kvote.explain.pathways import read_gene_sets
@@ -41,8 +41,8 @@ def analyse(dataset: Dataset, study: Study, protocol: Protocol, seed: int) -> Ru
     preparation = prepare(dataset, study, protocol)
     embedding = embed(preparation, protocol)
     geometry, resampling = embedding.geometry, Resampling(embedding, protocol, seed)
-    cells = fit_grid(geometry, protocol.algorithms, protocol.ks, seed, protocol)
-    scored = score_grid(embedding, cells, protocol.criteria)
+    cells = fit_candidates(geometry, protocol.algorithms, protocol.grid_ks, seed, protocol)
+    scored = score_grid(embedding, cells, protocol.ks, protocol.criteria)
     optional = {
         f"gap/{name}": gap_scores(geometry, name, seed, protocol) for name in protocol.gapped
     }

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from kvote.arrays import Floats, Ints
-from kvote.choose.consensus import Consensus, resample
+from kvote.choose.resampling import Consensus, resample
 from kvote.errors import InputError
 from kvote.geometry.sampling import require_memory_for_pairs
 from kvote.geometry.space import Geometry
@@ -95,7 +95,7 @@ def _values(X: ArrayLike) -> Floats:
         raise InputError("`X` must hold only numbers, as samples x genes.") from None
     if values.ndim != 2 or len(values) < 3 or not values.size:
         raise InputError(f"`X` has shape {values.shape}. Give at least 3 samples x 1 gene.")
-    check_limit("samples to cluster", len(values))
+    check_limit("samples", len(values))
     require_memory_for_pairs(len(values), "Give a subsample, or call `kvote.discover`.")
     if not np.isfinite(values).all():
         raise InputError("`X` has missing or infinite values. Fill or drop them first.")

@@ -10,7 +10,6 @@ from kvote.progress import SECONDS_BETWEEN_MESSAGES, logger
 BLOCK_BYTES = 2**20
 LIMITS = {
     "samples": 100_000,
-    "samples to cluster": 30_000,
     "genes": 2_000_000,
     "cells": 1_500_000_000,
     "lines": 2_100_000,

@@ -6,6 +6,7 @@ The Snakefile reads the names of the tables from here, so pandas is imported onl
 from __future__ import annotations
 
 from dataclasses import asdict, dataclass, field, fields
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -23,13 +24,14 @@ def table(columns: str, file: str = "") -> Any:
 
     A table that does not apply to a run has these `columns` and no rows.
     """
+    return field(default_factory=lambda: _empty_table(columns).copy(), metadata={"file": file})
 
-    def empty() -> DataFrame:
-        from pandas import DataFrame
 
-        return DataFrame(columns=columns.split())
+@cache
+def _empty_table(columns: str) -> DataFrame:
+    from pandas import DataFrame
 
-    return field(default_factory=empty, metadata={"file": file})
+    return DataFrame(columns=columns.split())
 
 
 def table_files(kind: Any) -> dict[str, str]:
@@ -68,11 +70,15 @@ class Choice:
     mean_votes: dict[str, float]
     sizes: list[int]
     outliers: list[str]
-    answer: str
-    evidence: str
     method: list[str]
-    warnings: list[str]
-    notes: list[str]
+    answer: str = ""
+    evidence: str = ""
+    warnings: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    certainty: float | None = None
+    fragile: bool = False
+    chains: list[list[int]] = field(default_factory=list)
+    parameters: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -62,6 +62,7 @@ class Results(ScoredGrid, Explanation, Decision):
     verdict = property(attrgetter("choice.verdict"), doc="`distinct`, `continuous` or `none`.")
     p_value = property(attrgetter("choice.p_value"))
     answer = property(attrgetter("choice.answer"))
+    certainty = property(attrgetter("choice.certainty"), doc="From 0 to 1, under the soft vote.")
     outliers = property(attrgetter("choice.outliers"))
 
     survival_tests = property(attrgetter("level.survival_tests"))
@@ -100,6 +101,12 @@ class Results(ScoredGrid, Explanation, Decision):
     def confidence(self) -> Series:
         level = f"level{self.choice.levels.index(self.shown) + 1}_" if self.shown else ""
         return self.assignments.set_index("sample")[f"{level}confidence"].rename("confidence")
+
+    @property
+    def k_support(self) -> Series:
+        """Each k's share of the vote."""
+        votes = self.votes.groupby("k")["vote"].sum().astype(float)
+        return (votes / votes.sum()).rename("k_support")
 
     @property
     def sheet(self) -> DataFrame:

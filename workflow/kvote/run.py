@@ -8,7 +8,7 @@ from typing import Self
 import pandas as pd
 from matplotlib.figure import Figure
 
-from kvote.choose.consensus import Resampling
+from kvote.choose.resampling import Resampling
 from kvote.errors import InputError
 from kvote.explain.names import renamed
 from kvote.files import PathLike, replacing_own, write_json

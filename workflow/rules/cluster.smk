@@ -5,7 +5,7 @@ CLUSTER = Step(
     ["cluster"],
     ks=lambda w: block_ks(w.block),
     seed=CONFIG.seed,
-    protocol=settings(Clustering),
+    protocol=clustering_of,
 )
 
 
@@ -15,6 +15,7 @@ use rule job as cluster_block with:
         trigger=CLUSTER.trigger,
     output:
         block=f"{RUN}/blocks/{{algorithm}}/k{{block}}.tsv",
+        cells=f"{RUN}/work/cluster.{{algorithm}}.k{{block}}.npz",
         record=CLUSTER.record,
     log:
         CLUSTER.log,
@@ -30,7 +31,7 @@ SCORE = Step(
     "score",
     ["indices"],
     blocks=blocks,
-    criteria=lambda w: protocol_of(w).criteria,
+    protocol=settings(keys=["k", "indices", "extra_indices"]),
 )
 
 
@@ -40,7 +41,6 @@ use rule job as score_partitions with:
         blocks=blocks,
         trigger=SCORE.trigger,
     output:
-        cells=f"{RUN}/work/cells.npz",
         scores=f"{RUN}/work/scores.npz",
         record=SCORE.record,
     log:
@@ -115,7 +115,7 @@ use rule job as choose_k with:
     input:
         preparation=f"{RUN}/work/preparation.npz",
         embedding=f"{RUN}/work/embedding.npz",
-        cells=f"{RUN}/work/cells.npz",
+        blocks=blocks,
         scores=f"{RUN}/work/scores.npz",
         voters=voters,
         trigger=CHOOSE.trigger,

@@ -175,10 +175,19 @@ def in_run(wildcards, paths):
     return [f"{RUN.format_map(wildcards)}/{path}" for path in paths]
 
 
-def blocks(wildcards):
+def clustering_of(wildcards):
     protocol = protocol_of(wildcards)
-    names = k_blocks(protocol.ks, CONFIG.k_per_job)
-    return in_run(wildcards, expand("blocks/{name}/k{ks}.tsv", name=protocol.algorithms, ks=names))
+    soft = {"vote": "soft", "k": {"max": protocol.main_ks[-1]}} if protocol.vote == "soft" else {}
+    return protocol.part(Clustering) | soft
+
+
+def blocks(wildcards):
+    """The further k of the soft vote take little time, so they make a single block."""
+    protocol = protocol_of(wildcards)
+    names = k_blocks(protocol.main_ks, CONFIG.k_per_job)
+    names += k_blocks(protocol.grid_ks[len(protocol.main_ks) :], protocol.grid_ks[-1])
+    paths = expand("work/cluster.{name}.k{ks}.npz", name=protocol.algorithms, ks=names)
+    return in_run(wildcards, paths)
 
 
 def voters(wildcards):

@@ -19,7 +19,7 @@ others = {path: read_table(path) for path in files.voters}
 decision = decide(
     load_stage(files.preparation, Preparation),
     load_stage(files.embedding, Embedding),
-    load_stage(files.cells, list[Cell]),
+    [cell for block in files.blocks for cell in load_stage(block, list[Cell])],
     all_scores(load_stage(files.scores, ScoredGrid).indices, others),
     Protocol(**snakemake.params.protocol),
 )

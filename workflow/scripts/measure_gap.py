@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from kvote.choose.gap import gap_scores
+from kvote.choose.gap_statistic import gap_scores
 from kvote.geometry.embedding import Embedding
 from kvote.settings.protocol import Protocol
 from kvote.store import load_stage

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from kvote.choose.consensus import consensus_tables
+from kvote.choose.resampling import consensus_tables
 from kvote.geometry.embedding import Embedding
 from kvote.settings.protocol import Protocol
 from kvote.store import load_stage

@@ -2,15 +2,17 @@
 
 from typing import Any
 
-from kvote.cluster.grid import grid_cells
+from kvote.cluster.grid import Cell
 from kvote.geometry.embedding import Embedding
 from kvote.indices.scores import score_grid
+from kvote.settings.protocol import Protocol
 from kvote.store import load_stage, save_stage
-from kvote.tables import read_table
 
 snakemake: Any
 
-cells = [cell for block in snakemake.input.blocks for cell in grid_cells(read_table(block))]
-embedding = load_stage(snakemake.input.embedding, Embedding)
-save_stage(snakemake.output.cells, cells)
-save_stage(snakemake.output.scores, score_grid(embedding, cells, snakemake.params.criteria))
+cells = [cell for block in snakemake.input.blocks for cell in load_stage(block, list[Cell])]
+embedding, settings = (
+    load_stage(snakemake.input.embedding, Embedding),
+    Protocol(**snakemake.params.protocol),
+)
+save_stage(snakemake.output.scores, score_grid(embedding, cells, settings.ks, settings.criteria))

@@ -1,27 +1,29 @@
-"""From the grid's tables to the answer: k, and each sample's cluster."""
+"""From the grid to the answer: k, the evidence for each split, and each sample's cluster."""
 
 from collections.abc import Sequence
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from kvote.arrays import Ints
-from kvote.choose.cohort import Cohort
-from kvote.choose.ensemble import agreement, final_partition
-from kvote.choose.tree import find_levels
-from kvote.choose.vote import cast_votes, mean_votes
+from kvote.arrays import Floats, Ints, number_by_size
+from kvote.choose.ballot import WARD, Ballot, make_ballot, with_subgroups
+from kvote.choose.ensemble import own_margins
+from kvote.choose.evidence import Evidence, weigh_gaps
+from kvote.choose.soft_vote import soft_vote
+from kvote.choose.structure import has_structure
+from kvote.choose.vote import Vote, plain_vote
 from kvote.choose.wording import describe_method, remarks, state_answer, state_evidence
 from kvote.cluster.grid import Cell
-from kvote.errors import InputError
 from kvote.geometry.embedding import Embedding
 from kvote.outputs import Choice, Decision
+from kvote.prepare.layer import Layer
 from kvote.prepare.pipeline import Preparation
+from kvote.settings.parameters import PARAMETERS, Parameters
 from kvote.settings.protocol import Protocol
-from kvote.words import listed
 
-WELL_SUPPORTED = 0.75  # of the winner's mean vote
-ONE_CLUSTER: dict[str, Any] = {"cluster": 1, "confidence": 1.0}
+WELL_SUPPORTED = 0.75  # of the leading k's vote
 
 
 def decide(
@@ -31,79 +33,170 @@ def decide(
     scores: pd.DataFrame,
     settings: Protocol,
 ) -> Decision:
-    """Count the votes, grow the tree from the winner, and give each sample its clusters."""
-    samples, quality = embedding.samples, preparation.samples.quality
-    found = _partitions_by_k(cells)
-    most = max(min(found), len(samples) // settings.samples_per_cluster)
-    standing = {cell.k for cell in cells if cell.status != "skipped" and cell.k <= most}
-    votes = cast_votes(scores[scores["k"].isin(standing)], settings)
-    means = mean_votes(votes[votes["k"].isin(found)])
-    if means.empty and len(found) > 1:
-        reasons = listed(scores["note"].dropna().unique(), 3)
-        raise InputError(f"no index could vote ({reasons}). Choose other `indices`.")
-    voted_k = min(found) if means.empty else int(means.index[0])
-    final = {each: final_partition(found[each], settings.final_partition) for each in found}
+    """Count the votes, test the levels for gaps, and give each sample its clusters."""
+    layer = preparation.layer
+    if settings.vote == "soft":
+        ballot = make_ballot(embedding.geometry, cells, settings, PARAMETERS)
+        vote = count_ballot(layer, embedding, ballot, settings, PARAMETERS)
+    else:
+        vote = plain_vote(cells, scores, len(embedding.samples), settings)
+    evidence, verdict = _test(embedding, vote.partitions[vote.best_k], PARAMETERS.alpha, settings)
+    if verdict == "none":
+        vote = replace(vote, levels=[vote.best_k])
+    tree, margins = _describe_levels(layer, embedding, vote, (evidence, verdict), settings)
+    k = vote.best_k if verdict in ("distinct", None) or settings.forced else 1
 
-    cohort = Cohort(preparation.layer, embedding, settings)
-    levels = find_levels(cohort, final[voted_k])
-    tree, by_level = cohort.describe(list(levels.partitions.values()))
-    margins = dict(zip(levels.partitions, by_level, strict=True))
-    best_k, evidence = levels.headline, levels.evidence
-    is_distinct = evidence is not None and evidence.verdict == "distinct"
-    k = best_k if is_distinct or settings.forced or not evidence else 1
-    shown = {each: labels + 1 for each, labels in levels.partitions.items()}
-    if np.array_equal(shown.get(voted_k, []), final[voted_k]):
-        margins[voted_k] *= agreement(final[voted_k], found[voted_k])
-    sure = {each: margin.round(4) for each, margin in margins.items()}
-    columns = {"cluster": shown[k], "confidence": sure[k]} if k > 1 else ONE_CLUSTER.copy()
-    columns |= {f"k{each}": labels for each, labels in sorted((final | shown).items())}
-    for number, each in enumerate(shown, 1):
-        columns |= {f"level{number}": shown[each], f"level{number}_confidence": sure[each]}
-    splits = pd.DataFrame(columns, index=samples)
+    confidence = dict(zip(vote.levels, (margins * vote.agreement).round(4), strict=True))
+    columns: dict[str, Any] = {"cluster": 1, "confidence": 1.0}
+    if k > 1:
+        columns = {"cluster": vote.partitions[k], "confidence": confidence[k]}
+    columns |= {f"k{size}": labels for size, labels in vote.partitions.items()}
+    for number, level in enumerate(vote.levels, 1):
+        columns[f"level{number}"] = vote.partitions[level]
+        columns[f"level{number}_confidence"] = confidence[level]
+    splits, quality = pd.DataFrame(columns, index=embedding.samples), preparation.samples.quality
 
-    rivals = means.iloc[1:]
-    supported = means.index[means >= WELL_SUPPORTED * means.max()]
-    summary: dict[str, Any] = {
+    support = vote.support
+    voted_k = int(support.index[0]) if len(support) else vote.best_k
+    rivals = support.drop(vote.best_k, errors="ignore")
+    supported = rivals.index[rivals >= WELL_SUPPORTED * support.max()]
+    facts: dict[str, Any] = {
         "k": k,
-        "best_k": best_k,
+        "best_k": vote.best_k,
         "voted_k": voted_k,
         "forced": settings.forced,
-        "verdict": evidence and evidence.verdict,
+        "verdict": verdict,
         "p_value": evidence and evidence.p_value,
-        "too_few": bool(evidence and not evidence.replicates),
-        "levels": list(shown),
-        "tied_level": levels.tied,
-        "touching": cohort.touching(levels.partitions[best_k]) if is_distinct else [],
+        "too_few": bool(evidence and evidence.too_few),
+        "levels": vote.levels,
+        "tied_level": next((int(level) for level in supported if level in vote.levels), None),
+        "touching": evidence.closest if evidence else [],
+        "chains": evidence.chains if evidence else [],
         "runner_up": int(rivals.index[0]) if len(rivals) else None,
-        "margin": round(float(means.max() - rivals.max()), 9) if len(rivals) else None,
-        "also_supported": sorted(int(each) for each in supported if each != best_k),
-        "mean_votes": {str(each): vote for each, vote in means.sort_index().items()},
+        "margin": round(float(support.get(vote.best_k, 0) - rivals.max()), 9)
+        if len(rivals)
+        else None,
+        "also_supported": sorted(map(int, supported)),
+        "mean_votes": {str(size): share for size, share in support.sort_index().items()},
+        "certainty": vote.certainty,
+        "fragile": vote.certainty is not None and vote.certainty < PARAMETERS.fragile_certainty,
         "sizes": splits["cluster"].value_counts().sort_index().tolist(),
         "outliers": quality.loc[quality["outlier"], "sample"].tolist(),
+        "parameters": asdict(PARAMETERS) if evidence or settings.vote == "soft" else {},
     }
-    summary |= {"answer": state_answer(summary), "evidence": state_evidence(evidence, best_k)}
-    summary |= {"method": describe_method(settings)}
-    summary |= remarks(summary, cells, max(standing), settings)
+    choice = Choice(**facts, method=describe_method(settings, PARAMETERS))
+    warnings, notes = remarks(choice, cells, vote.largest_k, settings)
+    answer, grounds = (
+        state_answer(choice, "distinct" in set(tree["verdict"])),
+        state_evidence(choice, evidence),
+    )
     statistics = evidence.statistics if evidence else np.zeros(0)
-    null = {"null": "gradient", "replicate": range(len(statistics)), "statistic": statistics}
+    null = {"null": "uniform", "replicate": range(len(statistics)), "statistic": statistics}
     return Decision(
-        choice=Choice(**summary),
+        choice=replace(
+            choice,
+            warnings=warnings,
+            notes=notes,
+            answer=answer,
+            evidence=grounds,
+        ),
         assignments=_assignments(splits, quality),
         tree=tree,
-        votes=votes,
+        votes=vote.votes,
         null=pd.DataFrame(null),
     )
 
 
-def _partitions_by_k(cells: Sequence[Cell]) -> dict[int, list[Ints]]:
-    found: dict[int, list[Ints]] = {}
-    for cell in sorted(cells, key=lambda cell: cell.k):
-        if cell.labels is not None:
-            found.setdefault(cell.k, []).append(cell.labels)
-    if not found:
-        reasons = listed(dict.fromkeys(cell.note for cell in cells), 3)
-        raise InputError(f"no algorithm gave a partition: {reasons}. Change `k` or `algorithms`.")
-    return found
+def count_ballot(
+    layer: Layer, embedding: Embedding, ballot: Ballot, settings: Protocol, parameters: Parameters
+) -> Vote:
+    """The soft vote, once the leading candidate's subgroups have joined the ballot."""
+    if WARD in settings.algorithms:
+        rows = np.arange(len(embedding.samples))[embedding.geometry.subsample_rows]
+        ballot = with_subgroups(
+            ballot,
+            lambda inside: _among(layer, embedding, rows[inside], settings).scores,
+            parameters,
+        )
+    return soft_vote(embedding.geometry, ballot, settings, parameters)
+
+
+def _among(layer: Layer, embedding: Embedding, rows: Ints, settings: Protocol) -> Embedding:
+    """Some samples, on the genes that vary most among them."""
+    return embedding.refit(rows, [layer.among(rows, settings)])
+
+
+def _test(
+    group: Embedding, labels: Ints, alpha: float, settings: Protocol
+) -> tuple[Evidence | None, str | None]:
+    """The evidence for one split of some samples, and its verdict; None if no test is asked for."""
+    if not settings.null_replicates:
+        return None, None
+    parameters = replace(PARAMETERS, alpha=alpha)
+    evidence = weigh_gaps(
+        group.scores, labels, group.subjects, settings.null_replicates, parameters
+    )
+    if evidence.p_value <= alpha:
+        return evidence, "distinct"
+    varies = has_structure(group.geometry.values, parameters.structure_alpha)
+    return evidence, "continuous" if varies else "none"
+
+
+def _describe_levels(
+    layer: Layer,
+    embedding: Embedding,
+    vote: Vote,
+    headline: tuple[Evidence | None, str | None],
+    settings: Protocol,
+) -> tuple[pd.DataFrame, Floats]:
+    """Walk down the levels, testing each group's split on that group alone.
+
+    Returns:
+        groups.tsv, root first; and levels x samples, the least margin of each sample in the splits
+        down to that level.
+    """
+    levels, n = [vote.partitions[k] for k in vote.levels], len(embedding.samples)
+    margins, table = np.ones((len(levels), n)), []
+    waiting = [("all", "", 0, 1, np.arange(n))]
+    for name, parent, level, cluster, rows in waiting:
+        row = {
+            "group": name,
+            "parent": parent,
+            "level": level,
+            "cluster": cluster,
+            "size": len(rows),
+            "children": 0,
+        }
+        row |= {
+            "verdict": None,
+            "p_value": np.nan,
+            "threshold": np.nan,
+            "replicates": 0,
+            "note": "not tested",
+        }
+        below = next((depth for depth, labels in enumerate(levels) if np.ptp(labels[rows])), None)
+        if below is not None:
+            labels = levels[below][rows]
+            for number, child in enumerate(np.unique(labels), 1):
+                child_name = f"{name}.{number}".removeprefix("all.")
+                waiting.append((child_name, name, below + 1, child, rows[labels == child]))
+            group = _among(layer, embedding, rows, settings) if parent else embedding
+            labels = number_by_size(labels)
+            # The top split's margins use the protocol's algorithm; subgroups' use centroids.
+            algorithm = "kmeans" if parent else settings.algorithms[0]
+            own = own_margins(group.geometry.values, labels, algorithm, settings.metric)
+            margins[below:, rows] = np.minimum(margins[below:, rows], own)
+            # The whole tree shares alpha by size, as in Kimes et al. 2017, Biometrics 73:811.
+            alpha = PARAMETERS.alpha * ((len(rows) - 1) / (n - 1))
+            is_headline = not parent and vote.levels[below] == vote.best_k
+            evidence, verdict = headline if is_headline else _test(group, labels, alpha, settings)
+            row["children"] = labels.max()
+            if evidence:
+                row |= {"verdict": verdict, "p_value": evidence.p_value, "threshold": alpha}
+                row["replicates"] = len(evidence.statistics[1:])
+                row["note"] = "too few independent samples to test" * evidence.too_few
+        table.append(row)
+    return pd.DataFrame(table), margins
 
 
 def _assignments(splits: pd.DataFrame, quality: pd.DataFrame) -> pd.DataFrame:

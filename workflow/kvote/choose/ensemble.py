@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.metrics import adjusted_rand_score
 
-from kvote.arrays import Floats, Ints, one_hot
+from kvote.arrays import Floats, Ints, adjusted_rand_index, one_hot
 from kvote.cluster.grid import fit_prototypes
 from kvote.settings.protocol import AlgorithmName, MetricName
 
@@ -14,7 +13,7 @@ def final_partition(partitions: Sequence[Ints], rule: str) -> Ints:
     """The `first`, or the `central` one: that which agrees best with the others."""
     if rule == "first":
         return partitions[0]
-    likeness = [sum(adjusted_rand_score(one, other) for other in partitions) for one in partitions]
+    likeness = [sum(adjusted_rand_index(one, other) for other in partitions) for one in partitions]
     return partitions[int(np.argmax(np.round(likeness, 9)))]
 
 

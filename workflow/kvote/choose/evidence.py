@@ -1,188 +1,155 @@
-"""The evidence for one split: does a gap part its clusters, and if not, is there any structure?
+"""The gap test: does a valley in the density part some clusters of a partition from the others?"""
 
-A random rotation of the samples keeps the genes' covariance exactly and destroys any groups. Here
-it also spreads them evenly along the main axis and skews them along the others: a gradient and a
-long tail cut more cleanly than a Gaussian does, but are no groups either.
-"""
-
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial.distance import pdist, squareform
-from scipy.special import bdtr, bdtrc, gammainc, stdtr
+from scipy.cluster.hierarchy import DisjointSet, linkage
+from scipy.spatial.distance import pdist
+from scipy.special import ndtr
 
-from kvote.arrays import Floats, Ints, random_stream, row_blocks
-from kvote.choose.search import cut_replicates
-from kvote.choose.separation import SMALLEST_CLUSTER, codes, distinctness, fair_subset, leading
-from kvote.geometry.graph import principal_coordinates
+from kvote.arrays import Bools, Floats, Ints, group_means, random_stream
+from kvote.choose.replicates import independent_units
+from kvote.choose.valley import valley_depths
+from kvote.cluster.trees import cut_tree
+from kvote.indices.separation import nearest_separations
+from kvote.settings.parameters import Parameters
 
-Verdict = Literal["distinct", "continuous", "none"]
-
-LEVEL = 0.05
-DOUBT = 0.01  # the chance, accepted, that more replicates would change a verdict
-PATIENCE = 20  # at most this many times the replicates that the settings ask for
-GLANCE = 24  # replicates, which are enough to dismiss most splits inside a group
-MOST_TESTED = 200
-FEWEST_TESTED = 2 * SMALLEST_CLUSTER
-SEARCHED = (2, 3, 4, 6, 9)  # values of k in each replicate; those between give much the same
-MOST_REPEATS = 5  # samples in a set of tight replicates
-TIGHT = 1.25  # how much farther any other sample is than their own
-REPEATED = 2 / 3  # sets a sample, at most, where replicates are the design and not chance
-NO_GAP = 2  # the separation up to which two equal Gaussians make a single peak
-SHAPE = 4  # of the gamma distribution along the lesser axes, which gives a skewness of 1
-
-
-@dataclass(frozen=True)
-class Group:
-    """Some samples, as they are clustered.
-
-    Attributes:
-        points: their principal coordinates.
-        varies: whether they differ in a way that is more than noise.
-        norm: the squared length to which each sample was scaled, or infinity.
-        subjects: a code for each sample's subject, if known.
-    """
-
-    points: Floats
-    varies: bool
-    norm: float = np.inf
-    subjects: Ints | None = None
+MIN_P_VALUE = 1e-5  # the normal curve that is fitted to the null says nothing of use beyond this
+SCREENING_DRAWS = 19  # enough, unless the data's z-score then lies in `CLOSE_CALL`
+CLOSE_CALL = (1, 6)
+NULL_SAMPLES = 200  # or five for each cluster; the statistic's null changes little above this
+LLOYD_STEPS = 3
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """`statistics` holds the data's and then each replicate's; none if samples were too few."""
+    """What the gap test found. Clusters are named by their labels.
 
-    verdict: Verdict
+    Attributes:
+        p_value: for the hypothesis that there is no gap anywhere.
+        too_few: whether there were too few independent samples to test. Then p is 1.
+        chains: if some gap is shown, each set of clusters that gapless neighbours still join.
+        closest: the two such neighbours with the shallowest valley.
+        statistics: the data's statistic, and then each null replicate's.
+    """
+
     p_value: float
-    threshold: float
+    too_few: bool = False
+    chains: list[list[int]] = field(default_factory=list)
+    closest: list[int] = field(default_factory=list)
     statistics: Floats = field(default_factory=lambda: np.zeros(0))
 
-    @property
-    def replicates(self) -> int:
-        return max(0, len(self.statistics) - 1)
 
+def weigh_gaps(
+    scores: Floats, labels: Ints, subjects: Ints | None, draws: int, parameters: Parameters
+) -> Evidence:
+    """Test a partition, which may have been chosen on the same data, for gaps between clusters.
 
-def weigh_split(group: Group, labels: Ints, threshold: float, replicates: int) -> Evidence:
-    """Test a partition of a group against the best that a search finds in one without gaps.
-
-    Replicates are doubled until the verdict is settled (after Besag and Clifford 1991). They come
-    from a fixed stream, so the p-value depends on the partition alone, and not on how it was found.
+    Every sample counts, and the result depends neither on their order nor on the run's seed.
 
     Args:
-        group: the samples.
-        labels: their clusters, from 0.
-        threshold: the p-value that makes the split distinct.
-        replicates: the fewest to draw, unless a split inside a group plainly fails.
+        scores: samples x principal components, largest first.
+        labels: each sample's cluster.
+        subjects: a code for each sample's subject, or None.
+        draws: the most replicates of the null.
+        parameters: the scientific constants.
     """
-    otherwise: Verdict = "continuous" if group.varies else "none"
-    rows = independent_samples(group, labels)
-    is_repeated = len(rows) <= REPEATED * min(len(labels), MOST_TESTED)
-    labels = codes(labels[rows])
-    # Two samples may lie together by a fluke, but not two that their own repeats confirm.
-    smallest = 2 if is_repeated else SMALLEST_CLUSTER
-    if len(rows) < FEWEST_TESTED or (np.bincount(labels) >= smallest).sum() < 2:
-        return Evidence(otherwise, 1.0, threshold)
-    k = int(labels.max()) + 1
-    points = leading(principal_coordinates(group.points[rows]), k)
-    ks = [k, *(it for it in SEARCHED if it != k and it * smallest <= len(rows))]
-    observed, drawn = distinctness(points, labels, k, smallest), np.zeros((0, len(ks)))
-    rng, most = random_stream(0, "null"), PATIENCE * (replicates + 1) - 1
-    total = replicates if threshold >= LEVEL else min(GLANCE, replicates)
-    while True:
-        for block in row_blocks(total - len(drawn), points.size):
-            stack = _rotations(points, group.norm, block.stop - block.start, rng)
-            found = zip(cut_replicates(stack, ks), ks, strict=True)
-            drawn = np.vstack(
-                [drawn, np.transpose([distinctness(stack, *it, smallest) for it in found])]
-            )
-        means, deviations = drawn.mean(axis=0), drawn.std(axis=0).clip(1e-6)
-        best = ((drawn - means) / deviations).max(axis=1)
-        # In a few samples of noise, a tiny separation can be unusual; it is still no gap.
-        own = (observed - means[0]) / deviations[0] if observed > np.log(NO_GAP) else best.min()
-        statistics = np.append(own, best).round(6)
-        if total == most or _is_settled(statistics, threshold):
-            p = p_value(statistics)
-            return Evidence("distinct" if p <= threshold else otherwise, p, threshold, statistics)
-        total = min(max(2 * total + 1, replicates), most)
+    scores, labels, is_replicated = independent_units(scores, labels, subjects, parameters)
+    # Two samples may lie together by chance, but not two that their own replicates confirm.
+    smallest = parameters.min_size - is_replicated
+    clusters, labels, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    if (sizes >= smallest).sum() < 2 or (n := len(labels)) < 2 * parameters.min_size:
+        return Evidence(1.0, too_few=True)
+    components = len(sizes) + max(parameters.min_components, round(np.sqrt(n)))
+    points = _principal_scores(scores, components)
+    # A few strays between two groups are no bridge. A rare group far from the rest is tested.
+    is_clear = nearest_separations(points, labels, parameters) >= parameters.clear_separation
+    is_tested = (sizes >= smallest) & (is_clear | (sizes >= parameters.tiny_fraction * n))
+    is_tested = is_tested if is_tested.sum() > 1 else sizes >= smallest
+    tested, k = clusters[is_tested].tolist(), int(is_tested.sum())
+    links = _weakest_links(points, labels, is_tested, parameters)
+    observed = _pooled_depth(links)
+
+    # The null is flat and straight, so it gets no allowance for dips or bends.
+    exact, rng = replace(parameters, density_ratio=1, max_stretch=1), random_stream(0, "null")
+    null: list[float] = []
+    null_depths: list[float] = []
+    for draw in range(1, draws + 1):
+        group = _single_group(points.std(axis=0), min(n, max(NULL_SAMPLES, 5 * k)), rng)
+        cut = _cluster(group, k)
+        null_links = _weakest_links(group, cut, np.bincount(cut) >= smallest, exact)
+        null.append(_pooled_depth(null_links))
+        null_depths += null_links.values()
+        if draw == SCREENING_DRAWS and not CLOSE_CALL[0] < _z_score(observed, null) < CLOSE_CALL[1]:
+            break
+    p_value = parameters.selection_factor * ndtr(-_z_score(observed, null))
+    evidence = Evidence(
+        float(f"{np.clip(p_value, MIN_P_VALUE, 1):.4g}"), statistics=np.round([observed, *null], 6)
+    )
+    if evidence.p_value > parameters.alpha:
+        return evidence
+
+    # A pair has a gap if its valley is deeper than most of the null's. The deepest always has.
+    least = min(np.quantile(null_depths or [0], 1 - parameters.alpha), max(links.values()))
+    gapless = [
+        [tested[first], tested[second]] for (first, second), depth in links.items() if depth < least
+    ]
+    joined = DisjointSet(tested)
+    for pair in gapless:
+        joined.merge(*pair)
+    chains = sorted(sorted(chain) for chain in joined.subsets() if len(chain) > 1)
+    return replace(evidence, chains=chains, closest=gapless[0] if gapless else [])
 
 
-def p_value(statistics: Floats) -> float:
-    """(1 + b) / (B + 1), where b of the B replicates reach the data's statistic, the first."""
-    return float((statistics >= statistics[0]).mean())
+def _weakest_links(
+    points: Floats, labels: Ints, is_large: Bools, parameters: Parameters
+) -> dict[tuple[int, int], float]:
+    """The shallowest valleys that join all the clusters: a minimum spanning tree, with its depths.
 
-
-def independent_samples(group: Group, labels: Ints) -> Ints:
-    """The rows to test: in each cluster, one for each subject and each set of tight replicates.
-
-    Replicates do count for a split that parts their own sets, and in an experiment of so few sets
-    that these must be its conditions. Copies, far closer than most samples are, never do.
+    Samples of a cluster that is not large join the nearest of the others, since leaving them out
+    would open a gap. Those others are numbered from 0.
     """
-    rows = np.arange(len(labels))
-    if group.subjects is not None:
-        rows = _first_of_each(group.subjects, labels)
-    rows = rows[fair_subset(labels[rows], MOST_TESTED)]
-    square = squareform(pdist(group.points[rows])).round(5)
-    typical = np.median(np.sort(square, axis=1)[:, 1])
-    copies = connected_components(square <= typical / 3)[1]
-    kept = _first_of_each(copies, labels[rows])
-    rows, square = rows[kept], square[np.ix_(kept, kept)]
-    if len(rows) <= MOST_REPEATS:
-        return rows
-
-    nearest = np.sort(square, axis=1)[:, 1 : MOST_REPEATS + 1]
-    reach = np.where(nearest[:, 1:] > TIGHT * nearest[:, :-1], nearest[:, :-1], 0).max(axis=1)
-    is_near = square <= reach[:, None]
-    count, sets = connected_components(is_near & is_near.T)
-    kept = _first_of_each(sets, labels[rows])
-    if count < FEWEST_TESTED or count > REPEATED * len(rows):
-        return rows
-    is_one_set = np.bincount(labels[rows[kept]])[labels[rows]] == 1
-    return np.union1d(rows[kept], rows[is_one_set])
+    if is_large.sum() < 2:
+        return {}
+    if not is_large.all():
+        nearest = _nearest_centroid(points, group_means(points, labels)[is_large])
+        labels = np.where(is_large[labels], is_large.cumsum()[labels] - 1, nearest)
+    depths = valley_depths(points, labels, parameters)
+    joined = DisjointSet(range(is_large.sum()))
+    shallowest_first = sorted(depths.items(), key=lambda link: link[1])
+    return {pair: depth for pair, depth in shallowest_first if joined.merge(*pair)}
 
 
-def has_structure(values: Floats) -> bool:
-    """Whether samples that are alike in one half of the genes are also alike in the other.
-
-    The samples' similarities are correlated between the halves, once each sample's own mean
-    similarity is taken out, as in the distance correlation t-test of Szekely and Rizzo 2013.
-    """
-    values = values[:MOST_TESTED]
-    n, genes = values.shape
-    if n < 4 or genes < 2:
-        return False
-    centred = values - np.median(values, axis=0)
-    halves = []
-    for half in (centred[:, ::2], centred[:, 1::2]):
-        unit = half / np.linalg.norm(half, axis=1, keepdims=True).clip(1e-12)
-        alike = (unit @ unit.T) * (1 - np.eye(n))
-        sums = alike.sum(axis=1) / (n - 2)
-        halves.append(squareform(alike - sums - sums[:, None] + sums.sum() / (n - 1), checks=False))
-    r = halves[0] @ halves[1] / max(np.prod(np.linalg.norm(halves, axis=1)), 1e-12)
-    freedom = n * (n - 3) / 2 - 1
-    return bool(stdtr(freedom, -r * np.sqrt(freedom / max(1 - r**2, 1e-12))) < DOUBT)
+def _pooled_depth(links: dict[tuple[int, int], float]) -> float:
+    """The root of the summed squares, so that one deep valley counts, and so do many lesser."""
+    return float(np.sqrt(sum(max(depth, 0) ** 2 for depth in links.values())))
 
 
-def _rotations(points: Floats, norm: float, count: int, rng: np.random.Generator) -> Floats:
-    """A stack of single groups with the covariance of `points`, which are principal coordinates."""
-    noise = rng.gamma(SHAPE, size=(count, *points.shape))
-    noise[..., 0] = gammainc(SHAPE, noise[..., 0])  # even, between 0 and 1
-    frames = np.linalg.qr(noise - noise.mean(axis=1, keepdims=True))[0]
-    stack = frames * np.linalg.norm(points, axis=0)
-    # Scaling the samples drew the far ones inward, which flattens a group: do the same here.
-    squares = (stack**2).sum(axis=2, keepdims=True)
-    return stack / np.sqrt((1 + (squares - squares.mean()) / norm).clip(0.1))
+def _z_score(observed: float, null: list[float]) -> float:
+    return float((observed - np.mean(null)) / max(np.std(null), 1e-9))
 
 
-def _is_settled(statistics: Floats, threshold: float) -> bool:
-    """Whether the p-value is surely on one side, or the data is far beyond every replicate."""
-    drawn, reached = len(statistics) - 1, int((statistics[1:] >= statistics[0]).sum())
-    if p_value(statistics) > threshold:
-        return bool(bdtrc(reached - 1, drawn, threshold) < DOUBT)
-    return bool(bdtr(reached, drawn, threshold) < DOUBT or statistics[0] > 2 * statistics[1:].max())
+def _principal_scores(scores: Floats, count: int) -> Floats:
+    """The first `count` principal coordinates of these rows, once replicates have been averaged."""
+    leading = scores[:, : max(count, 100)]
+    centred = leading - leading.mean(axis=0)
+    axes = np.linalg.eigh(centred.T @ centred)[1][:, ::-1]
+    return centred @ axes[:, : min(count, len(scores) - 1)]
 
 
-def _first_of_each(sets: Ints, labels: Ints) -> Ints:
-    return np.sort(np.unique(np.column_stack([sets, labels]), axis=0, return_index=True)[1])
+def _single_group(deviations: Floats, n: int, rng: np.random.Generator) -> Floats:
+    """Samples spread evenly in a box, the flattest shape without a gap, with these deviations."""
+    box = rng.random((n, len(deviations)))
+    return np.linalg.qr(box - box.mean(axis=0))[0] * deviations
+
+
+def _cluster(points: Floats, k: int) -> Ints:
+    """Ward's cut into k clusters, improved by k-means."""
+    labels = cut_tree(linkage(pdist(points), "ward"), k)
+    for _ in range(LLOYD_STEPS):
+        labels = _nearest_centroid(points, group_means(points, labels))
+    return np.unique(labels, return_inverse=True)[1]
+
+
+def _nearest_centroid(points: Floats, centroids: Floats) -> Ints:
+    return (points @ centroids.T - (centroids**2).sum(axis=1) / 2).argmax(axis=1)

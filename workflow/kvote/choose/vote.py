@@ -1,12 +1,57 @@
-"""The vote on k. A voter is one algorithm judged by one criterion."""
+"""The plain vote on k, by rank or by margin. A voter is one algorithm judged by one criterion."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from kvote.arrays import Floats, Ints
+from kvote.choose.ensemble import agreement, final_partition
+from kvote.cluster.grid import Cell
+from kvote.errors import InputError
 from kvote.indices.scores import CRITERIA
 from kvote.settings.protocol import Choosing
+from kvote.words import listed
 
 VOTER = ["algorithm", "index"]
+
+
+@dataclass(frozen=True)
+class Vote:
+    """The outcome of any kind of vote. Partitions have clusters numbered from 1 by size."""
+
+    votes: pd.DataFrame
+    support: pd.Series  # by k, largest first: its mean vote, or its share of a soft vote
+    best_k: int
+    levels: list[int]  # the k of the nested partitions to show, coarse to fine
+    partitions: dict[int, Ints]
+    largest_k: int  # that could have won
+    certainty: float | None = None
+    agreement: Floats | float = 1.0  # the share of the algorithms that place each sample alike
+
+
+def plain_vote(
+    cells: Sequence[Cell], scores: pd.DataFrame, n_samples: int, settings: Choosing
+) -> Vote:
+    """The k with the highest mean vote wins, with one algorithm's partition."""
+    found: dict[int, list[Ints]] = {}
+    for cell in sorted(cells, key=lambda cell: cell.k):
+        if cell.labels is not None:
+            found.setdefault(cell.k, []).append(cell.labels)
+    if not found:
+        reasons = listed(dict.fromkeys(cell.note for cell in cells), 3)
+        raise InputError(f"no algorithm gave a partition: {reasons}. Change `k` or `algorithms`.")
+    most = max(min(found), n_samples // settings.samples_per_cluster)
+    standing = {cell.k for cell in cells if cell.status != "skipped" and cell.k <= most}
+    votes = cast_votes(scores[scores["k"].isin(standing)], settings)
+    means = mean_votes(votes[votes["k"].isin(found)])
+    if means.empty and len(found) > 1:
+        reasons = listed(scores["note"].dropna().unique(), 3)
+        raise InputError(f"no index could vote ({reasons}). Choose other `indices`.")
+    k = min(found) if means.empty else int(means.index[0])
+    final = {size: final_partition(found[size], settings.final_partition) for size in found}
+    return Vote(votes, means, k, [k], final, max(standing), None, agreement(final[k], found[k]))
 
 
 def cast_votes(scores: pd.DataFrame, settings: Choosing) -> pd.DataFrame:

@@ -83,6 +83,7 @@ class Cell:
     status: str  # ok; failed, if the algorithm did not reach k; skipped, if none could
     note: str = ""
     labels: Ints | None = None  # from 1, by size
+    view: str = ""  # if set, the labels are of the subsample, and come from that view of the genes
 
 
 def fit_cell(
@@ -106,13 +107,15 @@ def fit_cell(
     if labels.max() != k:
         return Cell(algorithm, k, "failed", f"only {labels.max()} of {k} clusters hold samples")
     if geometry.is_sampled:
-        labels = number_by_size(_extended(geometry, labels, algorithm))
+        labels = number_by_size(extend_labels(geometry, labels, algorithm in BY_CENTROID))
     return Cell(algorithm, k, "ok", labels=labels)
 
 
-def _extended(geometry: Geometry, labels: Ints, algorithm: AlgorithmName) -> Ints:
+def extend_labels(geometry: Geometry, labels: Ints, by_centroid: bool = True) -> Ints:
     """Other samples join the nearest centroid, or else their nearest in the subsample."""
-    if algorithm in BY_CENTROID and geometry.metric == "euclidean":
+    if not geometry.is_sampled:
+        return labels
+    if by_centroid and geometry.metric == "euclidean":
         means = group_means(geometry.subsample.coordinates, labels)
         everyone = between(geometry.coordinates, means, "euclidean").argmin(axis=1) + 1
     else:
@@ -144,21 +147,14 @@ def fit_grid(
 
 def grid_table(cells: Sequence[Cell], samples: Texts) -> pd.DataFrame:
     """One row for each sample of a partition, and one for a cell that has none."""
+    if not cells:
+        return pd.DataFrame(columns=["sample", "algorithm", "k", "cluster", "status", "note"])
     none = np.zeros(1, int)
     labels = [none if cell.labels is None else cell.labels for cell in cells]
-    about = pd.DataFrame([vars(cell) for cell in cells]).drop(columns="labels")
+    about = pd.DataFrame([vars(cell) for cell in cells]).drop(columns=["labels", "view"])
     table = about.loc[about.index.repeat(list(map(len, labels)))].reset_index(drop=True)
     table.insert(
         0, "sample", np.concatenate([[""] if found is none else samples for found in labels])
     )
     table.insert(3, "cluster", np.concatenate(labels))
     return table
-
-
-def grid_cells(table: pd.DataFrame) -> list[Cell]:
-    """The inverse of `grid_table`."""
-    cells = table.fillna({"note": ""}).groupby(["algorithm", "k", "status", "note"], sort=False)
-    return [
-        Cell(name, int(k), status, note, rows.to_numpy() if status == "ok" else None)
-        for (name, k, status, note), rows in cells["cluster"]
-    ]

@@ -1,6 +1,6 @@
 """The embedding of the prepared samples: all that clustering and its tests see of the data."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -64,12 +64,13 @@ class Embedding:
         ]
         return np.sum(parts, axis=0)
 
-    def refit(self, rows: Ints) -> Self:
-        """The embedding that these samples would have on their own."""
+    def refit(self, rows: Ints, values: Sequence[Floats] = ()) -> Self:
+        """The embedding of these samples alone. `values` are any layers prepared again for them."""
+        values = values or [layer[rows] for layer in self.layers.values()]
         return replace(
             self,
             samples=self.samples[rows],
-            layers={name: values[rows] for name, values in self.layers.items()},
+            layers=dict(zip(self.layers, values, strict=True)),
             subjects=None if self.subjects is None else self.subjects[rows],
             precomputed=[],
         )
@@ -79,11 +80,9 @@ class Embedding:
         whole = ["coordinates"]
         if self.geometry.is_sampled:
             whole += ["views", "subsample_rows", "nearest_in_subsample"]
-        pairwise = ["duplicates", "distances"] + [
-            "views",
-            "eigenvalues",
-            "eigenvectors",
-        ] * with_graph
+        pairwise = ["duplicates", "distances"]
+        if with_graph:
+            pairwise += ["views", "eigenvalues", "view_eigenvectors", "eigenvectors"]
         parts = (self.geometry, whole), (self.geometry.subsample, pairwise)
         precomputed = [{name: getattr(owner, name) for name in names} for owner, names in parts]
         return replace(self, precomputed=precomputed)

@@ -74,13 +74,18 @@ def make_views(
     return views
 
 
-def view_distances(view: Floats) -> Floats:
-    """Squared distances, after shrinking each sample's norm to its square root.
+def shrink(view: Floats) -> Floats:
+    """Shrink each sample's norm to its square root.
 
     This is half way to the cosine distance, and keeps outlying samples from forming a cluster.
     """
     radii = np.linalg.norm(view, axis=1, keepdims=True)
-    points = view * radii.clip(1e-12) ** (RADIUS_POWER - 1)
+    return view * radii.clip(1e-12) ** (RADIUS_POWER - 1)
+
+
+def view_distances(view: Floats) -> Floats:
+    """Squared distances between the shrunk samples."""
+    points = shrink(view)
     square = points @ points.T
     norms = square.diagonal().copy()
     for rows in row_blocks(len(view), len(view)):

@@ -16,6 +16,7 @@ from kvote.geometry.graph import (
     make_views,
     neighbour_graph,
     principal_coordinates,
+    shrink,
     spectrum,
     view_distances,
 )
@@ -128,9 +129,27 @@ class Geometry:
         ]
 
     @cached_property
+    def shrunk_views(self) -> list["Geometry"]:
+        """The views as the graphs see them."""
+        geometries = [Geometry(shrink(view)[self.duplicates]) for view in self.views]
+        for geometry in geometries:
+            geometry.coordinates = geometry.values  # a view is in principal coordinates already
+        return geometries
+
+    @cached_property
+    def _spectra(self) -> list[tuple[Floats, Floats]]:
+        return [spectrum(graph) for graph in with_progress(self.graphs, "spectra")]
+
+    @cached_property
     def eigenvalues(self) -> Floats:
         """A row for each graph, largest first."""
-        return np.array([spectrum(graph)[0] for graph in with_progress(self.graphs, "spectra")])
+        return np.array([values for values, _ in self._spectra])
+
+    @cached_property
+    def view_eigenvectors(self) -> Floats:
+        """Graphs x samples x leading eigenvectors."""
+        rows = np.unique(self.duplicates, return_inverse=True)[1]
+        return np.array([vectors[rows] for _, vectors in self._spectra])
 
     @cached_property
     def eigenvectors(self) -> Floats:

@@ -148,9 +148,10 @@ def score_cells(
 
 
 def score_grid(
-    embedding: Embedding, cells: Sequence[Cell], criteria: Sequence[CriterionName]
+    embedding: Embedding, cells: Sequence[Cell], ks: range, criteria: Sequence[CriterionName]
 ) -> ScoredGrid:
-    """The grid's partitions and their scores, as tables."""
+    """The algorithms' ordinary partitions at these k, and their scores, as tables."""
+    cells = [cell for cell in cells if cell.k in ks and not cell.view]
     table = grid_table(cells, embedding.samples)
     return ScoredGrid(
         indices=score_cells(embedding.geometry, cells, criteria),

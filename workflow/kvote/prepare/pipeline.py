@@ -7,7 +7,6 @@ import pandas as pd
 
 from kvote.arrays import Floats, Ints, Texts, row_blocks
 from kvote.errors import InputError
-from kvote.limits import check_limit
 from kvote.outputs import Facts
 from kvote.prepare.assay import Assay, gene_subsample, mixed_scales, recognise
 from kvote.prepare.layer import Layer, RawLayer, fit_layer
@@ -58,7 +57,6 @@ def prepare(dataset: Dataset, study: Study, settings: Preparing) -> Preparation:
         subset_rows(dataset, settings.subset),
     )
     require_min_samples(len(subset))
-    check_limit("samples to cluster", len(subset))
     raw, order, statistics, depths = _examine(dataset, subset, study, settings)
     rows, is_outlier = subset[order], empty_samples(statistics, len(raw.gene_order))[order]
     layer, steps, warnings = fit_layer(raw, rows[~is_outlier], settings), [], []

@@ -6,14 +6,14 @@ STAND_IN_FIGURE = "Stand-in dataset: not the data of the paper."
 FIGURES = {
     "null": (
         "Are there groups at all?",
-        "Clustering splits any data, so the strength of the grouping was also measured in "
-        "simulated data that has no groups. Groups are believable when this dataset lies beyond "
-        "the simulated ones.",
+        "Clustering splits any data, so the fall in density between the clusters was also "
+        "measured in simulated data that has no groups. Groups are believable when this dataset "
+        "lies beyond the simulated ones.",
     ),
     "votes": (
         "The vote",
-        "Each row is one way of judging the partitions, and gives its highest vote to the k it "
-        "likes best. A dark column means that the voters agree. Any grey cells could not vote.",
+        "Each row is one voter, and a darker cell is a larger vote. A single dark column means "
+        "that the voters agree on k. Any grey cells could not vote.",
     ),
     "index_curves": (
         "Scores at each k",

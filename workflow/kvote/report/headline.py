@@ -39,6 +39,8 @@ def heading(choice: Choice) -> str:
     k, verdict = choice.k, choice.verdict
     if choice.forced:
         return f"{k} groups, as requested"
+    if choice.chains:
+        return f"{k} groups, some touching"
     if k > 1:
         return f"{k} distinct groups" if verdict else f"{k} groups, by vote"
     if choice.too_few:
@@ -50,9 +52,9 @@ def tie(choice: Choice) -> str:
     """A sentence if the vote was too close to call."""
     if choice.forced or choice.verdict == "none" or choice.runner_up is None:
         return ""
-    ks = choice.voted_k, choice.runner_up
-    first, second = (choice.mean_votes[str(k)] for k in ks)
-    if second < TIED * first:
+    ks = choice.best_k if choice.certainty else choice.voted_k, choice.runner_up
+    first, second = (choice.mean_votes.get(str(k), 0) for k in ks)
+    if min(first, second) < TIED * max(first, second):
         return ""
     votes = f"{decimal(first)} to {decimal(second)}"
     return f"The vote was a tie between {ks[0]} and {ks[1]} groups ({votes})."
@@ -69,6 +71,8 @@ def belief(run: Results) -> Belief:
         word, tone = "Only in part" if held else "Only in this cohort", "unsure"
     elif tone == "no" and held and not failed:
         word, tone = "Perhaps", "unsure"
+    elif tone == "yes" and run.choice.fragile:
+        word, tone = "Yes, but not their number", "unsure"
     elif tone == "yes" and warnings:
         word, tone = "Yes, with care", "unsure"
         elsewhere += f" See the warning{'s' * (len(warnings) > 1)}."

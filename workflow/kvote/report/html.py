@@ -57,7 +57,8 @@ def algorithm_title(name: Any) -> str:
 
 
 def index_title(name: Any) -> str:
-    return CRITERIA[name].title
+    """A criterion's title. Under the soft vote, a voter has a view in its place."""
+    return CRITERIA[name].title if name in CRITERIA else name
 
 
 def with_code(text: str) -> Markup:

@@ -165,11 +165,11 @@ def _inherit(name: str, layers: tuple[Protocols, ...], chain: tuple[str, ...]) -
     own = layers[depths[-1]][name].model_dump(exclude_unset=True) if depths else {}
     parent = own.pop("extends", name)
     if parent != name:
-        return _inherit(parent, layers, (*chain, name)) | own
+        return _overridden(_inherit(parent, layers, (*chain, name)), own)
     if len(depths) > 1:
         without = {key: value for key, value in layers[depths[-1]].items() if key != name}
         earlier = (*layers[: depths[-1]], without, *layers[depths[-1] + 1 :])
-        return _inherit(name, earlier, chain) | own
+        return _overridden(_inherit(name, earlier, chain), own)
     if "algorithms" not in own:
         known = sorted({known for layer in layers for known in layer} - {name})
         raise InputError(
@@ -177,6 +177,13 @@ def _inherit(name: str, layers: tuple[Protocols, ...], chain: tuple[str, ...]) -
             "with `extends` or `algorithms`."
         )
     return own
+
+
+def _overridden(inherited: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    """The soft vote has its own criteria, so naming others asks for a vote that uses them."""
+    if inherited.get("vote") == "soft" and {"indices", "final_partition"} & own.keys():
+        return inherited | {"vote": "margin"} | own
+    return inherited | own
 
 
 def _refuse_case_twins(place: str, names: Mapping[str, Any]) -> None:

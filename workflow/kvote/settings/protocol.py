@@ -22,6 +22,7 @@ from kvote.settings.base import (
     by_shape,
     folder_name,
 )
+from kvote.settings.parameters import PARAMETERS
 
 AlgorithmName = Literal[
     "kmeans", "hierarchical-single", "hierarchical-complete", "hierarchical-average",
@@ -219,7 +220,7 @@ class Choosing(Settings):
     ] = Field(
         KRange.model_construct(),
         description="`{min, max}`, or one number, which forces that answer. From 2 to 100. Without "
-        "`max`, the grid ends at 10, and a tested answer may have more groups.",
+        "`max`, the range ends at 10, but the soft vote may find up to 100 groups.",
     )
     indices: Annotated[list[CriterionName], Unique] = Field(
         ["silhouette"], min_length=1, description="The criteria that vote."
@@ -227,10 +228,11 @@ class Choosing(Settings):
     extra_indices: Annotated[list[CriterionName], Unique] = Field(
         [], description="Criteria that are computed but do not vote."
     )
-    vote: Literal["rank", "margin"] = Field(
+    vote: Literal["soft", "rank", "margin"] = Field(
         "rank",
-        description="Votes are each voter's `rank` of k, as in the 2006 paper, or weighted by "
-        "`margin`, as shares of its best score.",
+        description="`soft` weighs every partition by a fitted score, and cuts their consensus. "
+        "Otherwise the `indices` vote on k: by `rank`, as in the 2006 paper, or by `margin`. "
+        "Setting `indices` or `final_partition` turns an inherited `soft` into `margin`.",
     )
     samples_per_cluster: Count = Field(
         1, description="A k gets no votes unless its clusters average at least this many samples."
@@ -244,8 +246,7 @@ class Choosing(Settings):
         0,
         ge=0,
         le=9999,
-        description="The fewest replicates of the test of a split, at least 19; or 0 for the plain "
-        "vote, with no test and no tree.",
+        description="The most replicates of the gap test's null, at least 19; or 0 for no test.",
     )
 
     @field_validator("null_replicates")
@@ -259,6 +260,20 @@ class Choosing(Settings):
     def ks(self) -> range:
         k = self.k
         return range(k, k + 1) if isinstance(k, int) else range(k.min, (k.max or USUAL_MAX_K) + 1)
+
+    @property
+    def main_ks(self) -> range:
+        """The k at which k-means gets all its starts. The soft vote always has 2 to 10."""
+        return range(2, max(USUAL_MAX_K, self.ks[-1]) + 1) if self.vote == "soft" else self.ks
+
+    @property
+    def grid_ks(self) -> range:
+        """The k at which the algorithms run. The soft vote's do not narrow with `k`."""
+        return (
+            range(2, max(PARAMETERS.grid_max_k, self.ks[-1]) + 1)
+            if self.vote == "soft"
+            else self.ks
+        )
 
     @property
     def k_grows(self) -> bool:
@@ -325,7 +340,9 @@ class Protocol(Choosing, Clustering, Preparing):
 
     @property
     def needs_graph(self) -> bool:
-        return not ON_THE_GRAPH.isdisjoint([*self.algorithms, *self.criteria])
+        return self.vote == "soft" or not ON_THE_GRAPH.isdisjoint(
+            [*self.algorithms, *self.criteria]
+        )
 
     def completed(self) -> Self:
         """Check the keys against each other, once all that a protocol inherits is known."""

@@ -48,7 +48,7 @@ def null_histogram(null: pd.DataFrame) -> Drawing:
     counts, edges = np.histogram(simulated, int(np.clip(len(simulated) ** 0.5 * 1.5, 5, 30)))
     axes.fill(edges.repeat(2), np.r_[0, counts.repeat(2), 0], color=SIMULATED, linewidth=0.5)
     axes.axvline(observed, color=INK, linewidth=1.8)
-    axes.set(xlabel="Separation of the best split", yticks=[], ylim=(0, None))
+    axes.set(xlabel="Depth of the valleys between the clusters", yticks=[], ylim=(0, None))
     axes.spines["left"].set_visible(False)
     figure.key("", {"Simulated data without clusters": SIMULATED, "This dataset": INK})
     return figure
@@ -89,13 +89,21 @@ def vote_heatmap(votes: pd.DataFrame, k: int | None, mean_votes: Mapping[str, fl
 
     Each voter's highest vote is written out, as is the last row, of the mean votes.
     """
+    is_soft = "log_k" in votes
+    if is_soft:  # most of its many values of k get next to nothing
+        votes = votes[votes["k"] <= max(10, k or 0, *votes.loc[votes["vote"] > 0.01, "k"])]
     voters = pd.MultiIndex.from_frame(votes[["algorithm", "index"]].drop_duplicates())
-    grid = votes.pivot(index=["algorithm", "index"], columns="k", values="vote").reindex(voters)
+    grid = (
+        votes.groupby(["algorithm", "index", "k"])["vote"]
+        .sum(min_count=1)
+        .unstack()
+        .reindex(voters)
+    )
     ks = list(grid.columns)
     means = [mean_votes.get(str(column), np.nan) for column in ks]
     cells = np.vstack([grid.to_numpy(float), means])
     labels = [f"{algorithm_title(algorithm)} · {index_title(index)}" for algorithm, index in voters]
-    labels.append("Mean vote")
+    labels.append("Share of the vote" if is_soft else "Mean vote")
 
     figure, step = Drawing(), 0.2 if len(labels) <= 16 else LINE
     xs = np.linspace(EDGE + widest(labels) + 0.12, WIDTH - EDGE, len(ks) + 1)
@@ -107,7 +115,7 @@ def vote_heatmap(votes: pd.DataFrame, k: int | None, mean_votes: Mapping[str, fl
     figure.boxes(boxes, shades.reshape(-1, 4), edgecolors="white", linewidths=0.5)
     for y, label in zip(ys, labels, strict=True):
         figure.write(xs[0] - 0.08, y + step / 2, label, ha="right")
-    written = (cells == highest) & (highest > 0)
+    written = (cells == highest) & (highest > 0.005 * is_soft)
     written[-1] = np.isfinite(cells[-1])
     for row, column in np.argwhere(written & (len(ks) <= MAX_LABELLED_COLUMNS)):
         text, ink = f"{round(cells[row, column], 2):g}", text_colour(to_hex(shades[row, column]))
