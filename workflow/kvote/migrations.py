@@ -6,7 +6,7 @@ No other module knows of an earlier format. tests/fixtures/released has an examp
 from collections.abc import Mapping
 from typing import Any
 
-MODEL_FORMAT = 2
+MODEL_FORMAT = 3
 RETIRED_SETTINGS = {"clean_split"}  # a protocol may still give them, to no effect
 
 
@@ -17,7 +17,7 @@ def migrate_protocol(given: Mapping[str, Any]) -> dict[str, Any]:
 
 def migrate_model(saved: dict[str, Any]) -> dict[str, Any]:
     """The content of a model.json, in `MODEL_FORMAT`."""
-    if saved["format_version"] != 1:
+    if saved["format_version"] != 1:  # format 3 only added fields, whose defaults are format 2's
         return saved
     # Format 1 had one level of Euclidean centroids, and no names, symbols or markers.
     level = {key: saved[key] for key in ("centroids", "radii", "spread")}

@@ -50,7 +50,7 @@ class Results(ScoredGrid, Explanation, Decision):
     setup: Setup
     input: Facts
     preparation: Facts
-    quality: DataFrame = table("sample depth outlier nearest sex")
+    quality: DataFrame = table("sample depth outlier nearest sex genes_detected")
     samples: DataFrame = table("sample")
     validations: dict[str, Validation] = field(default_factory=dict)
     # The tables of resampling, the gap statistic and metagenes, by their paths without `.tsv`.

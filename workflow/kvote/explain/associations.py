@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from kvote.arrays import Floats
+from kvote.arrays import Floats, one_hot
 
 ALPHA = 0.05
 MAX_CATEGORIES = 500  # a column with more categories than this holds ids
@@ -16,7 +16,9 @@ RANDOM_TABLES = 9_999
 RANDOM_TABLES_IF_LARGE = 1_999
 LARGE_TABLE = 200  # cells
 MEDIUM_EFFECT, LARGE_EFFECT = 0.3, 0.5  # Cohen's medium and large effects
-DEPTH = "(sequencing depth)"
+DEPTH, DETECTED = "(sequencing depth)", "(genes detected)"
+ACCESSION = r"(?:GSM|[SED]R[RXS]|SAM[NED]A?)(\d+)"  # of GEO, the read archives and BioSample
+ORDER_ALPHA = 0.01  # stricter than `ALPHA`, since every level of every run is tested
 BATCH_WORDS = re.compile(
     r"batch|flow ?cell|\b(plate|run|lane|chip|slide|array|pool|lot|kit|lab|laboratory|cent(er|re)"
     r"|platform|instrument|scanner|sequencer|operator|technician|tss|source site"
@@ -121,10 +123,9 @@ def is_technical(name: str, removed: str | None) -> bool:
 
 def quality_columns(quality: pd.DataFrame) -> pd.DataFrame:
     """What preparation learnt about each sample, to be tested as the sheet's columns are."""
-    columns = quality.set_index("sample").filter(["depth", "sex"]).astype({"depth": float})
-    return columns.dropna(axis="columns", how="all").rename(
-        columns={"depth": DEPTH, "sex": "(inferred sex)"}
-    )
+    names = {"depth": DEPTH, "genes_detected": DETECTED, "sex": "(inferred sex)"}
+    columns = quality.set_index("sample").filter(list(names)).dropna(axis="columns", how="all")
+    return columns.infer_objects().rename(columns=names)
 
 
 def confounding_warnings(
@@ -135,6 +136,9 @@ def confounding_warnings(
     `removed` is the batch column whose effect was taken out before clustering.
     """
     followed = (associations["fdr"] < ALPHA) & (associations["strength"] >= MEDIUM_EFFECT)
+    strengths = associations[followed].set_index("column")["strength"]
+    biological = [name for name in strengths.index if not is_technical(name, removed)]
+    best_biological = max(strengths[biological].drop(DETECTED, errors="ignore"), default=0)
     warnings = []
     for name, strength in associations.loc[followed, ["column", "strength"]].to_numpy():
         follow = "follow" if strength >= LARGE_EFFECT else "partly follow"
@@ -150,12 +154,49 @@ def confounding_warnings(
                 f"{subject} {follow} sequencing depth{where} {size}, so they may be technical. "
                 "Check the shallowest libraries."
             )
+        elif name == DETECTED and strength > best_biological:
+            warnings.append(
+                f"{subject} {follow} the number of genes detected {size}. It differs between "
+                "kinds of sample, but also with their quality, so check those with the fewest."
+            )
         elif named_like_batch(name):
             warnings.append(
                 f"{subject} {follow} the column {name!r} {size}, which looks like a batch, so "
                 f"they may be technical. To remove it, set “batch: {name}” for this dataset."
             )
     return warnings
+
+
+def order_warnings(clusters: pd.Series, associated: pd.DataFrame) -> list[str]:
+    """Warn if neighbouring samples share a cluster, which is how an unrecorded batch shows.
+
+    `clusters` is in the file's order. `associated` holds the typed columns that the clusters
+    follow, of which any may explain the order instead.
+    """
+    orders = {"the order of the samples in the file": clusters}
+    numbers = clusters.index.to_series().astype(str).str.extract(ACCESSION)[0].astype(float)
+    if numbers.notna().all():
+        orders["the order of the samples' accession numbers"] = clusters.iloc[numbers.argsort()]
+    columns = [pd.Series(0, clusters.index)] + [
+        pd.qcut(column, 5, labels=False, duplicates="drop") if column.dtype.kind == "f" else column
+        for _, column in associated.items()
+    ]
+    return [
+        f"The clusters follow {order}, and no column of the sheet explains that. If the samples "
+        "were processed in that order, the clusters may be batches."
+        for order, ordered in orders.items()
+        if all(_come_in_runs(ordered, column[ordered.index]) for column in columns)
+    ][:1]
+
+
+def _come_in_runs(clusters: pd.Series, strata: pd.Series) -> bool:
+    """Whether neighbours share a cluster more often than their strata predict, by Cohen's kappa."""
+    members = pd.DataFrame(one_hot(clusters))
+    shares = members.groupby(pd.factorize(strata)[0]).transform("mean").to_numpy()
+    expected = min(1, (shares[1:] * shares[:-1]).sum(axis=1).mean())
+    is_shared = np.diff(clusters) == 0
+    p_value = stats.binom.sf(is_shared.sum() - 1, len(is_shared), expected)
+    return p_value < ORDER_ALPHA and is_shared.mean() - expected >= MEDIUM_EFFECT * (1 - expected)
 
 
 def once_per_subject(

@@ -16,6 +16,7 @@ from kvote.geometry.embedding import Embedding
 from kvote.outputs import Decision, Explanation, Level, MarkerCounts, ScoredGrid
 from kvote.prepare.layer import Layer
 from kvote.prepare.pipeline import Preparation
+from kvote.read.sheet import typed
 from kvote.settings.protocol import Protocol
 from kvote.settings.study import Study
 from kvote.words import joined
@@ -52,9 +53,11 @@ def explain(
         parents, quality = clusters[k].set_index("cluster")["parent"], preparation.samples.quality
         level, contrasts[k] = _describe_genes(layer, labels[k], parents, study, pathways)
         clinical = relate_to_sheet(sheet, quality, labels[k], columns, study, parents)
-        levels[k] = replace(
-            level, **vars(replace(clinical, warnings=level.warnings + clinical.warnings))
-        )
+        in_file_order = labels.loc[quality.loc[~quality["outlier"], "sample"], k]
+        followed = clinical.associations.query(f"fdr < {associations.ALPHA}")["column"]
+        associated = typed(sheet.loc[in_file_order.index].filter(followed), list(columns.values()))
+        warnings = clinical.warnings + associations.order_warnings(in_file_order, associated)
+        levels[k] = replace(level, **vars(replace(clinical, warnings=level.warnings + warnings)))
     explained = {k: clusters[k] for k in contrasts}
     named, unused = names.name_clusters(explained, contrasts, layer.cleaned, study.names, headline)
 
@@ -123,7 +126,7 @@ def _describe_genes(
         tables["enrichment"] = pathways.enrichment(rest.t)
     warnings = []
     for family in np.unique(families):
-        few = markers.dominant_genes(sums, families == family, FEW_GENES, DOMINANT_SHARE)
+        few = markers.dominant_genes(sums, layer, families == family, FEW_GENES, DOMINANT_SHARE)
         if len(few) and len(cleaned.genes) >= MANY_GENES:
             shown = np.where(cleaned.symbols[few] == "", cleaned.genes[few], cleaned.symbols[few])
             members = joined([str(row + 1) for row in np.flatnonzero(families == family)])

@@ -12,6 +12,7 @@ from kvote.arrays import Bools, Floats, Ints, Matrix, Texts, one_hot, row_blocks
 from kvote.errors import InputError, listing
 from kvote.explain.associations import ALPHA, false_discovery_rates
 from kvote.prepare.layer import Layer
+from kvote.prepare.scale import CYCLES
 
 LISTED = 100  # genes in each direction
 HEATMAP_GENES = 36  # as many as can be read on a page
@@ -63,7 +64,7 @@ class ClusterSums:
             squares,
             amounts if transform.log else None,
             PSEUDOCOUNT * transform.offset,
-            transform.log or layer.recipe.scale in ("log", "ct"),
+            transform.log or layer.recipe.scale in ("log", *CYCLES),
         )
 
     def contrast(self, families: Ints) -> Contrasts:
@@ -91,8 +92,11 @@ class ClusterSums:
         return Contrasts(difference, fold_change, effect_size, t, p_value, fdr)
 
 
-def dominant_genes(sums: ClusterSums, family: Bools, most: int, share: float) -> Ints:
-    """The few genes, if `most` are enough, that hold `share` of the variance between siblings."""
+def dominant_genes(sums: ClusterSums, layer: Layer, family: Bools, most: int, share: float) -> Ints:
+    """The few genes, if `most` are enough, that hold `share` of the variance between siblings.
+
+    Genes count as they did in the clustering: not at all if excluded, and equally if rescaled.
+    """
     if family.sum() < 2:
         return np.zeros(0, int)
     sizes, values = sums.sizes[family], sums.values[family]
@@ -101,6 +105,9 @@ def dominant_genes(sums: ClusterSums, family: Bools, most: int, share: float) ->
     noise = (sums.squares[family].sum(axis=0) - explained) / max(1, sizes.sum() - len(sizes))
     # Only differences well beyond chance count, or thousands of noisy genes would dilute them.
     clear = between * (between > 4 * len(sizes) * noise)
+    clear *= np.isin(np.arange(len(clear)), layer.eligible)
+    if (layer.recipe.normalisation.spread != 1).any():
+        clear /= layer.recipe.variances.clip(1e-300)
     best = _highest(clear, most)
     enough = np.flatnonzero(clear[best].cumsum() > share * clear.sum())
     return best[: enough[0] + 1] if len(enough) else best[:0]

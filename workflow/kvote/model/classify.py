@@ -19,6 +19,7 @@ from kvote.model.signature import (
     p_values,
     rms,
 )
+from kvote.prepare.assay import UnclearScale
 from kvote.prepare.nuisance import batch_names
 from kvote.prepare.pipeline import Preparation, prepare
 from kvote.prepare.recipe import Recipe, match_genes
@@ -52,7 +53,7 @@ def classify_matched(
 ) -> pd.DataFrame:
     """Classify a dataset that has the model's gene ids. A `batch` forces alignment as a cohort."""
     table, is_like_training = _one_at_a_time(model, level, dataset)
-    usable = usable_samples(table, dataset)
+    usable = usable_samples(model, table, dataset)
     if usable.sum() >= MIN_COHORT_SIZE and (batch or not is_like_training):
         cleaned = prepare_cohort(model, dataset, usable, batch).layer.cleaned
         signature, markers = cohort_markers(model, level, cleaned)
@@ -69,17 +70,30 @@ def classify_matched(
     return table.assign(name=names)
 
 
-def usable_samples(calls: pd.DataFrame, dataset: Dataset) -> Bools:
-    """A mask of the samples that have enough values, not all of them zero."""
+def usable_samples(model: Model, calls: pd.DataFrame, dataset: Dataset) -> Bools:
+    """A mask of the samples that have enough values, not all of them zero unless they are calls."""
     has_signal = (abs(dataset.expression) > 0).any(axis=1).to_numpy()
-    return (calls["note"] != TOO_FEW).to_numpy() & has_signal
+    return (calls["note"] != TOO_FEW).to_numpy() & (has_signal | (model.recipe.scale == "calls"))
 
 
 def prepare_cohort(model: Model, dataset: Dataset, usable: Bools, batch: str | None) -> Preparation:
     """Prepare a cohort independently of the model, with its own scale, depths and batches."""
     settings = Preparing(transform=model.transform, constant_genes="keep", outliers=False)
     kept = replace(dataset, expression=dataset.expression[usable], samples=dataset.samples[usable])
-    return prepare(kept, Study(batch=batch), settings)
+    if model.recipe.scale == "delta_ct" and _is_reversed(model.recipe, kept):
+        return prepare(kept, Study(batch=batch, scale="delta_ct"), settings)
+    try:
+        return prepare(kept, Study(batch=batch), settings)
+    except UnclearScale:
+        study = Study(batch=batch, scale="ct" if _is_reversed(model.recipe, kept) else "log")
+        return prepare(kept, study, settings)
+
+
+def _is_reversed(recipe: Recipe, dataset: Dataset) -> bool:
+    """Whether the model's most abundant genes have the lowest values, as cycles do."""
+    found = match_genes(recipe.genes, dataset.expression.columns.to_numpy(dtype=str))
+    medians = dataset.expression.iloc[:, found[found >= 0]].median()
+    return bool(medians.cov(pd.Series(recipe.means[found >= 0], medians.index)) < 0)
 
 
 def cohort_markers(
@@ -154,7 +168,7 @@ def _one_at_a_time(model: Model, level: Level, dataset: Dataset) -> tuple[pd.Dat
 
 
 def _as_cleaned(recipe: Recipe, columns: Ints) -> Recipe:
-    """A recipe that gives these genes as `Layer.cleaned` has them."""
+    """A recipe that gives these genes as a `Signature` has them."""
     unscaled = replace(recipe.normalisation, centre=0 * columns, spread=0 * columns + 1)
     scaling = "centre" if recipe.sample_scaling == "standardise" else recipe.sample_scaling
     return replace(recipe, chosen=columns, normalisation=unscaled, sample_scaling=scaling)

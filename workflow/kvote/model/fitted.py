@@ -126,10 +126,10 @@ def _check(model: Model) -> None:
     """Raise one of the usual errors unless the parts fit together."""
     recipe, scaling = model.recipe, model.recipe.normalisation
     (genes,), (chosen,) = recipe.genes.shape, recipe.genes[recipe.chosen].shape
-    each_gene = (model.symbols, recipe.means, recipe.variances, *recipe.batch_shifts.values())
-    shapes: list[Any] = [(array, (genes,)) for array in each_gene]
+    each_gene = (model.symbols, recipe.means, recipe.variances, recipe.background)
+    shapes: list[Any] = [(array, (genes,)) for array in (*each_gene, *recipe.batch_shifts.values())]
     shapes += [(recipe.peaks, (2,)), (scaling.centre, (chosen,)), (scaling.spread, (chosen,))]
-    positive: list[Any] = [chosen, scaling.spread]
+    positive: list[Any] = [chosen, scaling.spread, recipe.background.sum()]
     for level in model.levels:
         k, prototypes = len(level.names), level.prototypes
         shapes += [(level.radii, (k,)), (level.centroids, (k, chosen))]

@@ -16,7 +16,7 @@ MIN_RELATED = 0.25  # of a cohort's samples must resemble a cluster: five times 
 
 @dataclass(frozen=True)
 class Signature:
-    """Marker genes and their cluster means, on the log scale of `Layer.cleaned`."""
+    """Marker genes and their cluster means, from `Layer.cleaned` less its offsets."""
 
     columns: Ints  # indices into the model's genes
     profiles: Floats  # clusters x markers: mean values
@@ -26,11 +26,12 @@ class Signature:
     likeness: float  # the median correlation of a sample with its cluster's pattern
 
     @classmethod
-    def fit(cls, values: Floats, labels: Ints) -> Self:
+    def fit(cls, values: Floats, labels: Ints, offsets: Floats | float = 0) -> Self:
         """Take each cluster's best markers against the rest, and against its nearest cluster."""
         blocks = list(row_blocks(values.shape[1], len(values)))
-        means = np.hstack([group_means(values[:, genes], labels) for genes in blocks])
-        residuals = (values[:, genes] - means[labels - 1, genes] for genes in blocks)
+        shifts = np.reshape(offsets, (-1, 1))
+        means = np.hstack([group_means(values[:, genes] - shifts, labels) for genes in blocks])
+        residuals = (values[:, genes] - shifts - means[labels - 1, genes] for genes in blocks)
         variances = np.hstack([block.var(axis=0) for block in residuals])
         scaled = means / np.sqrt(variances + np.median(variances)).clip(1e-9)
         columns = _extremes(scaled - scaled.mean(axis=0))
@@ -38,7 +39,7 @@ class Signature:
         rivals = [((profiles - profile) ** 2).sum(axis=1).argsort()[1] for profile in profiles]
         columns = np.union1d(columns, _extremes(scaled - scaled[rivals]))
         signature = cls(columns, means[:, columns], np.bincount(labels)[1:], 0, 0, 0)
-        markers = values[:, columns]
+        markers = values[:, columns] - shifts
         within, noise = signature.deviations(markers - signature.profiles[labels - 1])
         likeness = correlations(markers - signature.baseline, signature.patterns)
         typical = float(np.median(likeness[np.arange(len(labels)), labels - 1]))

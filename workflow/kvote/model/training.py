@@ -27,8 +27,8 @@ def fit_model(
     levels: list[Level] = [] if decision.explained else [fit(np.ones(len(prepared.values), int))]
     for k in decision.explained:
         labels = decision.levels.loc[prepared.samples, k].to_numpy()
-        signature = Signature.fit(cleaned.values, labels)
-        markers = cleaned.values[:, signature.columns]
+        signature = Signature.fit(cleaned.values, labels, layer.offsets)
+        markers = cleaned.values[:, signature.columns] - layer.offsets[:, None]
         # A finer level may have been found in other genes than those that were prepared.
         by_markers = bool(levels) and _recall(markers, labels) >= _recall(prepared.values, labels)
         names = explanation.by_level[k].clusters["name"].tolist()

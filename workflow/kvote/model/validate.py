@@ -51,7 +51,7 @@ def validate_cohort(
     columns = study_columns(dataset.samples, study)
     matched = match_to_model(model, dataset)
     calls = classify.classify_matched(model, level, matched, about.batch)
-    usable = classify.usable_samples(calls, matched)
+    usable = classify.usable_samples(model, calls, matched)
     if usable.sum() < classify.MIN_COHORT_SIZE:
         raise InputError(
             f"{dataset.source['file']}: only {counted(usable.sum(), 'sample')} can be used, and "

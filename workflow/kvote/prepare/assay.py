@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 
 from kvote.arrays import Floats, Ints, Texts
+from kvote.errors import InputError
 from kvote.prepare.scale import (
+    CYCLES,
     LARGEST_LOG,
     UNLOGGED,
     could_be_ct,
@@ -23,16 +25,24 @@ NAMES = {
     "counts": "counts",
     "intensity": "intensities",
     "ratio": "ratios",
+    "fraction": "fractions",
     "log": "logged values",
     "beta": "methylation betas",
     "ct": "Ct values",
+    "delta_ct": "delta Ct values",
     "zscore": "z-scores",
+    "calls": "mutation or copy-number calls",
 }
-UNITS = {"beta": "beta", "ct": "cycles", "zscore": "z-score"}
+UNITS = {"beta": "beta", "zscore": "z-score", "calls": "calls"} | dict.fromkeys(CYCLES, "cycles")
 MIN_GENES = 20  # over a handful of genes, a sample's mean and spread may be signal
+MAX_PANEL = 100  # so few genes were chosen for their biology, and need not average out
 SUBSAMPLE_CELLS, MIN_SUBSAMPLE_GENES = 1 << 21, 200  # enough for proportions and quantiles
 # A typical protein's intensity is above 2^18. Arrays end at 2^16, and typical counts far below.
 MIN_PROTEOMICS_LOG2 = 18
+
+
+class UnclearScale(InputError):
+    """The values fit two assays whose markers have opposite signs."""
 
 
 @dataclass(frozen=True)
@@ -86,10 +96,15 @@ def recognise(
         scale = guess_scale(subsample)
         # qPCR software writes a failed well as a high number, mass spectrometers as 0.
         has_failed_wells = max(codes, default=0) > 0 or _has_peak_at_last_cycle(finite)
-        if hint == "ct" and not is_large:
-            scale = "ct"
+        if hint in CYCLES and not is_large:
+            scale = "ct" if hint == "ct" else "delta_ct"
         elif scale in ("ct", "beta") and hint == "proteomics":
             scale = "log"
+        elif scale == "ct" and not has_failed_wells and settings.transform == "auto":
+            raise UnclearScale(
+                "these could be Ct values, where lower means more, or logged intensities, where "
+                "higher does. Set `scale` to `ct` or to `log`."
+            )
         elif scale == "counts" and in_proteomics_range:
             scale = "intensity"
         elif scale == "log" and not hint and has_failed_wells and could_be_ct(subsample):
@@ -101,7 +116,7 @@ def recognise(
         tuple(codes),
         scale in ("log", "intensity") and bool(hint == "proteomics" or in_proteomics_range),
         scale not in UNLOGGED and bool(np.mean(finite < 0) > 0.25),
-        -1.0 if scale == "ct" else 0.01 if scale == "beta" and is_large else 1.0,
+        -1.0 if scale in CYCLES else 0.01 if scale == "beta" and is_large else 1.0,
         *base_and_pseudocount,
     )
 

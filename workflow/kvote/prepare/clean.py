@@ -11,10 +11,10 @@ import pandas as pd
 
 from kvote.arrays import Bools, Floats, Ints, Texts, row_blocks
 from kvote.errors import InputError
-from kvote.prepare.assay import MIN_GENES, Assay
+from kvote.prepare.assay import MAX_PANEL, MIN_GENES, Assay
 from kvote.prepare.nuisance import Terms, find_terms, remove_effects
 from kvote.prepare.provenance import Provenance
-from kvote.prepare.scale import PLATE
+from kvote.prepare.scale import CYCLES
 from kvote.prepare.transform import (
     Transform,
     gene_variances,
@@ -71,15 +71,16 @@ def working_copy(raw: Floats, rows: Ints, columns: Ints, settings: Preparing) ->
 
 @dataclass(frozen=True)
 class Cleaned:
-    values: Floats
+    values: Floats  # normalised as the assay needs, and no further
     columns: Ints  # the genes that remain
+    is_background: Bools  # for each, whether it counts towards a sample's mean and spread
     transform: Transform
     means: Floats  # of each remaining gene's observed values, which are used to impute
     variances: Floats
     is_low: Bools  # for each gene, whether it is imputed from `lows` instead
     lows: Floats
     sample_scaling: str
-    offsets: Floats  # each sample's offset, which centring subtracted
+    offsets: Floats  # what centring would subtract from each sample
     spreads: Floats | None  # what standardising would divide each sample by
     terms: Terms | None
     effects: Floats | None  # terms x genes
@@ -88,6 +89,8 @@ class Cleaned:
 def clean(
     values: Floats,
     genes: Texts,
+    is_background: Bools,
+    is_listed: Bools,
     nuisance: pd.DataFrame,
     assay: Assay,
     settings: Preparing,
@@ -96,7 +99,7 @@ def clean(
     """`values` is overwritten. The effects of the columns of `nuisance` are removed."""
     provenance.facts |= assay.facts(settings)
     _mask_missing_codes(values, assay.codes, provenance)
-    transform = transform_values(values, assay, settings, provenance)
+    transform = transform_values(values, assay, is_background, is_listed, settings, provenance)
     is_repeat = np.zeros(len(genes), dtype=bool)
     if settings.repeated_genes == "mean":
         is_repeat = average_repeats(values, genes)
@@ -105,8 +108,20 @@ def clean(
     is_low = _missing_means_low(missing, means, assay, settings)
     columns = _usable_genes(values, genes, is_repeat, missing, is_low, settings, provenance)
     values, means, is_low = _keep_columns(values, columns), means[columns], is_low[columns]
+    is_background = is_background[columns] | ~is_background[columns].any()
 
-    sample_scaling, offsets = _centre_samples(values, means, assay, settings, provenance)
+    sample_scaling, offsets = "none", sample_offsets(values, means, is_background)
+    # The faint genes that a list's small offset brings out would tie a sample's mean to its depth.
+    if not is_listed.any() or transform.reference is None or assay.is_proteomics:
+        background = values, means, is_background
+        sample_scaling = _sample_scaling(*background, offsets, assay, settings, provenance)
+    loading = np.zeros(len(values))
+    if sample_scaling == "none":
+        offsets = np.zeros(len(values))
+    elif assay.scale == "ct" or assay.is_proteomics:
+        loading = _median_offsets(values, means, is_background)
+        provenance.steps.append("Markers were tested after removing each sample's median offset.")
+    values -= offsets[:, None].astype(values.dtype)
     # Half the lowest amount, as is usual in proteomics and metabolomics.
     lows, n_missing = np.fmin.reduce(values).astype(float) - 1, len(values) - n_observed[columns]
     if is_low.any():
@@ -122,10 +137,17 @@ def clean(
     if sample_scaling == "standardise":
         for row, missing_columns in zip(values, imputed, strict=True):
             row[missing_columns] = np.nan
-        spreads = sample_spreads(values, means, variances)
+        spreads = sample_spreads(values, means, variances, is_background)
         _impute(values, means)
+    offsets = offsets - loading
+    if terms:  # a batch's overall shift does not come back
+        design = terms.design(nuisance)
+        offsets -= design @ np.linalg.lstsq(design, offsets)[0]
+    values += offsets[:, None].astype(values.dtype)
     per_gene, per_sample = (means, variances, is_low, lows), (sample_scaling, offsets, spreads)
-    return Cleaned(values, columns, transform, *per_gene, *per_sample, terms, effects)
+    return Cleaned(
+        values, columns, is_background, transform, *per_gene, *per_sample, terms, effects
+    )
 
 
 def _mask_missing_codes(values: Floats, codes: tuple[float, ...], provenance: Provenance) -> None:
@@ -163,12 +185,13 @@ def _missing_means_low(missing: Floats, means: Floats, assay: Assay, settings: P
     if settings.missing != "auto":
         return np.full(len(means), settings.missing == "low")
     rates, abundances = missing[missing < 1], means[missing < 1]
-    can_be_low = settings.transform == "auto" and assay.scale != "beta" and not assay.is_centred
+    can_be_low = settings.transform == "auto" and not assay.is_centred
+    can_be_low &= assay.scale not in ("beta", "calls")
     if not can_be_low or not len(rates) or not np.ptp(rates) or not np.ptp(abundances):
         return np.zeros(len(means), dtype=bool)
     if np.corrcoef(rates, abundances)[0, 1] < -max(0.1, 3 / np.sqrt(len(rates))):
         return np.ones(len(means), dtype=bool)
-    return (missing > DEFAULT_MAX_MISSING) & (assay.is_proteomics or assay.scale == "ct")
+    return (missing > DEFAULT_MAX_MISSING) & (assay.is_proteomics or assay.scale in CYCLES)
 
 
 def _usable_genes(
@@ -219,31 +242,45 @@ def _keep_columns(values: Floats, columns: Ints) -> Floats:
     return kept
 
 
-def _centre_samples(
-    values: Floats, means: Floats, assay: Assay, settings: Preparing, provenance: Provenance
-) -> tuple[str, Floats]:
-    """Centre the samples if that suits the assay. Returns the scaling to use, and the offsets."""
-    uncentred = "none", np.zeros(len(values))
+def _sample_scaling(
+    values: Floats,
+    means: Floats,
+    is_background: Bools,
+    offsets: Floats,
+    assay: Assay,
+    settings: Preparing,
+    provenance: Provenance,
+) -> str:
+    """How much of the `sample_scaling` that was asked for suits the assay."""
     # A global shift of methylation is biology. Betas that came centred are treated as log ratios.
-    if settings.sample_scaling == "none" or (assay.scale == "beta" and not assay.is_centred):
-        return uncentred
-    offsets = sample_offsets(values, means)
-    is_panel = len(means) < MIN_GENES or (assay.scale == "ct" and len(means) <= PLATE)
-    if is_panel and assay.scale != "ct" and not is_loading_effect(values, means, offsets):
-        return uncentred
-    if is_panel and is_multimodal(offsets):
+    is_absolute = assay.scale == "calls" or (assay.scale == "beta" and not assay.is_centred)
+    if settings.sample_scaling == "none" or is_absolute:
+        return "none"
+    n_genes = is_background.sum()
+    is_panel, is_loaded = n_genes <= MAX_PANEL, assay.scale == "ct" or assay.is_proteomics
+    if is_panel and not is_loaded:  # the values are normalised already, unless plainly not
+        if n_genes >= MIN_GENES or assay.scale == "delta_ct":
+            return "none"
+        if not is_loading_effect(values[:, is_background], means[is_background], offsets):
+            return "none"
+    if is_panel and not assay.is_proteomics and is_multimodal(offsets):
         provenance.steps.append(
             "The panel's overall level falls into clear groups of samples, so it was assumed to be "
             "biological and was kept."
         )
-        return uncentred
-    values -= offsets[:, None].astype(values.dtype)
+        return "none"
     provenance.steps.append(
-        "Each sample was shifted to the same mean"
-        + ", on the assumption that a shift of the whole panel reflects loading" * is_panel
+        "For the clustering, each sample was shifted to the same mean"
+        + ", on the assumption that a shift of the whole panel reflects loading" * int(is_panel)
         + "."
     )
-    return "centre" if is_panel or assay.scale == "ct" else settings.sample_scaling, offsets
+    return "centre" if is_panel or assay.scale in CYCLES else settings.sample_scaling
+
+
+def _median_offsets(values: Floats, means: Floats, is_background: Bools) -> Floats:
+    """Each sample's loading. Unlike the mean, the median stays when many genes rise."""
+    residuals = ((row - means)[is_background & ~np.isnan(row)] for row in values)
+    return np.array([np.median(row) if len(row) else 0.0 for row in residuals])
 
 
 def _impute(values: Floats, fills: Floats) -> None:

@@ -88,6 +88,20 @@ def _canonical_ids(names: pd.Index) -> pd.Index:
     return pd.Index([ENSEMBL_VERSION.sub("", name.lower()) for name in names], dtype=object)
 
 
+def background_and_listed(
+    genes: Texts, symbols: Texts, is_sex_linked: Bools, settings: Preparing
+) -> tuple[Bools, Bools]:
+    """Masks of the genes that a sample is normalised by, and of those that `genes` lists."""
+    rule, (is_background, is_listed) = settings.genes, np.zeros((2, len(genes)), dtype=bool)
+    if isinstance(rule, list) or (isinstance(rule, GeneRule) and rule.file):
+        is_listed[eligible_genes(genes, symbols, is_sex_linked, settings, Provenance())] = True
+    unlisted = settings.model_copy(update={"genes": "all"})
+    is_background[
+        eligible_genes(genes, symbols, is_sex_linked & ~is_listed, unlisted, Provenance())
+    ] = True
+    return is_background, is_listed
+
+
 def ranking_rule(settings: Preparing, scale: str) -> tuple[Ranking, int, str] | None:
     """The score, number of genes and description of an unsupervised `genes` rule, or None."""
     rule = settings.genes

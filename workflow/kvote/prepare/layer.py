@@ -9,7 +9,13 @@ import pandas as pd
 from kvote.arrays import Floats, Ints, Matrix, Texts
 from kvote.prepare.assay import Assay
 from kvote.prepare.clean import Cleaned, clean, working_copy
-from kvote.prepare.genes import eligible_genes, fit_normalisation, ranking_rule, select_genes
+from kvote.prepare.genes import (
+    background_and_listed,
+    eligible_genes,
+    fit_normalisation,
+    ranking_rule,
+    select_genes,
+)
 from kvote.prepare.provenance import Provenance
 from kvote.prepare.ranking import Scaled
 from kvote.prepare.recipe import Recipe
@@ -36,11 +42,11 @@ class RawLayer:
 class Layer:
     """A prepared layer. Its matrices have a row for each clustered sample, in canonical order."""
 
-    cleaned: Matrix  # every usable gene: logs, betas, negated cycles or z-scores
+    cleaned: Matrix  # every usable gene, with the assay's normalisation only: logs, betas...
     prepared: Matrix  # the genes that are clustered, centred and scaled
     recipe: Recipe
     provenance: Provenance
-    offsets: Floats  # what was subtracted from each sample of `cleaned`
+    offsets: Floats  # what centring subtracted from each sample of `cleaned`, to prepare it
     spreads: Floats | None  # what standardising then divided each by
     eligible: Ints  # the columns of `cleaned` that may be clustered on
 
@@ -48,7 +54,7 @@ class Layer:
         """Some genes of `cleaned` as normalised amounts; None unless kvote took their log."""
         if not (transform := self.recipe.transform).log:
             return None
-        logs = self.cleaned.values[:, columns] + self.offsets[:, None]
+        logs = self.cleaned.values[:, columns].astype(float)
         return (np.exp2(logs) - transform.offset).clip(0)
 
     def among(self, rows: Ints, settings: Preparing) -> Floats:
@@ -56,8 +62,9 @@ class Layer:
 
         Genes that come from a list, or from the known classes, stay the same.
         """
-        centre = 0 if self.spreads is None else self.recipe.means.mean()
-        data, chosen = Scaled(self.cleaned.values, rows, centre, self.spreads), self.recipe.chosen
+        centre = 0 if self.spreads is None else self.recipe.centre
+        data = Scaled(self.cleaned.values, rows, centre, self.spreads, self.offsets)
+        chosen = self.recipe.chosen
         if ranking_rule(settings, scale := self.recipe.scale):
             chosen = select_genes(data, self.eligible, None, scale, settings, Provenance())
         values = data.genes(chosen)
@@ -71,17 +78,20 @@ def fit_layer(raw: RawLayer, rows: Ints, settings: Preparing) -> Layer:
     samples = dataset.expression.index.to_numpy(dtype=str)[rows]
     all_genes = dataset.expression.columns.to_numpy(dtype=str)[columns]
     values = working_copy(dataset.expression.to_numpy(), rows, columns, settings)
-    cleaned = clean(values, all_genes, raw.nuisance.iloc[rows], assay, settings, provenance)
+    all_symbols = dataset.genes["symbol"].to_numpy(dtype=str)[columns]
+    masks = background_and_listed(all_genes, all_symbols, raw.sex_roles[columns] != "", settings)
+    cleaned = clean(values, all_genes, *masks, raw.nuisance.iloc[rows], assay, settings, provenance)
     values, kept = cleaned.values, columns[cleaned.columns]
     note_identical(values, samples, provenance)
     genes, about = all_genes[cleaned.columns], dataset.genes.iloc[kept]
     symbols = about["symbol"].to_numpy(dtype=str)
     labels = (genes, symbols, about["description"].to_numpy(dtype=str))
 
-    data = Scaled(values, np.arange(len(rows)))
+    data = Scaled(values, np.arange(len(rows)), offsets=cleaned.offsets)
     if cleaned.spreads is not None:
-        data = replace(data, centre=cleaned.means.mean(), spreads=cleaned.spreads)
-        provenance.steps.append("Each sample was scaled to the same standard deviation.")
+        centre = cleaned.means[cleaned.is_background].mean()
+        data = replace(data, centre=centre, spreads=cleaned.spreads)
+        provenance.steps.append("For the clustering, each sample was scaled to the same deviation.")
     eligible = eligible_genes(genes, symbols, raw.sex_roles[kept] != "", settings, provenance)
     classes = None if raw.classes is None else raw.classes.iloc[rows]
     chosen = select_genes(data, eligible, classes, assay.scale, settings, provenance)
@@ -103,6 +113,7 @@ def fit_layer(raw: RawLayer, rows: Ints, settings: Preparing) -> Layer:
         codes=np.array(assay.codes) if assay.codes else None,
         lows=cleaned.lows if cleaned.is_low.any() else None,
         is_low=cleaned.is_low if cleaned.is_low.any() else None,
+        is_background=None if cleaned.is_background.all() else cleaned.is_background,
         **_effects(cleaned, raw),
     )
     return Layer(

@@ -60,9 +60,11 @@ def prepare(dataset: Dataset, study: Study, settings: Preparing) -> Preparation:
     require_min_samples(len(subset))
     check_limit("samples to cluster", len(subset))
     raw, order, statistics, depths = _examine(dataset, subset, study, settings)
-    rows, is_outlier = subset[order], empty_samples(statistics, len(raw.gene_order))[order]
+    are_calls = raw.assay.scale == "calls"  # a tumour with very few or many has not failed
+    rows = subset[order]
+    is_outlier = empty_samples(statistics, len(raw.gene_order), are_calls)[order]
     layer, steps, warnings = fit_layer(raw, rows[~is_outlier], settings), [], []
-    if settings.outliers:
+    if settings.outliers and not are_calls:
         recipe = layer.recipe
         profile = recipe.means[recipe.chosen] / recipe.normalisation.spread
         is_isolated, is_paired = screen(layer.prepared.values, profile, raw.assay.is_centred)
@@ -83,6 +85,7 @@ def prepare(dataset: Dataset, study: Study, settings: Preparing) -> Preparation:
     quality["outlier"] = quality.index.isin(outliers)
     quality["nearest"] = pd.Series(_nearest(raw, outliers, layer), outliers, dtype=object)
     quality["sex"] = pd.Series(_sexes(raw, kept), kept, dtype=object)
+    quality["genes_detected"] = _genes_detected(statistics, len(raw.gene_order), raw.assay)
     if settings.subset:
         by = joined(list(settings.subset))
         steps.append(f"Of {len(ids):,} samples, {len(rows):,} were selected by {by}.")
@@ -138,7 +141,7 @@ def _subjects(column: pd.Series) -> Ints:
 
 
 def _depths(raw: Floats, statistics: SampleStatistics, assay: Assay) -> Floats | None:
-    """Library sizes; or, for other data with many zeros or undetected proteins, genes detected."""
+    """Library sizes, which only counts have."""
     if assay.base:
         sums = np.zeros(len(raw))
         for rows, columns in memory_blocks(raw, "Counting reads"):
@@ -146,18 +149,27 @@ def _depths(raw: Floats, statistics: SampleStatistics, assay: Assay) -> Floats |
             logs = np.where(np.isfinite(block) & ~np.isin(block, assay.codes), block, np.nan)
             sums[rows] += np.nansum(assay.base**logs - assay.pseudocount, axis=1)
         return sums.round()
-    if assay.scale == "counts":
-        return statistics.sums
-    looked_for = raw.size if assay.is_proteomics else statistics.counts.sum()
+    return statistics.sums if assay.scale == "counts" else None
+
+
+def _genes_detected(statistics: SampleStatistics, n_genes: int, assay: Assay) -> Floats | None:
+    """For data without library sizes that have many zeros, or undetected proteins."""
+    if assay.base or assay.scale not in ("log", "intensity"):
+        return None
+    looked_for = (
+        n_genes * len(statistics.counts) if assay.is_proteomics else statistics.counts.sum()
+    )
     is_sparse = (
         statistics.nonzero.sum() < (1 - SPARSE) * looked_for and statistics.lowest.min() >= 0
     )
-    return statistics.nonzero if is_sparse and assay.scale in ("log", "intensity") else None
+    return statistics.nonzero if is_sparse else None
 
 
 def _sexes(layer: RawLayer, rows: Ints) -> list[str | None]:
     """From the values before any covariate is removed, since sex may be one."""
     assay, raw = layer.assay, layer.dataset.expression.to_numpy()
+    if assay.scale == "calls":
+        return [None] * len(rows)
 
     def logs(role: str) -> Floats:
         values = raw[np.ix_(rows, np.flatnonzero(layer.sex_roles == role))]

@@ -21,12 +21,15 @@ class Scaled:
     rows: Ints
     centre: float = 0.0
     spreads: Floats | None = None  # for every row of `values`
+    offsets: Floats | None = None  # likewise; they are subtracted first
 
     def genes(self, columns: Ints) -> Floats:
         block = np.empty((len(self.rows), len(columns)))
         first, end = columns.min(), columns.max() + 1
         for rows in row_blocks(len(block), end - first):
             block[rows] = self.values[self.rows[rows], first:end].take(columns - first, axis=1)
+        if self.offsets is not None:
+            block -= self.offsets[self.rows, None]
         block -= self.centre
         if self.spreads is not None:
             block /= self.spreads[self.rows, None]

@@ -37,6 +37,16 @@ class Recipe:
     term_levels: Texts | None = None
     term_centres: Floats | None = None
     term_effects: Floats | None = None
+    is_background: Bools | None = None  # which genes give a sample's mean and spread, if not all
+
+    @property
+    def background(self) -> Bools:
+        return np.ones(len(self.genes), bool) if self.is_background is None else self.is_background
+
+    @property
+    def centre(self) -> float:
+        """The mean of a centred sample."""
+        return float(self.means[self.background].mean())
 
     def apply(
         self,
@@ -51,7 +61,7 @@ class Recipe:
         """
         values = self._transformed(raw, genes)
         if self.sample_scaling != "none":
-            values -= sample_offsets(values, self.means)[:, None]
+            values -= sample_offsets(values, self.means, self.background)[:, None]
         if self.lows is not None and self.is_low is not None:
             # Do not impute genes that the new data lacks, or nearly empty samples.
             is_missing = np.isnan(values)
@@ -65,16 +75,15 @@ class Recipe:
             values -= Terms(*map(np.asarray, parts)).design(sheet) @ self.term_effects
         chosen = values[:, self.chosen]
         if self.sample_scaling == "standardise":
-            chosen -= self.means.mean()
-            chosen /= sample_spreads(values, self.means, self.variances)[:, None]
+            chosen -= self.centre
+            chosen /= sample_spreads(values, self.means, self.variances, self.background)[:, None]
         return self.normalisation.apply(chosen)
 
     def subset_genes(self, keep: Bools) -> "Recipe":
         """Restrict the recipe to the genes in `keep`, which must include the chosen ones."""
+        names = "genes", "means", "variances", "lows", "is_low", "term_effects", "is_background"
         per_gene: dict[str, Any] = {
-            name: array[..., keep]
-            for name in ("genes", "means", "variances", "lows", "is_low", "term_effects")
-            if (array := getattr(self, name)) is not None
+            name: array[..., keep] for name in names if (array := getattr(self, name)) is not None
         }
         transform = self.transform
         keep_reference = pd.Index(self.reference_genes).isin(self.genes[keep])

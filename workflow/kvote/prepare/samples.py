@@ -88,10 +88,10 @@ class SampleStatistics:
         return np.array([self.lowest.min(), self.highest.max()])
 
 
-def empty_samples(statistics: SampleStatistics, n_genes: int) -> Bools:
-    """Those with far fewer values than the typical sample, or with only zeros."""
+def empty_samples(statistics: SampleStatistics, n_genes: int, are_calls: bool) -> Bools:
+    """Those with far fewer values than the typical sample, or with only zeros that are no calls."""
     counts = statistics.counts
-    only_zeros = (statistics.nonzero == 0) & (n_genes >= MIN_GENES)
+    only_zeros = (statistics.nonzero == 0) & (n_genes >= MIN_GENES and not are_calls)
     return (counts < MIN_OBSERVED_FRACTION * np.median(counts)) | (counts == 0) | only_zeros
 
 

@@ -5,7 +5,8 @@ import numpy as np
 from kvote.arrays import Floats
 from kvote.settings.study import Scale
 
-UNLOGGED = ("counts", "intensity", "ratio")  # the scales of which kvote takes the log
+UNLOGGED = ("counts", "intensity", "ratio", "fraction")  # the scales of which kvote takes the log
+CYCLES = ("ct", "delta_ct")  # the scales on which a lower value means more
 LARGEST_LOG = 50  # 2^50 exceeds any measurement
 PLATE = 96  # the most genes on a qPCR plate. Logged proteins look like Ct, but are more numerous.
 MIN_CT, MIN_MEDIAN_CT, MAX_CT = 5, 18, 45
@@ -20,6 +21,13 @@ def guess_scale(values: Floats) -> Scale:
     if not len(positive):
         return "log"
     is_large = too_large_for_logs(finite)
+    # Mutations are 0 or 1, and copy numbers -2 to 2 or mostly 2. No counts are 2 so often.
+    if integer_fraction(finite) == 1 and (np.abs(finite).max() <= 2 or np.mean(finite == 2) > 0.4):
+        return "calls"
+    totals = np.nansum(values, axis=1)
+    sum_to_one = any(np.mean(np.abs(totals / total - 1) < 0.02) > 0.9 for total in (1, 100))
+    if sum_to_one and not len(negative) and np.std(totals[totals > 0]) < 0.01 * totals.max():
+        return "fraction"
     # Logs and z-scores can be about symmetric around 0. Background subtraction leaves only small
     # negatives, so negatives are weighed by their sum.
     if -negative.sum() > 0.01 * positive.sum() or (is_large and len(negative) > 0.01 * len(finite)):
@@ -47,7 +55,9 @@ def guess_scale(values: Floats) -> Scale:
     if zeros > 0.25:
         return "intensity" if skew > SKEWED_IF_SPARSE else "log"
     straddles_one = zeros < 0.01 and 0.35 < np.mean(positive < 1) < 0.65  # as ratios do
-    return "ratio" if skew > SKEWED or (straddles_one and skew > 1) else "log"
+    if skew > SKEWED or (straddles_one and skew > 1):
+        return "ratio"
+    return "intensity" if _spread_follows_level(values) else "log"
 
 
 def too_large_for_logs(finite: Floats) -> bool:
@@ -65,6 +75,24 @@ def could_be_ct(values: Floats) -> bool:
     if finite.min() < MIN_CT or finite.max() > MAX_CT or np.median(finite) < MIN_MEDIAN_CT:
         return False
     return bool(np.nanmean(_measured(values, 1), axis=0).std() > 0.5)
+
+
+def _spread_follows_level(values: Floats) -> bool:
+    """Whether the genes' deviations are proportional to their means, as before a log.
+
+    Near zero, log(x + 1) is itself linear, so the brighter half must show it too. Logs of genes
+    that are either on or off show it as well, but with deviations as large as their means.
+    """
+    values = _measured(values)
+    means, deviations = np.nanmean(values, axis=0), np.nanstd(values, axis=0)
+    varies = (means > 0) & (deviations > 0)
+    levels, spreads = np.log(means[varies]), np.log(deviations[varies])
+    if len(levels) < 8 or levels.std() < 0.3 or np.median(spreads - levels) > np.log(0.8):
+        return False
+    parts = levels > -np.inf, levels >= np.median(levels)
+    overall, brighter = (np.cov(levels[part], spreads[part])[0] for part in parts)
+    is_steep = overall[1] > 0.75 * overall[0] and brighter[1] > 0.5 * brighter[0]
+    return bool(is_steep and np.corrcoef(levels, spreads)[0, 1] > 0.8)
 
 
 def _measured(values: Floats, min_values: int = 3) -> Floats:

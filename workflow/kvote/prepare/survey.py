@@ -7,7 +7,7 @@ import pandas as pd
 
 from kvote.arrays import Floats, Texts
 from kvote.errors import InputError, errors_in
-from kvote.prepare.assay import gene_subsample, mixed_scales, recognise
+from kvote.prepare.assay import UnclearScale, gene_subsample, mixed_scales, recognise
 from kvote.prepare.clean import clean, working_copy
 from kvote.prepare.provenance import Provenance
 from kvote.prepare.samples import SampleStatistics
@@ -28,11 +28,17 @@ def survey(dataset: Dataset, scale: Scale) -> dict[str, Any]:
     with errors_in(dataset.source["file"]):
         require_min_samples(len(raw))
         subsample, hint = gene_subsample(raw, columns), dataset.source.get("assay")
-        assay = recognise(subsample, SampleStatistics.of(raw).extremes, scale, hint, settings)
+        extremes = SampleStatistics.of(raw).extremes
+        try:
+            assay = recognise(subsample, extremes, scale, hint, settings)
+        except UnclearScale as error:  # a protocol that leaves the values as they are can still run
+            provenance.steps.append(f"A run will stop, because {error}")
+            assay = recognise(gene_subsample(raw, columns), extremes, "log", hint, settings)
         if scale == "auto" and (mixed := mixed_scales(subsample, samples)):
             provenance.steps.append(f"A run on all of them will stop, because {mixed}")
         values = working_copy(raw, rows, columns, settings)
-        cleaned = clean(values, genes, pd.DataFrame(), assay, settings, provenance)
+        every = np.ones(len(genes), dtype=bool)
+        cleaned = clean(values, genes, every, ~every, pd.DataFrame(), assay, settings, provenance)
     note_identical(cleaned.values, samples, provenance)
     outcome = {"n_usable_genes": len(cleaned.columns), "steps": provenance.steps}
     return dataset.describe() | provenance.facts | outcome

@@ -4,22 +4,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kvote.arrays import Floats, row_blocks
+from kvote.arrays import Bools, Floats, row_blocks
 from kvote.errors import InputError
-from kvote.prepare.assay import MIN_GENES, Assay
+from kvote.prepare.assay import MAX_PANEL, MIN_GENES, Assay
 from kvote.prepare.provenance import Provenance
-from kvote.prepare.scale import UNLOGGED
+from kvote.prepare.scale import CYCLES, UNLOGGED
 from kvote.progress import with_progress
 from kvote.settings.protocol import Preparing
 from kvote.words import counted, joined
 
 OFFSET_CELLS = 1 << 23  # enough for a quantile to four digits
-UNTRANSFORMED = {
-    "log": "were not logged again",
-    "beta": "were not logged",
-    "ct": "were negated so that a higher value means more transcript",
-    "zscore": "were not logged",
-}
+MIN_RATIOS = 100  # genes seen in every sample, for a median of ratios; or half of a panel's
+UNTRANSFORMED = {"log": "were not logged again"} | dict.fromkeys(
+    CYCLES, "were negated so that a higher value means more transcript"
+)
 
 
 @dataclass(frozen=True)
@@ -32,10 +30,11 @@ class Transform:
     log: bool = False
     floor: float = 0.0
     offset: float = 0.0
-    reference: Floats | None = None  # each gene's value in a sample of median depth
+    reference: Floats | None = None  # each gene's typical value; 0 if it takes no part
     factor: float = 1.0
     base: float = 0.0  # if not 0, values arrive as log(count + pseudocount) in this base
     pseudocount: float = 0.0
+    by_median: bool = False  # whether depth is the median ratio to `reference`, or a weighted mean
 
     def apply(self, values: Floats) -> None:
         """In place."""
@@ -58,10 +57,18 @@ class Transform:
     def clip_and_normalise(self, values: Floats) -> None:
         """Clip at the floor, then normalise each sample's depth over its observed genes.
 
-        The top quarter of genes get equal weight, so that no one gene, such as a globin, dominates.
+        The median of ratios is DESeq2's size factor. In the weighted mean, the top quarter of genes
+        get equal weight, so that no one gene, such as a globin, dominates.
         """
         np.maximum(values, self.floor, out=values)
         if self.reference is None or not (is_counted := self.reference > 0).any():
+            return
+        if self.by_median:
+            reference = self.reference[is_counted]
+            for sample in values:
+                ratios = sample[is_counted] / reference
+                if len(ratios := ratios[ratios > 0]):
+                    sample /= np.exp(np.median(np.log(ratios)))
             return
         cap = np.quantile(self.reference[is_counted], 0.75)
         weights = is_counted / np.maximum(self.reference, cap)
@@ -74,9 +81,17 @@ class Transform:
 
 
 def transform_values(
-    values: Floats, assay: Assay, settings: Preparing, provenance: Provenance
+    values: Floats,
+    assay: Assay,
+    is_background: Bools,
+    is_listed: Bools,
+    settings: Preparing,
+    provenance: Provenance,
 ) -> Transform:
-    """Fit the transform, and apply it in place."""
+    """Fit the transform, and apply it in place.
+
+    The background genes set each sample's depth, and the log must not flatten any listed gene.
+    """
     floor, taken = settings.floor, f"The data were taken as {assay.facts(settings)['assay']}"
     if settings.transform == "none":
         provenance.steps.append("Values were used as they are, without a log.")
@@ -85,23 +100,34 @@ def transform_values(
     transform.to_linear(values)
     if assay.scale not in UNLOGGED and not assay.base:
         percentages = " in percent, were divided by 100" * (0 < assay.factor < 1)
-        provenance.steps.append(f"{taken}{percentages}, and {UNTRANSFORMED[assay.scale]}.")
+        outcome = UNTRANSFORMED.get(assay.scale, "were not logged")
+        provenance.steps.append(f"{taken}{percentages}, and {outcome}.")
         return transform
 
     are_counts = assay.scale == "counts" or bool(assay.base)
-    is_scaled = are_counts or assay.scale == "intensity"
-    if values.shape[1] < MIN_GENES:  # see `is_loading_effect`
-        is_scaled = are_counts and not is_multimodal(np.log1p(np.nansum(values.clip(0), axis=1)))
-    reference = _reference(values, floor) if is_scaled and settings.normalise_depth else None
+    is_panel = is_background.sum() <= MAX_PANEL
+    is_scaled = are_counts or (assay.scale == "intensity" and (assay.is_proteomics or not is_panel))
+    if are_counts and is_background.sum() < MIN_GENES:
+        totals = np.nansum(values[:, is_background].clip(0), axis=1)
+        is_scaled = not is_multimodal(np.log1p(totals))
+    reference, by_median = None, False
+    if is_scaled and settings.normalise_depth:
+        reference, by_median = _reference(values, floor, is_background)
+    transform = replace(transform, floor=floor, reference=reference, by_median=by_median)
     raised = sum(int((values[rows] < floor).sum()) for rows in row_blocks(*values.shape))
     subsample = values[:: -(-values.size // OFFSET_CELLS)]
     is_signal = subsample > np.fmax(floor, np.fmin.reduce(subsample, axis=None))
-    Transform(floor=floor, reference=reference).clip_and_normalise(values)
+    transform.clip_and_normalise(values)
     if (offset := settings.offset) == "auto":
         # The median damps noise in faint genes. Faint proteins are missing, not noisy.
         quantile = 0.01 if assay.is_proteomics else 0.5
         signal = subsample[is_signal]
         offset = float(f"{np.quantile(signal, quantile):.4g}") if len(signal) else 1.0
+        if assay.scale != "fraction":
+            chosen = is_background if is_panel and not is_listed.any() else is_listed
+            genes = (subsample[is_signal[:, gene], gene] for gene in np.flatnonzero(chosen))
+            faintest = min((np.median(gene) for gene in genes if len(gene)), default=offset)
+            offset = min(offset, float(f"{faintest:.4g}"))
     if floor + offset <= 0:
         raise InputError("`floor` and `offset` are both 0, and 0 has no log. Raise one of them.")
     Transform(True, 0, offset).apply(values)
@@ -111,40 +137,54 @@ def transform_values(
     if raised and not assay.base:
         done.append(f"floored at {floor:g} (which raised {counted(raised, 'value')})")
     if reference is not None:
-        done.append(f"normalised for {'sequencing depth' if are_counts else 'overall brightness'}")
+        nuisance = "sequencing depth" if are_counts else "overall brightness"
+        done.append(
+            f"normalised for {nuisance} by the {'median' if by_median else 'mean'} of ratios"
+        )
     done.append(f"logged as log2(x + {offset:g})")
     provenance.steps.append(f"{taken}, and were {joined(done)}.")
-    return replace(transform, log=True, floor=floor, offset=offset, reference=reference)
+    return replace(transform, log=True, offset=offset)
 
 
-def _reference(values: Floats, floor: float) -> Floats:
-    """Each gene's mean share of a sample's total, times the median total."""
-    shares, n_observed, totals = np.zeros(values.shape[1]), np.zeros(values.shape[1]), []
+def _reference(values: Floats, floor: float, is_background: Bools) -> tuple[Floats, bool]:
+    """The typical sample, and whether enough genes are always seen for a median of ratios.
+
+    If so, it holds their geometric means. Sparse data, such as single cells, get each gene's mean
+    share of a sample's total, times the median total.
+    """
+    shares, n_observed, logs = np.zeros((3, values.shape[1]))
+    totals, is_seen = [], is_background & (np.fmin.reduce(values) > floor)
     for rows in row_blocks(*values.shape):
-        is_observed = ~np.isnan(values[rows])
+        is_observed = ~np.isnan(values[rows]) & is_background
         block = np.where(is_observed, np.maximum(values[rows], floor), 0)
         totals.append(block.sum(axis=1, dtype=float))
         shares += 1 / totals[-1].clip(1e-300) @ block
+        logs += np.log(np.where(block > 0, block, 1)).sum(axis=0, dtype=float)
         n_observed += is_observed.sum(axis=0)
-    return shares / n_observed.clip(1) * np.median(np.concatenate(totals))
+    is_seen &= n_observed >= len(values) / 2
+    if is_seen.sum() >= min(MIN_RATIOS, is_background.sum() / 2):
+        return is_seen * np.exp(logs / n_observed.clip(1)), True
+    return shares / n_observed.clip(1) * np.median(np.concatenate(totals)), False
 
 
-def sample_offsets(values: Floats, means: Floats) -> Floats:
-    """Each sample's mean difference from the gene `means`, over its observed genes."""
+def sample_offsets(values: Floats, means: Floats, is_background: Bools) -> Floats:
+    """Each sample's mean difference from the gene `means`, over its observed background genes."""
     offsets = np.empty(len(values))
     for rows in row_blocks(*values.shape):
-        residuals = values[rows] - means
+        residuals = (values[rows] - means).compress(is_background, axis=1)
         offsets[rows] = np.nansum(residuals, axis=1) / (~np.isnan(residuals)).sum(axis=1).clip(1)
     return offsets
 
 
-def sample_spreads(values: Floats, means: Floats, variances: Floats) -> Floats:
+def sample_spreads(
+    values: Floats, means: Floats, variances: Floats, is_background: Bools
+) -> Floats:
     """Each centred sample's standard deviation. A missing value adds its gene's expected square."""
-    squares, centre = np.empty(len(values)), means.mean()
+    squares, centre = np.empty(len(values)), means[is_background].mean()
     expected = (means - centre) ** 2 + variances
     for rows in row_blocks(*values.shape):
         block = (values[rows] - centre) ** 2
-        squares[rows] = np.where(np.isnan(block), expected, block).mean(axis=1)
+        squares[rows] = np.where(np.isnan(block), expected, block).mean(axis=1, where=is_background)
     return np.sqrt(squares).clip(1e-12)
 
 

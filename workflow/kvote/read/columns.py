@@ -24,6 +24,7 @@ MEASURES = {
     r"ibaq": "proteomics",
     r"(avg )?beta": None,
     r"intensity": None,
+    r"deltact( mean)?": "delta_ct",
     r"c[tq]( mean)?|crt": "ct",
     r"(raw|expected|est|read) counts?": None,
     r"counts?|numreads|unstranded|raw": None,
@@ -35,6 +36,11 @@ MEASURES = {
 _MEASURE = re.compile(
     rf"\b({'|'.join(MEASURES)}|peptides?|spectral|ratio|var(iance)?|conf|sd|se|sem|std\w*|cv"
     r"|normali[sz]ed|coverage|length|status|call|flag|detection|p ?val\w*|score|beads?)\b"
+)
+# In capitals, DCT is a gene and a tissue. After a minus, as in 2^-ddCt, higher means more again.
+_DELTA_CT = re.compile(
+    r"(?P<minus>((?<![^\W_])[-\u2212]|(?i:neg(ative)?|minus)[ _.]?)\(?)?"
+    r"((?<![a-z])dd?|[Δ∆]{1,2} ?|(?i:delta[ _.-]?){1,2})(?i:c[tq])(?![a-z])"
 )
 _QUALIFIER = re.compile(r"\b(unique|total|combined|razor|ms|norm)\b")  # could also name a sample
 _PROTEOMICS = re.compile(
@@ -52,6 +58,7 @@ Words = tuple[str, ...]
 
 def _spaced(name: str) -> str:
     """A header as lower-case words with single spaces. S1TPM has two."""
+    name = _DELTA_CT.sub(lambda found: " value " if found["minus"] else " deltact ", name)
     return " ".join(tokens(re.sub(r"(?<=\d)(?=[A-Z][A-Za-z]{2})", " ", name)))
 
 

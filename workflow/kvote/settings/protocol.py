@@ -109,7 +109,8 @@ class Preparing(Settings):
         by_shape("`auto` or a number"),
     ] = Field(
         "auto",
-        description="Add this before the log. `auto` is the median of the values above the lowest.",
+        description="Add this before the log. `auto` is the median of the values above the lowest; "
+        "for a gene list or a panel, that of its faintest gene.",
     )
     repeated_genes: Literal["mean", "keep"] = Field(
         "mean", description="Average the rows that share a gene id, or keep each."
@@ -140,8 +141,8 @@ class Preparing(Settings):
     )
     sample_scaling: Literal["standardise", "centre", "none"] = Field(
         "standardise",
-        description="Give every sample the same mean (`centre`), and the same deviation too "
-        "(`standardise`). Betas are left alone, and Ct values and small panels at most centred.",
+        description="For the clustering alone, give every sample the same mean (`centre`), and the "
+        "same deviation too (`standardise`). Betas, calls and most panels are left alone.",
     )
     remove_batch: bool = Field(
         True, description="Remove the dataset's `batch` and `adjust` columns."

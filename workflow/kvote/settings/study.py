@@ -8,7 +8,10 @@ from kvote.errors import InputError
 from kvote.settings.base import Settings, Text, Texts, folder_name
 from kvote.settings.reading import Reading
 
-Scale = Literal["auto", "counts", "intensity", "ratio", "log", "beta", "ct", "zscore"]
+Scale = Literal[
+    "auto", "counts", "intensity", "ratio", "fraction", "log", "beta", "ct", "delta_ct", "zscore",
+    "calls",
+]  # fmt: skip
 
 
 class FollowUp(Settings):
@@ -66,7 +69,8 @@ class Design(Settings):
     scale: Scale = Field(
         "auto",
         description="What the values are. `intensity` includes TPM and FPKM; `log` is never logged "
-        "again; `beta` is methylation and `ct` is qPCR.",
+        "again; `beta` is methylation; `ct` and `delta_ct` are qPCR; `calls` are mutations or copy "
+        "numbers.",
     )
     batch: Text | None = Field(None, description="The sheet's column of batches to remove.")
     adjust: Texts = Field(
