@@ -14,7 +14,7 @@ from places import CASES, ROOT
 RELEASED = ROOT / "tests/fixtures/released"
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_released_model_gives_the_calls_that_it_gave(version):
     expected = pd.read_csv(RELEASED / f"classified-{version}.tsv", sep="\t", keep_default_na=False)
     answer = kvote.classify(RELEASED / f"model-{version}.json", case("clean"))
@@ -30,7 +30,7 @@ def test_format_1_says_that_it_cannot_align_or_validate():
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"format_version": 3}, "later kvote"), ({"centroids": [[1]]}, "not a whole")],
+    [({"format_version": 4}, "later kvote"), ({"centroids": [[1]]}, "not a whole")],
 )
 def test_a_model_that_cannot_be_used_says_why(tmp_path, change, message):
     saved = json.loads((RELEASED / "model-1.json").read_text())

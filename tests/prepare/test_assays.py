@@ -101,7 +101,7 @@ def test_betas_stay_betas_and_a_global_shift_is_a_group():
 
 def test_fewer_cycles_are_more_transcript_unless_the_user_says_log():
     dataset = study(31 - LOGS[:, :40])
-    for scale, sign in (("auto", -1), ("log", 1)):
+    for scale, sign in (("ct", -1), ("log", 1)):
         cleaned = prepared(dataset, facts={"scale": scale}, sample_scaling="none").layer.cleaned
         given = dataset.expression.loc[cleaned.samples, cleaned.genes]
         np.testing.assert_allclose(cleaned.values, sign * given, rtol=1e-6)
@@ -161,19 +161,18 @@ def test_depth_and_contrast_invent_no_other_groups(n, share, factor):
 
 
 @pytest.mark.parametrize(
-    ("effects", "loading", "start", "said"),
+    ("effects", "loading", "said"),
     [
-        (np.resize([2, 0, -2, 0, 0], 12), 1.5, 18, "reflects loading"),
-        (np.resize([2, 0, -2, 0, 0], 8), 3, 2, "reflects loading"),
-        (np.full(10, 3), 0.2, 18, "biological"),
+        (np.resize([2, 0, -2, 0, 0], 12), 1.5, "reflects loading"),
+        (np.full(10, 3), 0.2, "biological"),
     ],
 )
-def test_a_small_panel_loses_its_loading_but_not_a_shift_in_groups(effects, loading, start, said):
+def test_a_ct_panel_loses_its_loading_but_not_a_shift_in_groups(effects, loading, said):
     def is_right(rng):
         groups, genes = np.arange(30) % 2, len(effects)
-        values = rng.uniform(start, start + 12, genes) + groups[:, None] * effects
+        values = rng.uniform(18, 30, genes) + groups[:, None] * effects
         values += rng.normal(0, 0.5, (30, genes)) + rng.normal(0, loading, (30, 1))
-        found = kvote.discover(study(values))
+        found = kvote.discover(study(values), scale="ct")
         return same(groups, found.labels) and said in "".join(found.preparation["steps"])
 
     assert nearly_always(is_right)

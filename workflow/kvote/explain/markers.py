@@ -81,6 +81,8 @@ class ClusterSums:
             within = total - inside * own**2 - outside * rest**2
             within[within < 1e-12 * total] = 0
             freedom, difference = inside + outside - 2, own - rest
+            if self.is_log:  # single precision leaves this much of a sample's offset behind
+                difference[np.abs(difference) < 1e-6] = 0
             effect_size = difference / np.sqrt(within / freedom)
             t = effect_size * np.sqrt(inside * outside / (inside + outside))
             if self.amounts is not None:  # the log's offset would shrink the fold change

@@ -11,14 +11,13 @@ import pandas as pd
 
 from kvote.arrays import Bools, Floats, Ints, Texts, row_blocks
 from kvote.errors import InputError
-from kvote.prepare.assay import MAX_PANEL, MIN_GENES, Assay
+from kvote.prepare.assay import MAX_PANEL, Assay
 from kvote.prepare.nuisance import Terms, find_terms, remove_effects
 from kvote.prepare.provenance import Provenance
 from kvote.prepare.scale import CYCLES
 from kvote.prepare.transform import (
     Transform,
     gene_variances,
-    is_loading_effect,
     is_multimodal,
     sample_offsets,
     sample_spreads,
@@ -73,12 +72,13 @@ def working_copy(raw: Floats, rows: Ints, columns: Ints, settings: Preparing) ->
 class Cleaned:
     values: Floats  # normalised as the assay needs, and no further
     columns: Ints  # the genes that remain
-    is_background: Bools  # for each, whether it counts towards a sample's mean and spread
     transform: Transform
     means: Floats  # of each remaining gene's observed values, which are used to impute
     variances: Floats
+    is_background: Bools  # for each gene, whether it counts towards a sample's mean and spread
     is_low: Bools  # for each gene, whether it is imputed from `lows` instead
     lows: Floats
+    is_faint: Bools  # for each protein, whether it lies at the detection limit
     sample_scaling: str
     offsets: Floats  # what centring would subtract from each sample
     spreads: Floats | None  # what standardising would divide each sample by
@@ -108,13 +108,16 @@ def clean(
     is_low = _missing_means_low(missing, means, assay, settings)
     columns = _usable_genes(values, genes, is_repeat, missing, is_low, settings, provenance)
     values, means, is_low = _keep_columns(values, columns), means[columns], is_low[columns]
-    is_background = is_background[columns] | ~is_background[columns].any()
+    is_panel, is_faint = bool(is_background[columns].sum() <= MAX_PANEL), np.zeros_like(is_low)
+    if assay.is_proteomics and not is_panel:
+        is_faint = is_low & _at_detection_limit(means, missing[columns]) & ~is_listed[columns]
+    is_background = is_background[columns] & ~is_faint
+    is_background |= not is_background.any()
 
     sample_scaling, offsets = "none", sample_offsets(values, means, is_background)
     # The faint genes that a list's small offset brings out would tie a sample's mean to its depth.
     if not is_listed.any() or transform.reference is None or assay.is_proteomics:
-        background = values, means, is_background
-        sample_scaling = _sample_scaling(*background, offsets, assay, settings, provenance)
+        sample_scaling = _sample_scaling(offsets, is_panel, assay, settings, provenance)
     loading = np.zeros(len(values))
     if sample_scaling == "none":
         offsets = np.zeros(len(values))
@@ -144,10 +147,9 @@ def clean(
         design = terms.design(nuisance)
         offsets -= design @ np.linalg.lstsq(design, offsets)[0]
     values += offsets[:, None].astype(values.dtype)
-    per_gene, per_sample = (means, variances, is_low, lows), (sample_scaling, offsets, spreads)
-    return Cleaned(
-        values, columns, is_background, transform, *per_gene, *per_sample, terms, effects
-    )
+    per_gene = means, variances, is_background, is_low, lows, is_faint
+    per_sample = sample_scaling, offsets, spreads
+    return Cleaned(values, columns, transform, *per_gene, *per_sample, terms, effects)
 
 
 def _mask_missing_codes(values: Floats, codes: tuple[float, ...], provenance: Provenance) -> None:
@@ -192,6 +194,16 @@ def _missing_means_low(missing: Floats, means: Floats, assay: Assay, settings: P
     if np.corrcoef(rates, abundances)[0, 1] < -max(0.1, 3 / np.sqrt(len(rates))):
         return np.ones(len(means), dtype=bool)
     return (missing > DEFAULT_MAX_MISSING) & (assay.is_proteomics or assay.scale in CYCLES)
+
+
+def _at_detection_limit(means: Floats, missing: Floats) -> Bools:
+    """The proteins with gaps whose neighbours in abundance mostly have gaps too.
+
+    Such gaps tell how much was loaded. A brighter protein that is absent from a group is biology.
+    """
+    by_abundance = pd.Series(missing).iloc[np.argsort(means, kind="stable")]
+    usual = by_abundance.rolling(MAX_PANEL // 2, min_periods=1, center=True).median().sort_index()
+    return (missing > 0) & (usual > usual.min() + 0.05).to_numpy()
 
 
 def _usable_genes(
@@ -243,27 +255,16 @@ def _keep_columns(values: Floats, columns: Ints) -> Floats:
 
 
 def _sample_scaling(
-    values: Floats,
-    means: Floats,
-    is_background: Bools,
-    offsets: Floats,
-    assay: Assay,
-    settings: Preparing,
-    provenance: Provenance,
+    offsets: Floats, is_panel: bool, assay: Assay, settings: Preparing, provenance: Provenance
 ) -> str:
     """How much of the `sample_scaling` that was asked for suits the assay."""
     # A global shift of methylation is biology. Betas that came centred are treated as log ratios.
     is_absolute = assay.scale == "calls" or (assay.scale == "beta" and not assay.is_centred)
+    # So is a shift of a whole panel, except in assays whose values arrive without normalisation.
+    is_absolute |= is_panel and assay.scale != "ct" and not assay.is_proteomics
     if settings.sample_scaling == "none" or is_absolute:
         return "none"
-    n_genes = is_background.sum()
-    is_panel, is_loaded = n_genes <= MAX_PANEL, assay.scale == "ct" or assay.is_proteomics
-    if is_panel and not is_loaded:  # the values are normalised already, unless plainly not
-        if n_genes >= MIN_GENES or assay.scale == "delta_ct":
-            return "none"
-        if not is_loading_effect(values[:, is_background], means[is_background], offsets):
-            return "none"
-    if is_panel and not assay.is_proteomics and is_multimodal(offsets):
+    if is_panel and assay.scale == "ct" and is_multimodal(offsets):
         provenance.steps.append(
             "The panel's overall level falls into clear groups of samples, so it was assumed to be "
             "biological and was kept."
@@ -271,7 +272,7 @@ def _sample_scaling(
         return "none"
     provenance.steps.append(
         "For the clustering, each sample was shifted to the same mean"
-        + ", on the assumption that a shift of the whole panel reflects loading" * int(is_panel)
+        + ", on the assumption that a shift of the whole panel reflects loading" * is_panel
         + "."
     )
     return "centre" if is_panel or assay.scale in CYCLES else settings.sample_scaling

@@ -96,9 +96,8 @@ def background_and_listed(
     if isinstance(rule, list) or (isinstance(rule, GeneRule) and rule.file):
         is_listed[eligible_genes(genes, symbols, is_sex_linked, settings, Provenance())] = True
     unlisted = settings.model_copy(update={"genes": "all"})
-    is_background[
-        eligible_genes(genes, symbols, is_sex_linked & ~is_listed, unlisted, Provenance())
-    ] = True
+    is_unwanted = is_sex_linked & ~is_listed
+    is_background[eligible_genes(genes, symbols, is_unwanted, unlisted, Provenance())] = True
     return is_background, is_listed
 
 

@@ -93,6 +93,11 @@ def fit_layer(raw: RawLayer, rows: Ints, settings: Preparing) -> Layer:
         data = replace(data, centre=centre, spreads=cleaned.spreads)
         provenance.steps.append("For the clustering, each sample was scaled to the same deviation.")
     eligible = eligible_genes(genes, symbols, raw.sex_roles[kept] != "", settings, provenance)
+    if 0 < (n_faint := cleaned.is_faint[eligible].sum()) < len(eligible):
+        eligible = eligible[~cleaned.is_faint[eligible]]
+        provenance.steps.append(
+            f"Proteins at the detection limit ({n_faint:,}) were not clustered."
+        )
     classes = None if raw.classes is None else raw.classes.iloc[rows]
     chosen = select_genes(data, eligible, classes, assay.scale, settings, provenance)
     prepared = data.genes(chosen)

@@ -156,13 +156,9 @@ def _genes_detected(statistics: SampleStatistics, n_genes: int, assay: Assay) ->
     """For data without library sizes that have many zeros, or undetected proteins."""
     if assay.base or assay.scale not in ("log", "intensity"):
         return None
-    looked_for = (
-        n_genes * len(statistics.counts) if assay.is_proteomics else statistics.counts.sum()
-    )
-    is_sparse = (
-        statistics.nonzero.sum() < (1 - SPARSE) * looked_for and statistics.lowest.min() >= 0
-    )
-    return statistics.nonzero if is_sparse else None
+    looked_for = n_genes if assay.is_proteomics else statistics.counts.mean()
+    is_sparse = statistics.nonzero.mean() < (1 - SPARSE) * looked_for
+    return statistics.nonzero if is_sparse and statistics.lowest.min() >= 0 else None
 
 
 def _sexes(layer: RawLayer, rows: Ints) -> list[str | None]:

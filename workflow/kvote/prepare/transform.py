@@ -138,9 +138,7 @@ def transform_values(
         done.append(f"floored at {floor:g} (which raised {counted(raised, 'value')})")
     if reference is not None:
         nuisance = "sequencing depth" if are_counts else "overall brightness"
-        done.append(
-            f"normalised for {nuisance} by the {'median' if by_median else 'mean'} of ratios"
-        )
+        done.append(f"normalised for {nuisance}" + " by the median of ratios" * by_median)
     done.append(f"logged as log2(x + {offset:g})")
     provenance.steps.append(f"{taken}, and were {joined(done)}.")
     return replace(transform, log=True, offset=offset)
@@ -176,30 +174,14 @@ def sample_offsets(values: Floats, means: Floats, is_background: Bools) -> Float
     return offsets
 
 
-def sample_spreads(
-    values: Floats, means: Floats, variances: Floats, is_background: Bools
-) -> Floats:
+def sample_spreads(values: Floats, means: Floats, variances: Floats, background: Bools) -> Floats:
     """Each centred sample's standard deviation. A missing value adds its gene's expected square."""
-    squares, centre = np.empty(len(values)), means[is_background].mean()
+    squares, centre = np.empty(len(values)), means[background].mean()
     expected = (means - centre) ** 2 + variances
     for rows in row_blocks(*values.shape):
         block = (values[rows] - centre) ** 2
-        squares[rows] = np.where(np.isnan(block), expected, block).mean(axis=1, where=is_background)
+        squares[rows] = np.where(np.isnan(block), expected, block).mean(axis=1, where=background)
     return np.sqrt(squares).clip(1e-12)
-
-
-def is_loading_effect(values: Floats, means: Floats, offsets: Floats) -> bool:
-    """Whether nearly all genes of a small panel rise together, as unequal sample input causes.
-
-    With under 5 genes, centring the samples would remove too much of the real signal.
-    """
-    if len(means) < 5:
-        return False
-    residuals = np.nan_to_num(values - means)
-    others = len(means) * (offsets - offsets.mean())[:, None] - residuals
-    norms = np.linalg.norm(residuals, axis=0) * np.linalg.norm(others, axis=0)
-    correlations = (residuals * others).sum(axis=0) / norms.clip(1e-12)
-    return bool(np.quantile(correlations, 0.1) > 0.2)
 
 
 def is_multimodal(offsets: Floats) -> bool:
