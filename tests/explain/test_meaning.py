@@ -60,7 +60,8 @@ def test_a_split_by_a_handful_of_genes_is_flagged_and_a_broad_one_is_not():
     values, groups = planted([20, 20], genes=600, shift=0)
     values.loc[groups == 0, ["g1", "g2", "g3"]] += 20
     assert "handful of genes" in " ".join(kvote.discover(values, k=2, **PLAIN).warnings)
-    assert not kvote.discover(planted([20, 20], genes=600)[0], k=2, **PLAIN).warnings
+    broad = planted([20, 20], genes=600)[0].sample(frac=1, random_state=0)
+    assert not kvote.discover(broad, k=2, **PLAIN).warnings
 
 
 def test_pathways_match_limma():
@@ -138,7 +139,7 @@ def test_a_name_stays_with_its_group_or_is_dropped():
     fewer = kvote.discover(values[6:], k=3, names=names, **PLAIN)  # the sizes change places
     assert fewer.clusters["name"].tolist() == ["By genes", "", ""]
     assert set(fewer.labels[groups[6:] == 1]) == {1}
-    assert "'By id' was not used" in fewer.warnings[0]
+    assert "'By id' was not used" in fewer.warnings[-1]
     assert first.named({3: "Third"}).clusters["name"].tolist() == ["", "", "Third"]
     assert set(first.clusters["name"]) == {""}
 

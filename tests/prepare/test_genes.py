@@ -51,9 +51,7 @@ def test_genes_are_chosen_again_among_some_samples():
         done.layer.among(np.arange(30), rule), done.layer.prepared.values, atol=1e-5
     )
     some = done.layer.cleaned.values[:10, done.layer.cleaned.genes != "G3"].astype(float)
-    some = (some - done.layer.cleaned.values.mean()) / done.layer.cleaned.values[:10].std(
-        1, keepdims=True
-    )
+    some = (some - some.mean(1, keepdims=True)) / some.std(1, keepdims=True)
     best = some[:, np.argsort(-median_abs_deviation(some))[:40]]
     np.testing.assert_allclose(
         done.layer.among(np.arange(10), rule), best - best.mean(0), atol=1e-4

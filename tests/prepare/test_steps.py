@@ -23,6 +23,7 @@ SCALES = {
     "log of counts": (np.log2(COUNTS + 1), "log"),
     "log of sparse counts": (np.log1p(SPARSE * 1.37), "log"),
     "methylation": (RNG.beta(0.5, 0.5, (30, 800)), "beta"),
+    "some of the cell types": (SPARSE[:, :20] / (3 * SPARSE.max()), "fraction"),
     "counts": (COUNTS, "counts"),
     "sparse counts": (SPARSE, "counts"),
     "filtered counts": (COUNTS[:, COUNTS.min(axis=0) > 2], "counts"),

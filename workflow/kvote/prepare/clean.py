@@ -118,7 +118,7 @@ def clean(
     # The faint genes that a list's small offset brings out would tie a sample's mean to its depth.
     if not is_listed.any() or transform.reference is None or assay.is_proteomics:
         sample_scaling = _sample_scaling(offsets, is_panel, assay, settings, provenance)
-    loading = np.zeros(len(values))
+    loading: Floats = np.zeros(len(values))
     if sample_scaling == "none":
         offsets = np.zeros(len(values))
     elif assay.scale == "ct" or assay.is_proteomics:

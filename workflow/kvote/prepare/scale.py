@@ -45,8 +45,8 @@ def guess_scale(values: Floats) -> Scale:
     if is_large:  # whole intensities pile up on a floor above zero
         is_floored = np.mean(finite == finite.min()) > 0.01
         return "counts" if whole == 1 and not is_floored else "intensity"
-    if positive.max() <= 1 and np.mean(positive > 0.5) > 0.02:  # too many for a long tail
-        return "beta"
+    if positive.max() <= 1:
+        return "beta" if np.mean(positive > 0.5) > 0.02 else "fraction"
     if values.shape[1] <= PLATE and could_be_ct(values):
         return "ct"
     if positive.std() <= 1e-6 * positive.mean():
