@@ -223,6 +223,12 @@ def test_the_loading_of_proteins_makes_no_clusters(proteins, softness):
     assert nearly_always(is_right)
 
 
+def test_nor_does_the_loading_of_dimmer_intensities_with_gaps():
+    rng, loading = np.random.default_rng(0), np.arange(40) % 2
+    values = rng.normal(12, 2, 1000) + rng.normal(0, 0.4, (40, 1000)) + loading[:, None]
+    assert not leading_axis_follows(study(np.where(values < 10.5, np.nan, 2**values)), loading)
+
+
 def test_the_number_of_genes_detected_is_not_called_depth_and_yields_to_a_known_tissue():
     rng, tissue = np.random.default_rng(0), np.arange(40) % 2
     values = rng.normal(6, 1.5, 300) + rng.normal(0, 0.4, (40, 300))

@@ -78,7 +78,7 @@ class Cleaned:
     is_background: Bools  # for each gene, whether it counts towards a sample's mean and spread
     is_low: Bools  # for each gene, whether it is imputed from `lows` instead
     lows: Floats
-    is_faint: Bools  # for each protein, whether it lies at the detection limit
+    is_faint: Bools  # for each gene, whether it lies at the detection limit
     sample_scaling: str
     offsets: Floats  # what centring would subtract from each sample
     spreads: Floats | None  # what standardising would divide each sample by
@@ -108,9 +108,9 @@ def clean(
     is_low = _missing_means_low(missing, means, assay, settings)
     columns = _usable_genes(values, genes, is_repeat, missing, is_low, settings, provenance)
     values, means, is_low = _keep_columns(values, columns), means[columns], is_low[columns]
-    is_panel, is_faint = bool(is_background[columns].sum() <= MAX_PANEL), np.zeros_like(is_low)
-    if assay.is_proteomics and not is_panel:
-        is_faint = is_low & _at_detection_limit(means, missing[columns]) & ~is_listed[columns]
+    is_panel = bool(is_background[columns].sum() <= MAX_PANEL)
+    is_faint = is_low & _at_detection_limit(means, missing[columns]) & ~is_listed[columns]
+    is_faint &= not is_panel
     is_background = is_background[columns] & ~is_faint
     is_background |= not is_background.any()
 
@@ -197,7 +197,7 @@ def _missing_means_low(missing: Floats, means: Floats, assay: Assay, settings: P
 
 
 def _at_detection_limit(means: Floats, missing: Floats) -> Bools:
-    """The proteins with gaps whose neighbours in abundance mostly have gaps too.
+    """The genes with gaps whose neighbours in abundance mostly have gaps too.
 
     Such gaps tell how much was loaded. A brighter protein that is absent from a group is biology.
     """

@@ -95,9 +95,7 @@ def fit_layer(raw: RawLayer, rows: Ints, settings: Preparing) -> Layer:
     eligible = eligible_genes(genes, symbols, raw.sex_roles[kept] != "", settings, provenance)
     if 0 < (n_faint := cleaned.is_faint[eligible].sum()) < len(eligible):
         eligible = eligible[~cleaned.is_faint[eligible]]
-        provenance.steps.append(
-            f"Proteins at the detection limit ({n_faint:,}) were not clustered."
-        )
+        provenance.steps.append(f"Genes at the detection limit ({n_faint:,}) were not clustered.")
     classes = None if raw.classes is None else raw.classes.iloc[rows]
     chosen = select_genes(data, eligible, classes, assay.scale, settings, provenance)
     prepared = data.genes(chosen)
