@@ -1,6 +1,7 @@
 """The `kvote` command. Each command is a module, loaded only when it is asked for."""
 
 import gc
+import io
 import os
 import sys
 from argparse import REMAINDER, ArgumentParser, RawDescriptionHelpFormatter
@@ -20,6 +21,8 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # an id may hold what the terminal cannot show
+        sys.stdout.reconfigure(errors="backslashreplace")
     parser = ArgumentParser(
         prog="kvote",
         description="Find the groups of samples in an expression matrix.",

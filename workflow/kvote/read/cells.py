@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice
@@ -16,6 +16,7 @@ NO_ROWS = "there are no rows below the header. Check that the file is whole."
 HEAD_LINES = 300
 _HEAD_CHARACTERS = 500_000
 _MIN_HEAD_LINES = 12
+_MAX_LINES_IN_A_CELL = 50
 
 
 def peek(lines: Iterator[Line]) -> tuple[list[Line], Iterator[Line]]:
@@ -46,10 +47,34 @@ def delimit(lines: Iterator[Line], separator: str | None) -> tuple[Iterator[Line
     if separator is None:
         head, lines = peek(lines)
         separator = _separator([text for _, text in head if not is_comment(text)])
+    lines = _rejoined(lines, separator)
     if separator == " ":
         lines, separator = ((number, _tabbed(text)) for number, text in lines), "\t"
     filled = re.compile(rf'[^\s"{re.escape(separator)}]').search
     return (line for line in lines if filled(line[1]) and line[1][:3] != "```"), separator
+
+
+def open_cell(text: str, separator: str) -> re.Match[str] | None:
+    """The quoted cell that a line leaves open."""
+    is_odd = text.count('"') % 2 and not is_comment(text)
+    return re.search(rf'(?:^|{re.escape(separator)})"((?:[^"]|"")*+)$', text) if is_odd else None
+
+
+def _rejoined(lines: Iterator[Line], separator: str) -> Iterator[Line]:
+    """Join lines that were split inside a quoted cell. A stray quote joins nothing."""
+    ahead: deque[Line] = deque()
+    previous = ""
+    while line := ahead.popleft() if ahead else next(lines, None):
+        number, text = line
+        if cell := open_cell(text, separator):
+            ahead.extend(islice(lines, _MAX_LINES_IN_A_CELL - len(ahead)))
+            count = next((at for at, (_, more) in enumerate(ahead, 1) if more.count('"') % 2), 0)
+            last = ahead[count - 1][1] if count else ""
+            closes = re.match(rf'([^"]|"")*+" *({re.escape(separator)}|$)', last)
+            widths = {row.count(separator) for row in (previous, text, last)}
+            if closes and (len(widths) > 1 or separator not in cell[1]):  # these are no whole rows
+                text = " ".join([text, *(ahead.popleft()[1] for _ in range(count))])
+        yield number, (previous := text)
 
 
 def split(line: Line, separator: str) -> list[str]:
@@ -145,6 +170,7 @@ class Header:
     names: list[str]
     line: Line
     body: Iterator[Line]
+    above: list[list[str]]  # skipped rows, of which the last may head groups of columns
     notes: list[str] = field(default_factory=list)
 
 
@@ -163,7 +189,7 @@ def find_header(lines: Iterator[Line], separator: str) -> Header:
     names = rows[at][: extent(rows[at])]
     if _is_short(rows[at], rows[at + 1 :]):
         names.insert(0, "")
-    header = Header(names, head[at], islice(lines, at + 1, None))
+    header = Header(names, head[at], islice(lines, at + 1, None), rows[plain[0] : at])
     if plain[0] < at:
         header.notes.append(f"The text above the header on line {head[at][0]} was skipped.")
     return header
@@ -177,6 +203,8 @@ def _is_title(head: list[Line], rows: list[list[str]], at: int, width: int) -> b
     below = rows[at + 1]
     if is_a(ANY_ID, below[0]) and sum(map(bool, below)) >= width:
         return True
+    if max(extent(row), extent(below)) < width - 1 and not is_a(ANY_ID, row[0]):
+        return True  # as in an instrument's preamble
     if width == 2 and len(row) == 1 and head[at][1][0] == head[at + 1][1][0] == '"':
         return False  # R's short header over a single column
     if row[0] and (filled == 1 or head[at + 1][0] > head[at][0] + 1):
@@ -185,12 +213,13 @@ def _is_title(head: list[Line], rows: list[list[str]], at: int, width: int) -> b
 
 
 def _is_commented_header(text: str, comment: list[str], row: list[str]) -> bool:
-    """Whether `#gene S1 S2` is the header, because the row below it is data."""
-    if not text.lstrip('"').startswith("#") or extent(comment) < max(2, extent(row)):
+    """Whether `#gene S1 S2` or `!Sample_title ...` is the header, because data lie below it."""
+    is_geo = comment[0].lower().startswith("!sample_")
+    if not (is_geo or text.lstrip('"').startswith("#")) or extent(comment) < max(2, extent(row)):
         return False
     if is_a(ANY_ID, row[0]) or not row[0] or len(comment) > len(row) + 1:
         return False
-    return is_a(ANY_ID, comment[0]) or comment[0] == "#" or any(map(is_number, row[1:]))
+    return is_a(ANY_ID, comment[0]) or comment[0] == "#" or is_geo or any(map(is_number, row[1:]))
 
 
 def _is_short(header: list[str], rows: list[list[str]]) -> bool:

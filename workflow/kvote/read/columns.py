@@ -25,6 +25,7 @@ MEASURES = {
     r"(avg )?beta": None,
     r"intensity": None,
     r"c[tq]( mean)?|crt": "ct",
+    r"npx": None,
     r"(raw|expected|est|read) counts?": None,
     r"counts?|numreads|unstranded|raw": None,
     r"tpm( unstranded)?": None,
@@ -57,7 +58,7 @@ def _spaced(name: str) -> str:
 
 def measure_rank(name: str) -> int | None:
     """The place in `MEASURES` of a header that is just a measure, such as `TPM`."""
-    text = _spaced(name)
+    text = _spaced(name).removesuffix(" value")
     return next((at for at, pattern in enumerate(MEASURES) if re.fullmatch(pattern, text)), None)
 
 

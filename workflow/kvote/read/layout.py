@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice, takewhile
+from itertools import accumulate, chain, islice, takewhile
 
 from kvote.errors import InputError, listing, quoted
 from kvote.limits import check_limit
@@ -12,7 +12,7 @@ from kvote.read.cells import NO_ROWS, Header, find_header, fitted, peek, split
 from kvote.read.columns import assay_shown, one_measure
 from kvote.read.grid import Grid
 from kvote.read.long import long_roles, read_long
-from kvote.read.names import counts_rows
+from kvote.read.names import counts_rows, repeated
 from kvote.read.numbers import MISSING, is_number
 from kvote.read.text import Line
 from kvote.read.vocabulary import ANY_ID, is_a
@@ -41,6 +41,7 @@ def read_grid(lines: Iterator[Line], separator: str, settings: Reading, stem: st
     header = find_header(lines, separator)
     check_limit("genes", len(header.names) - 1)
     text_rows, columns = _first_rows(header, separator)
+    text_rows = _resolve_header_rows(header, text_rows, columns)
     _require_names(header, columns, stem)
     names = header.names
     textual = _annotation_columns(names, columns)
@@ -72,13 +73,43 @@ def read_grid(lines: Iterator[Line], separator: str, settings: Reading, stem: st
 
 def _first_rows(header: Header, separator: str) -> tuple[list[list[str]], list[Sequence[str]]]:
     """Take any rows of text from under the header, and look at the columns' first cells."""
-    head, header.body = peek(header.body)
     width = len(header.names)
+    footer = re.compile(rf'"?({vocabulary.FOOTER})"?{re.escape(separator)}', re.IGNORECASE).match
+    head, header.body = peek(  # a footer may hold text, so only its label is kept, to be listed
+        (number, found[1] + separator * (width - 1) if (found := footer(text)) else text)
+        for number, text in header.body
+    )
     rows = [(split(line, separator) + [""] * width)[:width] for line in head]
     if not rows:
         raise InputError(NO_ROWS)
     text_rows = [fitted(line, separator, width) for line in islice(header.body, _text_rows(rows))]
     return text_rows, list(zip(*rows[len(text_rows) :], strict=True))
+
+
+def _resolve_header_rows(
+    header: Header, below: list[list[str]], columns: Sequence[Sequence[str]]
+) -> list[list[str]]:
+    """Replace repeating names by a row that differs, or by joined rows. Returns the other rows."""
+    width = len(header.names)
+    above = [(row + [""] * width)[:width] for row in header.above[-2:] if any(row[1:])]
+    rows = [*above, header.names, *below]
+    numeric = [at for at in range(1, width) if _has_number(columns[at])]
+    for row in rows[len(above) :] if len(numeric) * 2 >= width else ():
+        if len({row[at] for at in numeric}) > 0.75 * len(numeric):
+            if row is not header.names:  # the first cell of an upper row names the row itself
+                names = [cell or rows[-1][at] or header.names[at] for at, cell in enumerate(row)]
+                header.names = [row[0] if row is rows[-1] else "", *names[1:]]
+            return [other for other in rows[len(above) :] if other is not row]
+    names = rows[-1]
+    # Rows are joined from the last upwards, as in `Ct` over `Value`.
+    for row in rows[-2::-1] if repeated(filter(None, header.names)) else ():
+        groups: Iterator[str] = accumulate(row, lambda left, cell: cell or left)  # merged cells
+        names = [f"{group} {name}".strip() for group, name in zip(groups, names, strict=True)]
+        if not repeated(names):
+            header.names = [rows[-1][0] if is_a(ANY_ID, rows[-1][0]) else names[0], *names[1:]]
+            header.notes.append(f"The header's rows were joined: {listing(header.names, 3)}.")
+            return []
+    return below
 
 
 def _text_rows(rows: list[list[str]]) -> int:

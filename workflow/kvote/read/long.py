@@ -19,9 +19,12 @@ from kvote.read.names import counts_rows
 from kvote.read.vocabulary import is_a
 from kvote.settings.reading import GENES_IN_ROWS, Reading
 
-_GENE = (vocabulary.GENE_ID, re.compile(r"(detector|assay|analyte|primer)(id|name)?"))
+_ASSAY = re.compile(r"(detector|assay|analyte|primer)(id|name)?|(dye|fam\w*|evagreen)name")
+_GENE = (re.compile(rf"(?!uniprot)(?:{vocabulary.GENE_ID.pattern})"), _ASSAY, vocabulary.GENE_ID)
+_FEATURE = re.compile(r"(?!plate|well|chamber)\w*id|panel")
 _SAMPLE = (vocabulary.SAMPLE_ID, vocabulary.SUBJECT_ID)
 _NO_ID = vocabulary.either(vocabulary.GENE_PROPERTY, vocabulary.DESCRIPTION[0])
+_FAILED_WELL = 99  # a Ct from here on is a code, and must not enter a mean
 _MAX_COLUMNS = 100  # instruments write some dozens
 
 
@@ -87,8 +90,14 @@ def read_long(header: Header, separator: str, settings: Reading, roles: Roles) -
     rank = measure_rank(value)
     assay = None if rank is None else list(MEASURES.values())[rank]
     (gene_at, genes), (sample_at, samples) = table[gene].factorize(), table[sample].factorize()
+    if assay != "ct" and table.duplicated([gene, sample]).any():  # as for an assay on two panels
+        for name in (name for name in table if is_a(_FEATURE, name)):
+            feature_at, features = pd.MultiIndex.from_frame(table[[gene, name]]).factorize()
+            if len(features) < 2 * len(genes) and not table.duplicated([gene, name, sample]).any():
+                gene_at, genes = feature_at, features.get_level_values(0)
+                break
     check_limit("cells", len(genes) * len(samples))
-    cells = table.groupby(gene_at * len(samples) + sample_at)
+    cells = table.groupby(places := gene_at * len(samples) + sample_at)
     grid = Grid(
         np.full((len(genes), len(samples)), np.nan), list(genes), list(samples), corner=gene
     )
@@ -105,7 +114,8 @@ def read_long(header: Header, separator: str, settings: Reading, roles: Roles) -
                 f"Keep one row for each pair of {listing([gene, sample])}."
             )
         grid.notes.append("Replicate wells of one gene and sample were averaged.")
-    means = cells[value].mean()
+    worked = table[value].mask((table[value] >= _FAILED_WELL) & (assay == "ct"))
+    means = worked.groupby(places).mean().fillna(cells[value].max())
     grid.values.flat[means.index.to_numpy()] = means.to_numpy()
     for name in table.columns.drop([gene, sample, value]):
         for codes, about in ((sample_at, grid.about_columns), (gene_at, grid.about_rows)):

@@ -12,6 +12,7 @@ from kvote.settings.reading import GENES_IN_ROWS, SAMPLES_IN_ROWS
 
 _IDS_INSPECTED = 2000
 _SAMPLE_CORNER = vocabulary.either(vocabulary.SAMPLE_ID, vocabulary.SUBJECT_ID)
+_OF_GENES = vocabulary.either(vocabulary.GENE_PROPERTY, vocabulary.GENE_ID)
 _XENA_CORNERS = ("sample", "sampleid")  # Xena puts these above a column of genes
 _REMEDY = f"Set `orientation` to {GENES_IN_ROWS} or {SAMPLES_IN_ROWS}."
 
@@ -65,10 +66,11 @@ def _by_sheet(grid: Grid, sheet_columns: Sequence[Sequence[str]]) -> str | None:
 def orientation_signs(grid: Grid) -> dict[str, str]:
     """For each orientation that the headers or ids support, one piece of evidence."""
     signs: dict[str, str] = {}
-    for name, _ in grid.about_rows:
-        of_genes = is_a(vocabulary.GENE_PROPERTY, name) or is_a(vocabulary.GENE_ID, name)
-        if of_genes and not is_a(vocabulary.SAMPLE_PROPERTY, name):
-            signs[GENES_IN_ROWS] = f"it has a column {quoted(name)}"
+    for what, about in (("column", grid.about_rows), ("row", grid.about_columns)):
+        shown = GENES_IN_ROWS if what == "column" else SAMPLES_IN_ROWS
+        for name, _ in about:
+            if is_a(_OF_GENES, name) and not is_a(vocabulary.SAMPLE_PROPERTY, name):
+                signs[shown] = f"it has a {what} {quoted(name)}"
     corner = grid.corner
     if is_a(vocabulary.GENE_ID, corner):
         signs[GENES_IN_ROWS] = f"the first cell is {quoted(corner)}"

@@ -7,19 +7,19 @@ from collections.abc import Collection, Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from kvote.errors import InputError, quoted
+from kvote.errors import InputError, listing, quoted
 from kvote.limits import check_limit
-from kvote.read.cells import NO_ROWS, extent, find_header, is_comment, split, wrong_width
+from kvote.read.cells import NO_ROWS, extent, find_header, is_comment, open_cell, split, wrong_width
 from kvote.read.grid import Column, Sheet
 from kvote.read.names import tidied
 from kvote.read.numbers import WIDE_SIGNS, decimal_mark, is_number, shown_mark, with_point
 from kvote.read.text import Line
 from kvote.read.vocabulary import BLANK, NO_NUMBER, OPEN_ANSWER
 
-_MAX_LINES_IN_A_CELL = 50
 _MIN_NUMERIC_SHARE = 0.8  # of a column's cells: a few words such as ">89" do not make a category
 _MIN_DISTINCT_NUMBERS = 6  # fewer different numbers are codes, such as grades
 _WITH_UNIT = re.compile(r"([-\d.,]+) ?(%|y(?:ea)?r|y|month|mo|week|day)s?", re.IGNORECASE)
+_MISSING_CODE = re.compile(r"(-[19]|-?(99+[78]?|888+|777+)|-88|-77)(\.0+)?")
 _GENOTYPE = re.compile(r"(?:([a-z])/?\1 ?)+", re.IGNORECASE)  # AA, Aa and aa differ
 
 
@@ -45,16 +45,10 @@ def read_text_table(lines: Iterator[Line], separator: str) -> Sheet:
 
 
 def whole_rows(lines: Iterator[Line], separator: str) -> Iterator[Line]:
-    """Join lines that were split by a line break inside a quoted cell."""
-    left_open = re.compile(rf'(^|{re.escape(separator)})"(?:[^"]|"")*+$').search
+    """Pass on the lines that `delimit` gives, but refuse one that ends inside a quoted cell."""
     for number, text in lines:
-        if text.count('"') % 2 and not is_comment(text) and left_open(text):
-            for _, (_, more) in zip(range(_MAX_LINES_IN_A_CELL), lines, strict=False):
-                text += " " + more
-                if text.count('"') % 2 == 0:
-                    break
-            else:
-                raise InputError(f"line {number}: a quote is never closed. Close or remove it.")
+        if open_cell(text, separator):
+            raise InputError(f"line {number}: a quote is never closed. Close or remove it.")
         yield number, text
 
 
@@ -72,9 +66,25 @@ def sample_frame(
         tidy = {cell: tidied(cell) for cell in set(cells)}
         counts = Counter(text for cell in cells if (text := tidy[cell]).lower() not in BLANK)
         spelling, note = _numbers(counts, shown, separator) or _classes(counts)
+        if codes := _missing_codes(set(spelling.values())):
+            spelling = {cell: text for cell, text in spelling.items() if text not in codes}
+            notes.append(f"In column {quoted(name)}, read as missing: {listing(sorted(codes))}.")
         frame[name] = [spelling.get(tidy[cell], np.nan) for cell in cells]
         notes += [f"In column {quoted(name)}, {note}"] if note else []
     return pd.DataFrame(frame, index=pd.Index(ids, name="sample"), dtype=object), notes
+
+
+def _missing_codes(cells: set[str]) -> set[str]:
+    """Numbers such as -999 or 999 that lie far from the column's other values."""
+    codes = set(filter(_MISSING_CODE.fullmatch, cells))
+    rest = np.unique(as_numbers(pd.Series(list(cells - codes))).dropna()) if codes else np.empty(0)
+    if len(rest) < 2:
+        return {code for code in codes if float(code) <= -99}
+    lowest, highest = rest[0] - np.ptp(rest), rest[-1] + max(np.ptp(rest), abs(rest[-1]))
+    if rest[0] >= 0:  # -1 is also a class, and a step on a scale that passes 0
+        is_apart = len(rest) >= _MIN_DISTINCT_NUMBERS and rest[0] > np.diff(rest).max()
+        lowest = 0 if is_apart else -1
+    return {code for code in codes if not min(lowest, 0) <= float(code) <= highest}
 
 
 def _numbers(

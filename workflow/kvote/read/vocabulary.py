@@ -67,14 +67,14 @@ DESCRIPTION = (
 GENE_PROPERTY = re.compile(
     r"(gene|transcript|tx|exon|exonic|effective|eff|feature|cds|merged)?(length|len|width)(bp|kb)?"
     r"|chr|chrom|chromosome(name)?|seqnames?|strand|(gene|tx|chrom)?(start|end|stop)(position|bp)?"
-    r"|(percent|pct)?gc(content|percent)?|cytoband|gweight|gorder|(gene)?biotype|genetype"
+    r"|(percent|pct)?gc(content|percent)?|cytoband|gweight|gorder|(gene)?biotype|genetype|panel"
 )
 STATISTIC = re.compile(
     r"(abs)?(log2?|log10)?(fc|foldchange)|\w*(foldchange|logfc|log2fc|pvalue|pval(?!b)|qvalue|padj)\w*"
     r"|qval|fdr|adjp|basemean[ab]?|lfcse|stat|tstat(istic)?|aveexpr|logcpm|\w*detection"
     r"|(row|grand)?(total|sum|mean|average|avg|median)s?|stdev|stddev|variance"
     r"|\w*(beadstderr|beadstdev|nbeads|narrays)|(unique)?peptides|molweightkda|sequencecoverage"
-    r"|n(proteotypic)?sequences|referenceintensity"
+    r"|n(proteotypic)?sequences|referenceintensity|qcdeviation\w*"
 )
 DECOY_FLAG = re.compile(r"reverse|decoy|(potential)?contaminant|onlyidentifiedbysite")
 DECOY_ID = re.compile(r"REV__|CON__|contam_|rev_(sp|tr)\||Cont_[A-Z]\d")
@@ -82,15 +82,23 @@ FOLLOW_UP = re.compile(
     r"(os|dfs|pfs|rfs|dss|dfi|pfi|efs|dmfs|fu|followup|(overall)?surv(ival)?|vital)"
     r"(time|stat|status|event|months|days|years)|overallsurvival|daysto\D+"
 )
+ENDPOINT = re.compile(
+    r"(os|[dpre]fs|dss|[dp]fi|dmfs|fu)(time|stat|event|cens|day|week|month|year|$).*"
+    r"|.*(surv(?!ey|ivin)|follow|lastcontact|vital|death|dead|died|relaps|recurr|progress|event).*"
+)
+DURATION = re.compile(r"(?!.*(date|yearof|ageat)).*(time|day|week|month|year|survival|up$|^os$).*")
+TIME = re.compile(r"time|(time)?(in)?(days|months|years)")
+PATIENT_ID = re.compile(r".*(patient|subject|case|donor|participant|submitter)(id|barcode|no)?")
 SAMPLE_PROPERTY = re.compile(
     r"(class|label|group|type|subtype|condition|batch|cluster|target|outcome|status|diagnosis"
-    r"|phenotype|treatment|tissue|celltype|response|sex|gender|age|stage|grade|time|event)"
+    r"|phenotype|treatment|tissue|celltype|response|sex|gender|age|stage|grade|time|event|plate)"
     r"(labels?|id|years|months|days)?|" + FOLLOW_UP.pattern
 )
+FOOTER = r"(plate |max )?(LOD|[LU]LOQ)|missing ?(data )?freq[\w.]*|normali[sz]ation"
 SUMMARY_ROW = re.compile(
     r"_*(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
     r"|N_(unmapped|multimapping|noFeature|ambiguous)|Unassigned_\w+|EWEIGHT"
-    r"|(grand )?totals?|sum|mean|average",
+    rf"|(grand )?totals?|sum|mean|average|{FOOTER}",
     re.IGNORECASE,
 )
 

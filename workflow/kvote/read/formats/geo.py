@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, pairwise
 from pathlib import Path
 
@@ -46,6 +47,17 @@ def read_geo_sheet(path: Path, settings: Reading) -> Sheet:
     lines, separator = delimit(read_lines(path, settings.encoding), settings.separator)
     accessions, about = _read_samples(lines, separator)
     return Sheet.of([("geo_accession", accessions), *about])
+
+
+def with_geo_fields(sheet: Sheet) -> Sheet:
+    """Any sheet, with columns that are headed `!Sample_...` read as in a series matrix."""
+    columns: dict[str, list[str]] = {}
+    for name, cells in sheet.columns.items():
+        if field := re.match(r"!sample_(characteristics(_ch\d)?)", name.lower()):
+            _add_characteristics(columns, field[1], list(cells))
+        else:
+            columns[distinct([*columns, re.sub("(?i)^!sample_", "", name)])[-1]] = list(cells)
+    return replace(sheet, columns=dict(columns))
 
 
 def _read_samples(lines: Iterator[Line], separator: str) -> tuple[list[str], list[Column]]:

@@ -48,7 +48,8 @@ def read_delimited(path: Path, settings: Reading) -> Grid:
 
 def read_delimited_sheet(path: Path, settings: Reading) -> Sheet:
     """Read a table of text."""
-    return read_text_table(*delimit(read_lines(path, settings.encoding), settings.separator))
+    lines, separator = delimit(read_lines(path, settings.encoding), settings.separator)
+    return geo.with_geo_fields(read_text_table(lines, separator))
 
 
 FORMATS: dict[FormatName, Format] = {
@@ -59,7 +60,7 @@ FORMATS: dict[FormatName, Format] = {
         (".xlsx", ".xlsm", ".xlsb", ".ods"),
         magic=(b"PK\3\4", b"\xd0\xcf\x11\xe0"),
     ),
-    "geo": Format(geo.read_geo, geo.read_geo_sheet, signature=r'"?!(series|sample)_'),
+    "geo": Format(geo.read_geo, geo.read_geo_sheet, signature=r'"?!(series_|sample_.*\n"?!)'),
     "gct": Format(genepattern.read_gct, None, (".gct",), r'"?#1\.[23]"?[\s,;]*\n'),
     "res": Format(
         genepattern.read_res, None, (".res",), r"description\taccession\t.*\n.*\n\d+\s*\n"

@@ -16,6 +16,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 from kvote.errors import InputError, listing, quoted
 from kvote.limits import check_limit
 from kvote.read.cells import delimit, joined
+from kvote.read.formats.geo import with_geo_fields
 from kvote.read.grid import Grid, Sheet
 from kvote.read.layout import read_grid
 from kvote.read.names import find_name
@@ -42,7 +43,7 @@ def read_workbook(path: Path, settings: Reading) -> Grid:
 def read_workbook_sheet(path: Path, settings: Reading) -> Sheet:
     """Read the named worksheet, or else the only one that holds a table of text."""
     worksheet, notes = choose_worksheet(path, settings.worksheet)
-    sheet = read_text_table(*worksheet_lines(worksheet))
+    sheet = with_geo_fields(read_text_table(*worksheet_lines(worksheet)))
     return replace(sheet, notes=sheet.notes + notes)
 
 
