@@ -47,3 +47,11 @@ terms$p_value <- summary(fit)$coefficients[, 5]
 terms$zph <- cox.zph(fit, "rank", terms = FALSE)$table[1:4, "p"]
 terms$adjusted <- anova(update(fit, . ~ age + stage), fit)[2, 4]
 save(terms, "r_cox.tsv")
+
+# The small and the extreme log-rank tests of test_survival.py.
+print(survdiff(Surv(1:100, rep(1, 100)) ~ rep(1:2, each = 50))$pvalue)
+peto <- function(members) with(survdiff(Surv(time, event) ~ I(1:15 %in% members)), sum((obs - exp)^2 / exp))
+time <- c(2, 3, 3, 5, 8, 9, 1, 3, 4, 4, 7, 5, 6, 10, 12)
+print(mean(combn(15, 3, peto) >= peto(c(1, 7, 9)) - 1e-9))
+patients$event[patients$cluster == 1] <- 0
+print(exp(coef(coxph(Surv(time, event) ~ relevel(factor(cluster), "2") + age, patients))))

@@ -111,6 +111,14 @@ def test_a_cluster_without_events_gets_no_hazard_ratio_but_the_others_do():
     assert facts["adjusted_p_value"] < 1e-6
 
 
+def test_hazard_ratios_are_against_the_first_cluster_with_an_event():
+    patients = oracle("r_cox.patients.tsv")
+    patients.loc[patients["cluster"] == 1, "event"] = 0
+    table, facts = cox_model(patients[["cluster", "time", "event"]], patients[["age"]])
+    assert (facts["reference"], table["term"].tolist()) == (2, ["cluster 1", "cluster 3", "age"])
+    np.testing.assert_allclose(table["hazard_ratio"], [np.nan, 0.42704035, 1.03370139], rtol=1e-3)
+
+
 def test_a_clinical_column_behind_the_survival_difference_is_named_unasked():
     rng = np.random.default_rng(0)
     values, groups = planted([100, 100], genes=60)

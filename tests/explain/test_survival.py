@@ -4,7 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from kvote.explain.survival import log_rank, median_survival, one_row_per_subject, survival_curves
+from kvote.explain.survival import (
+    log_rank,
+    log_rank_facts,
+    median_survival,
+    one_row_per_subject,
+    survival_curves,
+)
 from kvote.read.follow_up import read_follow_up
 from kvote.tables import read_table
 from places import DATA
@@ -60,3 +66,17 @@ def test_a_subject_is_followed_in_its_commonest_cluster_or_not_at_all():
     kept, notes = one_row_per_subject(FOLLOW_UP, subjects)
     assert FOLLOW_UP.index.difference(kept.index).tolist() == [0, 2, 6, 7]
     assert "split evenly: 1 subject." in notes[0]
+
+
+def test_a_tiny_p_value_is_not_rounded_to_zero():
+    apart = pd.DataFrame({"cluster": np.repeat([1, 2], 50), "time": range(100), "event": 1})
+    assert log_rank_facts(apart)["p_value"] == pytest.approx(3.72630180318269e-28, abs=0, rel=1e-6)
+
+
+def test_a_small_cluster_is_tested_by_permutation_in_any_order():
+    small = FOLLOW_UP.assign(cluster=FOLLOW_UP.index.isin([0, 6, 8]) + 1)
+    test = log_rank_facts(small)
+    assert test["permutations"]
+    assert test["p_value"] == pytest.approx(0.010989, abs=0.003)  # over all 455 choices
+    shuffled = small.sample(frac=1, random_state=0).reset_index(drop=True)
+    assert log_rank_facts(shuffled.assign(cluster=3 - shuffled["cluster"])) == pytest.approx(test)

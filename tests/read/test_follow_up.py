@@ -96,3 +96,33 @@ def test_a_partner_in_another_unit_is_not_used():
     samples = sheet(**GDC).rename(columns={"days_to_last_follow_up": "follow_up_months"})
     with pytest.raises(InputError, match="empty for 4 of the 4 samples without an event"):
         read_follow_up(samples, "days_to_death", "vital_status")
+
+
+def test_a_time_without_gaps_is_used_as_named():
+    samples = sheet(**GDC | {"days_to_last_follow_up": [5, 6, 30, 0, 50, 60, 70, 80, 90]})
+    table, _ = read_follow_up(samples, "days_to_last_follow_up", "vital_status")
+    assert table["time"].tolist() == [5, 6, 30, 0, 50, 60, 70, 80]
+    assert "'days_to_death' puts some events later" in table.attrs["warnings"][0]
+
+
+def test_the_time_of_another_event_fills_no_gap():
+    samples = sheet(**GDC).rename(columns={"days_to_death": "days_to_recurrence"})
+    table, _ = read_follow_up(samples, "days_to_last_follow_up", "vital_status")
+    assert table["time"].tolist() == [5, 30, 0, 50, 60, 70, 80]
+
+
+@pytest.mark.parametrize(
+    ("cells", "missing"),
+    [
+        *(([45, 50, 52, 61, 70, 88, code], 1) for code in (-999, "-999.0", -99, -9, -1, 999, 9999)),
+        ([45, 50, 52, 61, 70, 88, 998, 999, -999], 3),
+        ([1, 2, 3, 99], 1),
+        (["early", "late", -999], 1),
+        ([45, 50, 52, 61, 70, 88, 99], 0),
+        ([10, 400, 999, 1500], 0),
+        ([-1, 0, 1, 2], 0),
+        ([-20000, -15000, -9999, -12000], 0),
+    ],
+)
+def test_codes_for_missing_lie_far_from_the_other_values(cells, missing):
+    assert sheet(column=cells)["column"].isna().sum() == missing

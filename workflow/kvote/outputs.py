@@ -121,6 +121,9 @@ class SurvivalTests:
     reference: int | None = None  # the cluster that hazard ratios are relative to
     confounders: list[str] = field(default_factory=list)
     confounded_p_value: float | None = None
+    permutations: int = 0  # behind `p_value`; 0 if it is from the chi-squared distribution
+    complete_samples: int | None = None  # the patients who have every covariate and confounder
+    complete_p_value: float | None = None  # the log-rank test of those patients alone
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -10,8 +10,11 @@ from kvote.outputs import Clinical, SurvivalTests
 from kvote.read.follow_up import read_follow_up
 from kvote.read.names import find_name
 from kvote.read.sheet import typed
+from kvote.read.vocabulary import DURATION, ENDPOINT, PATIENT_ID, TIME, is_a
 from kvote.settings.study import Study
 from kvote.words import joined
+
+NOT_ANALYSED = "Survival was not analysed."
 
 
 def study_columns(sheet: pd.DataFrame, study: Study) -> dict[str, str]:
@@ -50,14 +53,19 @@ def relate_to_sheet(
         study: the settings.
         parents: each cluster's parent in the level above.
     """
-    rows, batch, outcomes = sheet.loc[clusters.index], named.get("batch"), []
+    rows, batch, outcomes, cautions = sheet.loc[clusters.index], named.get("batch"), [], []
     categories = [
         name for name in rows if name in named.values() or associations.named_like_batch(name)
     ]
+    columns = typed(rows, categories)
+    times, event = _follow_up_columns(columns.drop(columns=list(named.values())))
     if study.survival:
-        follow_up, notes = read_follow_up(sheet, named["time"], named["event"])
-        outcomes = follow_up.attrs["columns"]
-    columns = typed(rows, categories).drop(columns=outcomes)
+        follow_up, notes = read_follow_up(sheet, named["time"], named["event"], rows.index)
+        outcomes, cautions = follow_up.attrs["columns"], follow_up.attrs["warnings"]
+    elif times:
+        outcomes, setting = [event], f"{{time: {times[0]!r}, event: {event or 'COLUMN'!r}}}"
+        cautions = [f"{NOT_ANALYSED} To compare it between clusters, set `survival: {setting}`."]
+    columns = columns.drop(columns=[*times, *outcomes], errors="ignore")
     tested = columns.join(associations.quality_columns(quality))
     if "subject" in named:
         tested = associations.once_per_subject(tested, clusters, rows[named["subject"]], batch)
@@ -68,9 +76,14 @@ def relate_to_sheet(
     found = Clinical()
     if study.survival:
         follow_up = follow_up.join(clusters.rename("cluster"), how="inner")
-        if "subject" in named:
-            follow_up, merged = survival.one_row_per_subject(follow_up, rows[named["subject"]])
+        if subject := named.get("subject") or _patient_column(rows, follow_up):
+            follow_up, merged = survival.one_row_per_subject(follow_up, rows[subject])
             notes = notes + merged
+        if subject and "subject" not in named:
+            cautions.append(
+                f"Some samples share a patient in {subject!r}, so survival counts each patient "
+                f"once. Set `subject: {subject}` for the other tests to do so too."
+            )
         adjust = match_columns(rows, "survival.adjust", study.survival.adjust)
         associated = table.loc[table["fdr"] < associations.ALPHA, "column"]
         others = [
@@ -80,7 +93,27 @@ def relate_to_sheet(
         ]
         if len(follow_up):
             found = _compare_survival(follow_up, notes, typed(rows[adjust]), columns[others])
-    return replace(found, associations=table, warnings=warnings + found.warnings)
+    return replace(found, associations=table, warnings=warnings + cautions + found.warnings)
+
+
+def _follow_up_columns(columns: pd.DataFrame) -> tuple[list[str], str]:
+    """The typed columns that look like times to an event, and the first one's status, or ""."""
+    numbers = list(columns.select_dtypes(float))
+    statuses = [name for name in columns if name not in numbers and is_a(ENDPOINT, name)]
+    statuses += list(columns.columns[columns.isin(["dead", "Dead", "DECEASED"]).any()])
+    times = [name for name in numbers if is_a(DURATION, name) and is_a(ENDPOINT, name)]
+    times = times or [name for name in numbers if statuses and is_a(TIME, name)]
+    paired = [name for name in statuses if times and name[:2] == times[0][:2]]  # OS, not DFS
+    return times, [*paired, *statuses, ""][0]
+
+
+def _patient_column(rows: pd.DataFrame, follow_up: pd.DataFrame) -> str | None:
+    """A column of patients' ids under which the same follow-up is repeated, as in Xena's sheets."""
+    for name in (name for name in rows if is_a(PATIENT_ID, name)):
+        records = follow_up[["time", "event"]].assign(patient=rows[name]).dropna()
+        if records.duplicated().sum() * 2 > records["patient"].duplicated().sum():
+            return name
+    return None
 
 
 def _confounded_splits(
@@ -104,21 +137,28 @@ def _compare_survival(
     follow_up: pd.DataFrame, notes: list[str], adjust: pd.DataFrame, associated: pd.DataFrame
 ) -> Clinical:
     """`associated` holds the other clinical columns that differ between the clusters."""
-    curves = survival.survival_curves(follow_up)
+    curves, test = survival.survival_curves(follow_up), survival.log_rank_facts(follow_up)
     terms, model = cox.cox_model(follow_up, adjust)
-    notes, warnings = notes + model.pop("cox_notes"), []
-    tests = SurvivalTests(**survival.survival_facts(follow_up, curves), notes=notes, **model)
-    differs = tests.p_value is not None and tests.p_value < associations.ALPHA
-    if differs and (suspects := cox.confounders(follow_up, associated)):
-        p_value = cox.cox_model(follow_up, adjust.join(associated[suspects]))[1]["adjusted_p_value"]
-        tests = replace(tests, confounders=suspects, confounded_p_value=p_value)
+    notes, warnings, before = notes + model.pop("cox_notes"), [], test["p_value"]
+    differs = before is not None and before < associations.ALPHA
+    suspects = cox.confounders(follow_up, associated) if differs else []
+    covariates = adjust.join(associated[suspects]).loc[follow_up.index].dropna()
+    if len(covariates) < len(follow_up):  # the loss of patients must not pass for confounding
+        before = survival.log_rank_facts(follow_up.loc[covariates.index])["p_value"]
+    model |= {"complete_samples": len(covariates), "complete_p_value": before}
+    if suspects:
+        after = cox.cox_model(follow_up.loc[covariates.index], covariates)[1]["adjusted_p_value"]
+        model |= {"confounders": suspects, "confounded_p_value": after}
         verdict = "the two cannot be told apart"
-        if p_value is not None:
-            remains = "still differs" if p_value < associations.ALPHA else "no longer differs"
-            verdict = f"allowing for that, survival {remains} between them (p = {p_value:.2g})"
+        if after is not None and before is not None:
+            if min(before, after) < associations.ALPHA:
+                remains = "still differs" if after < associations.ALPHA else "no longer differs"
+                verdict = f"allowing for that, survival {remains} between them"
+            verdict += f" (in {len(covariates):,} patients, p = {before:.2g} becomes {after:.2g})"
         warnings.append(
             f"The clusters follow {joined(list(map(repr, suspects)))}, which also "
             f"predict{'s' * (len(suspects) == 1)} survival; {verdict}."
         )
+    tests = SurvivalTests(**test, **model, clusters=survival.cluster_facts(curves), notes=notes)
     found = Clinical(survival=curves, survival_tests=tests, warnings=warnings)
     return replace(found, cox=terms) if len(terms) else found

@@ -1,5 +1,6 @@
 """Cox models: the clusters' hazard ratios, and whether they add to the clinical columns."""
 
+import re
 import warnings
 from typing import Any
 
@@ -17,6 +18,11 @@ EVENTS_PER_TERM = 5  # fewer make a Cox model unreliable (Vittinghoff and McCull
 MAX_CATEGORIES = 12  # of a column that is tried as a confounder
 MAX_CONFOUNDERS = 3
 UNBOUNDED = 10  # above this standard error, a term of range 1 has no usable hazard ratio
+# Another tool's subtypes restate the clusters, so they cannot explain their survival away.
+SUBTYPE = re.compile(  # a column's name, or one of its classes
+    r"(?i)(?!.*(histo|patho))(.*(sub.?(type|group|class)|clust|consensus|predicted|pam.?50|cms|nmf"
+    r"|(molecular|expression|rna).?(class|type|group))|lum(inal|.?[ab]$)|proneural|mesenchymal|c\d$)"
+)
 
 
 def terms_of(covariates: pd.DataFrame) -> pd.DataFrame:
@@ -37,7 +43,7 @@ def cox_model(
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
     """Fit the clusters and the typed `covariates` to a (cluster, time, event) table.
 
-    Returns a row for each term, with the largest cluster as the reference, and facts that include
+    Returns a row for each term, against the first cluster with an event, and facts that include
     the likelihood-ratio test of the clusters given the covariates. Ties follow Efron, as in R.
     """
     covariates = covariates.loc[follow_up.index]
@@ -45,10 +51,12 @@ def cox_model(
     lacking = [repr(name) for name in covariates if covariates[name].hasnans]
     follow_up = follow_up.loc[complete.index]
     clusters = pd.get_dummies(follow_up["cluster"], prefix="cluster", prefix_sep=" ", dtype=float)
+    reference = follow_up.loc[follow_up["event"] == 1, "cluster"].min()
+    clusters = clusters.drop(columns=f"cluster {reference}", errors="ignore")
     asked = terms_of(complete)
     adjustment = _independent(asked)
-    clashes = {name: f"{name} (sheet)" for name in clusters.columns[1:]}
-    terms = _independent(adjustment.rename(columns=clashes).join(clusters.iloc[:, 1:]))
+    clashes = {name: f"{name} (sheet)" for name in clusters}
+    terms = _independent(adjustment.rename(columns=clashes).join(clusters))
     events, added = int(follow_up["event"].sum()), terms.shape[1] - adjustment.shape[1]
     facts: dict[str, Any] = {
         "adjusted_for": list(covariates),
@@ -76,11 +84,11 @@ def cox_model(
         return pd.DataFrame(), facts
     without = base.llf if base else full.model.loglike(np.zeros(terms.shape[1]))
     facts["adjusted_p_value"] = float(chi2.sf(2 * (full.llf - without), added))
-    facts["reference"] = int(follow_up["cluster"].min())
+    facts["reference"] = int(reference)
     table = _term_table(full, terms, follow_up)
     if idle := asked.columns.difference(adjustment.columns).tolist():
         facts["cox_notes"].append(f"The other covariates already decide {joined(idle)}.")
-    if added < clusters.shape[1] - 1:
+    if added < clusters.shape[1]:
         facts["cox_notes"].append("The covariates decide some clusters, which have no term.")
     if events < EVENTS_PER_TERM * len(table):
         facts["cox_notes"].append(f"{events} events are few for {counted(len(table), 'term')}.")
@@ -99,7 +107,8 @@ def confounders(follow_up: pd.DataFrame, followed: pd.DataFrame) -> list[str]:
         rows, terms = follow_up.loc[known.index], _independent(terms_of(known.to_frame()))
         if len(known) < len(column) / 2 or not 0 < terms.shape[1] < MAX_CATEGORIES:
             continue
-        if _is_outcome(known, rows) or not (fit := _fit(rows, terms)):
+        is_subtype = any(SUBTYPE.match(str(word)) for word in [name, *known.unique()])
+        if is_subtype or _is_outcome(known, rows) or not (fit := _fit(rows, terms)):
             continue
         gain = fit.llf - fit.model.loglike(np.zeros(terms.shape[1]))
         if chi2.sf(2 * gain, terms.shape[1]) < ALPHA:

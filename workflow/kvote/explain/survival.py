@@ -4,10 +4,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import norm
+from scipy.stats import chi2, norm
 from statsmodels.duration.survfunc import SurvfuncRight, survdiff
 
+from kvote.arrays import Ints
 from kvote.words import counted
+
+MIN_EVENTS_PER_CLUSTER = 10  # in proportion to its size; with fewer, chi-squared is too liberal
+PERMUTATIONS = 9_999
 
 
 def survival_curves(follow_up: pd.DataFrame) -> pd.DataFrame:
@@ -46,16 +50,42 @@ def log_rank(follow_up: pd.DataFrame) -> tuple[float, int, float] | None:
     if (clusters := compared["cluster"].nunique()) < 2:
         return None
     try:
-        statistic, p_value = survdiff(compared["time"], compared["event"], compared["cluster"])
+        statistic, _ = survdiff(compared["time"], compared["event"], compared["cluster"])
     except np.linalg.LinAlgError:  # everyone had the event at one time
         return None
-    return float(statistic), clusters - 1, float(p_value)
+    return float(statistic), clusters - 1, float(chi2.sf(statistic, clusters - 1))
 
 
-def survival_facts(follow_up: pd.DataFrame, curves: pd.DataFrame) -> dict[str, Any]:
-    """The log-rank test, and each cluster's events and median."""
+def permutation_p_value(follow_up: pd.DataFrame) -> float:
+    """Of the sum of (O - E)^2 / E. Sorting makes it independent of order, ids and labels."""
+    ordered = follow_up.sort_values(["time", "event"])
+    times, events = ordered["time"].to_numpy(), ordered["event"].to_numpy(float)
+    hazards = events / (len(times) - times.searchsorted(times))
+    expected = hazards.cumsum()[times.searchsorted(times, side="right") - 1]
+
+    def statistic(labels: Ints) -> float:
+        totals = np.bincount(labels, expected).clip(1e-12)
+        return float(np.sum((np.bincount(labels, events) - totals) ** 2 / totals))
+
+    labels, rng = pd.factorize(ordered["cluster"])[0], np.random.default_rng(0)
+    by_size = np.repeat(np.unique(labels), np.sort(np.bincount(labels)))
+    by_chance = np.array([statistic(rng.permutation(by_size)) for _ in range(PERMUTATIONS)])
+    return float(1 + np.sum(by_chance >= statistic(labels) - 1e-9)) / (1 + PERMUTATIONS)
+
+
+def log_rank_facts(follow_up: pd.DataFrame) -> dict[str, Any]:
+    """The log-rank test, by permutation if a cluster is too small for the approximation."""
     statistic, freedom, p_value = log_rank(follow_up) or (None, None, None)
-    clusters = [
+    test = {"statistic": statistic, "degrees_of_freedom": freedom, "p_value": p_value}
+    fewest_events = follow_up["cluster"].value_counts().min() * follow_up["event"].mean()
+    if p_value is None or fewest_events >= MIN_EVENTS_PER_CLUSTER:
+        return test
+    return test | {"p_value": permutation_p_value(follow_up), "permutations": PERMUTATIONS}
+
+
+def cluster_facts(curves: pd.DataFrame) -> list[dict[str, Any]]:
+    """Each cluster's samples, events and median."""
+    return [
         {
             "cluster": int(cluster),
             "samples": int(curve["at_risk"].iloc[0]),
@@ -64,8 +94,6 @@ def survival_facts(follow_up: pd.DataFrame, curves: pd.DataFrame) -> dict[str, A
         }
         for cluster, curve in curves.groupby("cluster")
     ]
-    test = {"statistic": statistic, "degrees_of_freedom": freedom, "p_value": p_value}
-    return test | {"clusters": clusters}
 
 
 def one_row_per_subject(
@@ -78,7 +106,7 @@ def one_row_per_subject(
     counts = pd.crosstab(known, follow_up.loc[known.index, "cluster"])
     is_tied = counts.eq(counts.max(axis=1), axis=0).sum(axis=1) > 1
     home = known.map(counts.idxmax(axis=1)[~is_tied])
-    at_home = follow_up.loc[known.index].loc[lambda it: it["cluster"] == home]
+    at_home = follow_up.loc[known.index].loc[lambda rows: rows["cluster"] == home]
     kept = at_home.groupby(known)["time"].idxmax()
     note = "Each subject counts once, in the cluster that holds most of its samples."
     if is_tied.any():

@@ -24,20 +24,23 @@ _NON_EVENTS = re.compile(
 # In a column with such a name, 1 may well mean that there was no event.
 _AMBIGUOUS_NAME = re.compile(r"cens|alive|living|survived", re.IGNORECASE)
 _LAST_SEEN = re.compile(r"follow|contact|last.*(alive|seen|visit)|censor", re.IGNORECASE)
-_EVENT_TIME = re.compile(rf"{_EVENT}", re.IGNORECASE)
+_DEATH = "dead|deceased|died|death|expired|vital|(?<![a-z])(dod|os)(?![a-z])"
+_EVENT_KINDS = (_DEATH, "relaps|recurr", "progress", "metasta")
 _NOT_A_DURATION = re.compile(r"date|year.?of|birth|\bage|age\b|age_", re.IGNORECASE)
 _NEARLY_ALL = 0.8  # times missing for this share of one status only are missing systematically
 
 
-def read_follow_up(samples: pd.DataFrame, time: str, event: str) -> tuple[pd.DataFrame, list[str]]:
-    """Read two columns of `Dataset.samples` as follow-up.
+def read_follow_up(
+    samples: pd.DataFrame, time: str, event: str, ids: pd.Index | None = None
+) -> tuple[pd.DataFrame, list[str]]:
+    """Read two columns of `Dataset.samples` as follow-up, for all samples or those in `ids`.
 
-    Where `time` is given only for those with an event, or only for the others, a second
-    column fills the gaps, as GDC's `days_to_last_follow_up` does for `days_to_death`.
+    A `time` without gaps is used as it is. One with gaps is completed if the named event and the
+    last contact have a column each, as in GDC's `days_to_death` and `days_to_last_follow_up`.
 
     Returns:
         A table of `time` and `event` (1, or 0 if censored) for the samples that have both, and
-        notes on how it was read. The table's `attrs["columns"]` lists the columns used.
+        notes on how it was read. The table's `attrs` list the `columns` used and any `warnings`.
 
     Raises:
         InputError: if a cell could be misread, or nearly all times of one status are missing.
@@ -51,61 +54,63 @@ def read_follow_up(samples: pd.DataFrame, time: str, event: str) -> tuple[pd.Dat
     times = _read_times(samples[time]).reindex(events.index)
     if times.isna().all():
         raise InputError(f"No sample has a value in both {time!r} and {event!r}.")
-    columns = [time, event]
+    ids = samples.index if ids is None else ids
+    columns, warnings = [time, event], []
+    kinds = _kinds(" ".join([event, *filter(meaning.get, meaning)])) or _kinds(time)
     for status, who in ((True, "with an event"), (False, "without an event")):
         among = events == status
-        others = samples.loc[events.index].drop(columns=columns)
-        if partner := _complementary_column(others, time, times, among, status):
-            filling = _read_times(samples[partner]).reindex(events.index).where(among)
-            times = filling.fillna(times) if status else times.fillna(filling)
-            columns.append(partner)
-            notes.append(f"Times of samples {who} were taken from {partner!r}.")
-        if _is_mostly_missing(times, among):
+        others = samples.loc[events.index[among]].drop(columns=columns)
+        if partner := _other_half(others, time, kinds, status):
+            filling, named = as_numbers(others[partner]).reindex(events.index), times
+            is_stale = (filling > times) & (status and bool(_LAST_SEEN.search(time)))
+            if (times.isna() & filling.notna()).any():
+                times = times.mask(is_stale).fillna(filling)
+                columns.append(partner)
+            if taken := (times.notna() & (times != named) & times.index.isin(ids)).sum():
+                warnings.append(
+                    f"{time!r} is incomplete, so times of samples {who} were taken from "
+                    f"{partner!r}: {taken}. To prevent that, name a column without gaps."
+                )
+            elif (is_stale & times.index.isin(ids)).any():
+                warnings.append(
+                    f"{time!r} was used as named, but {partner!r} puts some events later. "
+                    "If that is the time of the event, name it instead."
+                )
+        gaps = times.isna()
+        if gaps[among].sum() >= 3 and gaps[among].mean() >= _NEARLY_ALL > gaps[~among].mean():
             raise InputError(
-                f"The time column {time!r} is empty for {times[among].isna().sum()} of the "
+                f"The time column {time!r} is empty for {gaps[among].sum()} of the "
                 f"{among.sum()} samples {who}, and no other column clearly completes it. "
                 "Give one column with the time to the event or else to the last follow-up."
             )
-    if len(negative := times.index[times < 0]):
-        notes.append(f"Samples left out for a negative time: {listing(negative)}.")
     table = pd.DataFrame({"time": times, "event": events.astype(int)})[times >= 0]
     if table.empty:
         raise InputError(f"The time column {time!r} is negative throughout. Give times from 0.")
-    if lacking := len(samples) - len(table) - len(negative):
+    table, notes = table[table.index.isin(ids)], notes + warnings
+    if len(negative := times.index[times < 0].intersection(ids)):
+        notes.append(f"Samples left out for a negative time: {listing(negative)}.")
+    if lacking := len(ids) - len(table) - len(negative):
         notes.append(f"Samples left out for lack of a time or an event: {lacking}.")
-    table.attrs["columns"] = columns
+    table.attrs = {"columns": columns, "warnings": warnings}
     return table, notes
 
 
-def _is_mostly_missing(times: pd.Series, among: pd.Series) -> bool:
-    """Whether times are missing for nearly all of one status, but not for the other."""
-    lacking = times.isna()
-    return (
-        lacking[among].sum() >= 3 and lacking[among].mean() >= _NEARLY_ALL > lacking[~among].mean()
-    )
+def _kinds(text: str) -> set[str]:
+    """The kinds of event that a name or a status speaks of."""
+    return {kind for kind in _EVENT_KINDS if re.search(kind, text, re.IGNORECASE)}
 
 
-def _complementary_column(
-    others: pd.DataFrame, time: str, times: pd.Series, among: pd.Series, status: bool
-) -> str | None:
-    """The column that has the times of the samples of one status, where `time` does not."""
-    gaps = among & times.isna()
-    # A patient's last follow-up can be long before their death.
-    split = _LAST_SEEN.search(time) if status else _EVENT_TIME.search(time) and gaps.any()
-    if not split and not _is_mostly_missing(times, among):
+def _other_half(others: pd.DataFrame, time: str, kinds: set[str], status: bool) -> str | None:
+    """The column with the time of this kind of event or, for the censored, of the last contact."""
+    if not kinds or not _kinds(time) <= kinds or not (status or _kinds(time)):
         return None
-    scores = {}
-    for name in others:
-        numbers = as_numbers(others[name])
-        if _NOT_A_DURATION.search(name) or len({_unit(name), _unit(time)} - {""}) > 1:
-            continue
-        named = bool((_EVENT_TIME if status else _LAST_SEEN).search(name))
-        mirrors = numbers[~among].count() <= (1 - _NEARLY_ALL) * numbers[among].count()
-        spans = numbers.max() > 1 and numbers[among].count() * 2 > among.sum()
-        fits = (named and (mirrors or not status)) or (mirrors and _is_mostly_missing(times, among))
-        if spans and fits:
-            preferred = bool(re.search("(?i)death|follow", name))
-            scores[name] = named, preferred, numbers[among].count()
+    scores = {
+        name: (as_numbers(others[name]).count(), "follow" in name.lower())
+        for name in others
+        if (_kinds(name) == kinds if status else _LAST_SEEN.search(name) and _kinds(name) <= kinds)
+        and (_unit(name) == _unit(time) and (_unit(name) or "time" in name.lower()))
+        and not _NOT_A_DURATION.search(name)
+    }
     best = [name for name in scores if scores[name] == max(scores.values())]
     return best[0] if len(best) == 1 else None
 

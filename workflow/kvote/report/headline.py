@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kvote.explain.associations import ALPHA
+from kvote.explain.clinical import NOT_ANALYSED
 from kvote.outputs import Choice, SurvivalTests
 from kvote.report.html import decimal
 from kvote.report.levels import Partition, count_matches, cross_table, followed
@@ -61,7 +62,8 @@ def tie(choice: Choice) -> str:
 def belief(run: Results) -> Belief:
     """The test's verdict, tempered by circularity, warnings and other cohorts."""
     held = [name for name, found in run.validations.items() if found.replicated]
-    failed, warnings = [name for name in run.validations if name not in held], run.warnings
+    failed = [name for name in run.validations if name not in held]
+    warnings = [warning for warning in run.warnings if not warning.startswith(NOT_ANALYSED)]
     elsewhere = f" They hold up in {joined(held)}." if held else ""
     elsewhere += f" They do not hold up in {joined(failed)}." if failed else ""
     word, tone, reason = _tested(run.choice, run.circular)
@@ -168,9 +170,12 @@ def survival_finding(tests: SurvivalTests) -> str:
         allowed, p_value = allowed + tests.confounders, tests.confounded_p_value
     if not allowed or p_value is None:
         return f"{text} between the clusters, before any adjustment."
-    remains = p_value < ALPHA
+    remains, patients = p_value < ALPHA, tests.complete_samples or tests.cox_samples
+    adjustment = f"allowing for {joined(allowed)} in {counted(patients, 'patient')}"
+    if differs and not remains and (tests.complete_p_value or 0) >= ALPHA:
+        return f"{text} between the clusters. Too many values are missing to judge by {adjustment}."
     turn = "even" if remains == differs else "but not" if differs else "but it does"
-    return f"{text} between the clusters, {turn} after allowing for {joined(allowed)}."
+    return f"{text} between the clusters, {turn} after {adjustment}."
 
 
 def classified_finding(level: Results, partition: Partition) -> str:

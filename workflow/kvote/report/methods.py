@@ -122,9 +122,10 @@ def _of_meaning(run: Results) -> Iterator[str]:
             "Kruskal-Wallis test, with false discovery rates over all annotations."
         )
     if survival := run.survival_tests:
+        permuted = f", with {survival.permutations:,} permutations" * bool(survival.permutations)
         yield (
             "Survival was estimated for each cluster (Kaplan and Meier 1958) and compared by the "
-            "log-rank test."
+            f"log-rank test{permuted}."
         )
         if len(run.cox):
             covariates = survival.adjusted_for
