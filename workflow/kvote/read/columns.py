@@ -26,6 +26,7 @@ MEASURES = {
     r"intensity": None,
     r"deltact( mean)?": "delta_ct",
     r"c[tq]( mean)?|crt": "ct",
+    r"npx": None,
     r"(raw|expected|est|read) counts?": None,
     r"counts?|numreads|unstranded|raw": None,
     r"tpm( unstranded)?": None,
@@ -64,7 +65,7 @@ def _spaced(name: str) -> str:
 
 def measure_rank(name: str) -> int | None:
     """The place in `MEASURES` of a header that is just a measure, such as `TPM`."""
-    text = _spaced(name)
+    text = _spaced(name).removesuffix(" value")
     return next((at for at, pattern in enumerate(MEASURES) if re.fullmatch(pattern, text)), None)
 
 
