@@ -1,0 +1,1 @@
+"""One identity for each gene, however a file spells it."""
