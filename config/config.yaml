@@ -14,6 +14,7 @@ datasets:
     title: Central nervous system tumours (Pomeroy et al. 2002)
     expression: data/cns/expression.tsv.gz
     samples: data/cns/samples.tsv
+    annotation: data/cns/annotation.tsv.gz
     class: class
     protocols:
       discover: {}
@@ -24,6 +25,7 @@ datasets:
     title: Acute leukaemia (Golub et al. 1999)
     expression: data/leukaemia/expression.tsv.gz
     samples: data/leukaemia/samples.tsv
+    annotation: data/leukaemia/annotation.tsv.gz
     class: class
     protocols:
       discover: {}
@@ -43,6 +45,7 @@ datasets:
     title: Breast cancer (van 't Veer et al. 2002)
     expression: data/breast/expression.tsv.gz
     samples: data/breast/samples.tsv
+    annotation: data/breast/annotation.tsv.gz
     class: class
     survival: {time: time_years, event: event}
     stand_in: true

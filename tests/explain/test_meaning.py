@@ -9,8 +9,9 @@ import kvote
 from builders import oracle, planted
 from kvote.arrays import Matrix
 from kvote.explain.cox import cox_model
+from kvote.explain.gene_sets import read_gene_sets
 from kvote.explain.markers import ClusterSums
-from kvote.explain.pathways import Pathways, read_gene_sets
+from kvote.explain.pathways import Pathways
 from places import ORACLE
 
 PLAIN = {"null_replicates": 0, "algorithms": ["kmeans"], "indices": ["silhouette"]}

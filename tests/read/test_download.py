@@ -15,7 +15,7 @@ import pytest
 
 from kvote import InputError, read_dataset
 from kvote.download import copy_path, fetch, has_changed, local_file, request_address, using_copies
-from kvote.explain.pathways import read_gene_sets
+from kvote.explain.gene_sets import read_gene_sets
 from kvote.files import WORKFLOW
 from kvote.limits import LIMITS
 
@@ -253,7 +253,7 @@ def test_a_long_retry_after_is_an_error(server, waits):
 def test_gene_sets_refresh(server):
     for gene in "AB":
         server.replies = [(200, f"set\t\t{gene}".encode())] * 2
-        assert read_gene_sets([f"{server.url}/sets.gmt"]) == {"set": [gene]}
+        assert read_gene_sets([f"{server.url}/sets.gmt"]) == {"set": ([gene], "")}
 
 
 def test_sheets_refresh(server, write):

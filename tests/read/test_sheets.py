@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from kvote import InputError, read_dataset
-from kvote.read.load import read_gene_list
+from kvote.prepare.gene_lists import read_gene_columns
 from kvote.read.names import match_ids
 from kvote.read.sheet import sample_frame, typed
 from places import DATA
@@ -109,11 +109,11 @@ def test_annotation_table_of_another_platform(read, write):
     ],
 )
 def test_gene_list(write, text):
-    assert read_gene_list(write(text)) == ["A", "NA"]
+    assert read_gene_columns(write(text))[0] == ["A", "NA"]
 
 
 def test_bundled_gene_list():
-    genes = read_gene_list(DATA / "leukaemia" / "informative_genes.tsv")
+    genes = read_gene_columns(DATA / "leukaemia" / "informative_genes.tsv")[0]
     assert (len(genes), genes[0]) == (50, "U22376")
 
 

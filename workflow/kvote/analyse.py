@@ -16,7 +16,7 @@ from kvote.choose.gap import gap_scores
 from kvote.cluster.grid import fit_grid
 from kvote.explain.clinical import study_columns
 from kvote.explain.explanation import explain, metagene_tables
-from kvote.explain.pathways import read_gene_sets
+from kvote.explain.gene_sets import read_gene_sets
 from kvote.geometry.embedding import embed
 from kvote.indices.scores import all_scores, score_grid
 from kvote.model.training import fit_model

@@ -42,7 +42,7 @@ def discover(data: Any, seed: int = 0, *, samples: Any = None, **settings: Any) 
             subject: the column of patients, if some have several samples.
             class_: the column of known classes, to compare with the clusters.
             survival: `{"time": column, "event": column}`, with any covariates under "adjust".
-            gene_sets: GMT files, to test in each cluster.
+            gene_sets: files of gene sets, or a mapping from name to genes, to test in each cluster.
             validate: other cohorts, such as `{"name": {"expression": path, "samples": path}}`.
             algorithms, metric: the clustering algorithms, and the distance between samples.
 

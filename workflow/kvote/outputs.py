@@ -152,7 +152,9 @@ class Level(Clinical):
     sibling_markers: DataFrame = table(_MARKERS)
     genes: DataFrame = table("cluster gene symbol difference log2_fold_change t p_value fdr")
     marker_expression: DataFrame = table("row cluster gene symbol sample z")
-    enrichment: DataFrame = table("cluster gene_set genes direction t p_value fdr leading_genes")
+    enrichment: DataFrame = table(
+        "cluster gene_set genes direction t p_value fdr leading_genes description"
+    )
     marker_counts: MarkerCounts | None = None
 
 

@@ -2,7 +2,7 @@ EXPLAIN = Step(
     "explain_clusters",
     RUN,
     "explain",
-    ["explain"],
+    ["genes", "explain"],
     study=study("title", "caveat", "stand_in", "validate"),
     protocol=settings(keys=["algorithms", "remove_batch", "circular"]),
 )
@@ -82,7 +82,7 @@ CLASSIFY = Step(
     "classify_samples",
     RUN,
     "classify",
-    ["model"],
+    ["genes", "model"],
     new_samples=new_samples_of,
 )
 
@@ -109,7 +109,7 @@ VALIDATE = Step(
     "validate_clusters",
     RUN,
     "validate.{cohort}",
-    ["model"],
+    ["genes", "model"],
     cohort=lambda w: dataset_of(w).validate_[w.cohort].part(Cohort),
 )
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from kvote.explain.clinical import study_columns
-from kvote.explain.pathways import read_gene_sets
+from kvote.explain.gene_sets import read_gene_sets
 from kvote.settings.study import Study
 from kvote.tables import read_table
 

@@ -27,7 +27,7 @@ def add_settings(parser: Any, model: type[Settings], *keys: str) -> None:
                 f"--{key.replace('_', '-')}",
                 default=SUPPRESS,
                 help=f"{field.description}{allowed}".replace("`", "").replace("%", "%%"),
-                nargs="+" if get_origin(field.annotation) is list else None,
+                nargs="+" if get_origin(field.annotation) is list or key == "gene_sets" else None,
             )
 
 

@@ -11,7 +11,8 @@ from kvote.cluster.trees import grow
 from kvote.errors import errors_in
 from kvote.explain import agreement, associations, markers, names
 from kvote.explain.clinical import match_columns, relate_to_sheet, study_columns
-from kvote.explain.pathways import Pathways, read_gene_sets
+from kvote.explain.gene_sets import read_gene_sets
+from kvote.explain.pathways import Pathways
 from kvote.geometry.embedding import Embedding
 from kvote.outputs import Decision, Explanation, Level, MarkerCounts, ScoredGrid
 from kvote.prepare.layer import Layer

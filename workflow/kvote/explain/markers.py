@@ -11,6 +11,7 @@ from scipy.special import stdtr
 from kvote.arrays import Bools, Floats, Ints, Matrix, Texts, one_hot, row_blocks
 from kvote.errors import InputError, listing
 from kvote.explain.associations import ALPHA, false_discovery_rates
+from kvote.genes.identity import resolve
 from kvote.prepare.layer import Layer
 
 LISTED = 100  # genes in each direction
@@ -147,11 +148,10 @@ def gene_table(matrix: Matrix, rest: Contrasts, siblings: Contrasts | None) -> p
 
 
 def find_genes(matrix: Matrix, wanted: Sequence[str]) -> list[Ints]:
-    """The columns of each wanted id or symbol, in any letter case."""
+    """The columns of each wanted id or symbol."""
     if not wanted:
         return []
-    ids, symbols = np.strings.lower(matrix.genes), np.strings.lower(matrix.symbols)
-    found = [np.flatnonzero((ids == name.lower()) | (symbols == name.lower())) for name in wanted]
+    found = list(map(np.array, resolve(wanted, matrix.genes.tolist(), matrix.symbols.tolist())))
     if absent := [name for name, columns in zip(wanted, found, strict=True) if not len(columns)]:
         raise InputError(
             f"the matrix has no usable gene {listing(absent)}. Use its ids or symbols."

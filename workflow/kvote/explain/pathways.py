@@ -1,55 +1,39 @@
 """Test gene sets in each cluster, by the method of limma's cameraPR (Wu and Smyth 2012)."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
 from kvote.arrays import Floats, Matrix
-from kvote.download import local_file
-from kvote.errors import InputError, errors_in, listing
+from kvote.errors import InputError, listing
 from kvote.explain.associations import false_discovery_rates
-from kvote.read.text import read_lines
+from kvote.explain.gene_sets import GeneSet
+from kvote.genes.identity import canonical, parts, resolve
 
 CORRELATION = 0.01  # between the genes of a set: limma's default, which ranks sets well
 MIN_SET_SIZE = 5  # of a set, in the matrix
 MIN_MATCHED = 0.02  # of the smaller list; ids of different kinds share fewer by accident
 LEADING_GENES = 10
-GeneSets = Mapping[str, Sequence[str]]
-
-
-def read_gene_sets(locations: Sequence[str]) -> GeneSets:
-    """Read GMT files: on each line a name, a description and genes, with tabs between."""
-    sets: dict[str, list[str]] = {}
-    for location in locations:
-        with local_file(location) as file, errors_in(location):
-            rows = [[cell.strip(' "') for cell in text.split("\t")] for _, text in read_lines(file)]
-            if not (rows := [row for row in rows if any(row[2:])]):
-                raise InputError(
-                    "there is no gene set in it. Give a GMT file: on each line a name, a "
-                    "description and genes, with tabs between."
-                )
-        for name, _, *genes in rows:
-            while sets.setdefault(name, genes) != genes:  # another set has the name
-                name += "+"
-    return {name: list(filter(None, genes)) for name, genes in sets.items()}
 
 
 class Pathways:
-    """Gene sets matched to a matrix, by symbol or by id, in any letter case.
+    """Gene sets matched to a matrix, by symbol or by id.
 
     Several probes of one gene count once, through their mean statistic.
     """
 
-    def __init__(self, sets: GeneSets, matrix: Matrix) -> None:
-        listed = _canonical_ids(pd.Series(sets, dtype=object).explode())
-        spellings = [_canonical_ids(pd.Series(names)) for names in (matrix.symbols, matrix.genes)]
-        best = max(spellings, key=lambda names: names[names.isin(listed)].nunique())
-        self.codes, genes = pd.factorize(best.mask(best == ""))  # -1 for a probe without a name
+    def __init__(self, sets: Mapping[str, GeneSet], matrix: Matrix) -> None:
+        self.descriptions = {name: gene_set.description for name, gene_set in sets.items()}
+        listed = pd.Series({name: sets[name].genes for name in sets}, dtype=object).explode()
+        listed = listed.dropna().map(canonical)
+        column_of, names = _match(listed.unique().tolist(), matrix)
+        self.codes, genes = pd.factorize(names.mask(names == ""))  # -1 for a probe without a name
         shown = np.where(matrix.symbols == "", matrix.genes, matrix.symbols)
         self.labels = pd.Series(shown).groupby(self.codes).first().loc[0:].to_numpy()
-        positions = pd.Series(genes.get_indexer(listed), listed.index)
+        code_of = {name: self.codes[column] for name, column in column_of.items()}
+        positions = listed.map(code_of).fillna(-1).astype(int)
         members = positions[positions >= 0].groupby(level=0, sort=False).unique()
         self.members = members[members.map(len).between(MIN_SET_SIZE, len(genes) - 2)]
         matched = positions[positions >= 0].nunique()
@@ -92,6 +76,7 @@ class Pathways:
                 "p_value": p_value,
                 "fdr": false_discovery_rates(p_value),
                 "leading_genes": leading,
+                "description": self.members.index.map(self.descriptions),
             }
             tables.append(pd.DataFrame(table).sort_values("t", ascending=False, kind="stable"))
         return pd.concat(tables, ignore_index=True)
@@ -109,6 +94,20 @@ def camera(scores: Floats, means: Floats, sizes: Floats) -> Floats:
     return delta / np.sqrt(pooled * (inflation / sizes + 1 / others))
 
 
-def _canonical_ids(names: pd.Series) -> pd.Series:
-    """Upper case, without an Ensembl version or the further symbols of an ambiguous probe."""
-    return names.str.upper().str.replace(r"^(ENS\w+)\.\d+$| */// .*", r"\1", regex=True)
+def _match(listed: list[str], matrix: Matrix) -> tuple[dict[str, int], pd.Series]:
+    """A column for each listed gene that the matrix has, and the gene that each column counts for.
+
+    That is its symbol, unless most of the listed genes are the matrix's own ids.
+    """
+    ids, symbols = matrix.genes.tolist(), matrix.symbols.tolist()
+    columns = {  # a probe of several genes stands for one only if that has no probe of its own
+        name: min(places, key=lambda place: len(set(parts(symbols[place] or ids[place]))))
+        for name, places in zip(listed, resolve(listed, ids, symbols), strict=True)
+        if places
+    }
+    by_id = sum(not symbols[at] or canonical(ids[at]) == name for name, at in columns.items())
+    names = ids if by_id * 2 >= len(columns) else symbols
+    for place in columns.values():
+        names[place] = names[place] or ids[place]
+    distinct = (" ".join(dict.fromkeys(parts(canonical(name)))) for name in names)  # `A;A` is A
+    return columns, pd.Series(distinct, dtype=object)

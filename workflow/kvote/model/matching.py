@@ -1,4 +1,4 @@
-"""Find a model's genes in another matrix: by id, without versions, or through symbols."""
+"""Find a model's genes in another matrix: by id, by symbol, or by any other name."""
 
 from contextlib import suppress
 from typing import Any
@@ -9,16 +9,17 @@ import pandas as pd
 from kvote.arrays import Ints, Texts
 from kvote.errors import InputError
 from kvote.files import PathLike
+from kvote.genes.identity import resolve, unversioned
 from kvote.model.fitted import Model
 from kvote.prepare.clean import is_name
 from kvote.read.dataset import Dataset
 from kvote.read.grid import Grid
 from kvote.read.load import read_dataset
+from kvote.read.vocabulary import ANY_ID, is_a
 from kvote.settings.reading import GENES_IN_ROWS, SAMPLES_IN_ROWS
 from kvote.words import listed
 
 MIN_GENE_FRACTION = 0.5  # of the model's genes
-VERSIONED = r"^(ENS[A-Z]+\d+|[NX][MRP]_\d+)\.\d+$"  # Ensembl and RefSeq
 MAX_PROBES = 30  # a symbol on more rows, such as Y_RNA, names no one gene
 
 
@@ -53,6 +54,11 @@ def match_to_model(model: Model, dataset: Dataset, rows: Ints | None = None) -> 
         by_symbol = _pairs(recipe.genes, _symbols(recipe.genes, model.symbols), symbols)
         pairs = max(pairs, by_symbol, key=shared)
     if shared(pairs) < MIN_GENE_FRACTION * len(wanted):
+        resolved = (
+            _resolved(recipe.genes, names, dataset) for names in (recipe.genes, model.symbols)
+        )
+        pairs = max(pairs, *resolved, key=shared)
+    if shared(pairs) < MIN_GENE_FRACTION * len(wanted):
         raise InputError(
             f"{dataset.source['file']}: too few genes in common with the model: {shared(pairs):,} "
             f"of its {len(wanted):,}, and half are needed. It has ids such as "
@@ -74,8 +80,24 @@ def _pairs(genes: Texts, keys: Any, their_keys: Any) -> pd.DataFrame:
     return ours.dropna().merge(theirs, on="key")
 
 
+def _resolved(genes: Texts, names: Texts, dataset: Dataset) -> pd.DataFrame:
+    """As `_pairs`, by any spelling of the genes' `names` in any of the matrix's columns of ids."""
+    table, is_usable = dataset.genes, is_name(names) & ~pd.Index(genes).duplicated()
+    # Unless its header says so, a column of numbers holds lengths or positions, and not ids.
+    others = [name for name in table if is_a(ANY_ID, name) or not table[name].str.isdecimal().any()]
+    found = resolve(
+        names[is_usable].tolist(), table.index.tolist(), *table[others].T.values.tolist()
+    )
+    pairs = [
+        (gene, column)
+        for gene, columns in zip(genes[is_usable].tolist(), found, strict=True)
+        for column in (columns if len(columns) <= MAX_PROBES else ())
+    ]
+    return pd.DataFrame(pairs, columns=["gene", "column"])
+
+
 def _unversioned(genes: Texts | pd.Index) -> pd.Index:
-    return pd.Index(genes, dtype=object).str.replace(VERSIONED, r"\1", regex=True)
+    return pd.Index([*map(unversioned, genes.tolist())], dtype=object)
 
 
 def _symbols(genes: Texts, symbols: Texts) -> pd.Series:

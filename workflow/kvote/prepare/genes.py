@@ -10,12 +10,11 @@ from scipy.stats import ttest_ind
 from kvote.arrays import Bools, Floats, Ints, Texts
 from kvote.errors import InputError
 from kvote.prepare import ranking
+from kvote.prepare.gene_lists import match_list
 from kvote.prepare.provenance import Provenance
 from kvote.prepare.ranking import Ranking, Scaled
-from kvote.prepare.sex import ENSEMBL_VERSION
 from kvote.prepare.transform import gene_variances
-from kvote.read.load import read_gene_list
-from kvote.settings.protocol import GeneFile, GeneRule, Preparing
+from kvote.settings.protocol import GeneRule, Preparing
 from kvote.words import counted, listed
 
 MAX_PANEL_GENES = 200  # a panel this small is already a selection, so all of it is used
@@ -36,7 +35,7 @@ def eligible_genes(
     """The columns that may be clustered on. The others can still be markers."""
     rule, keep = settings.genes, np.ones(len(genes), dtype=bool)
     if isinstance(rule, list) or (isinstance(rule, GeneRule) and rule.file):
-        keep, wanted, absent = _match_list(genes, symbols, rule)
+        keep, wanted, absent = match_list(genes, symbols, rule)
         if not keep.any():
             raise InputError(
                 f"{'`genes`' if isinstance(rule, list) else rule.file}: none of its genes "
@@ -48,7 +47,7 @@ def eligible_genes(
                 f"{counted(len(absent), 'listed gene')} absent or unusable: {listed(absent)}."
             )
         is_sex_linked = np.zeros_like(keep)  # the user's list wins
-    unwanted, wanted, _ = _match_list(genes, symbols, settings.exclude)
+    unwanted, wanted, _ = match_list(genes, symbols, settings.exclude)
     if wanted and not unwanted.any():
         provenance.warnings.append(f"No gene of `exclude` is in the matrix: {listed(wanted, 3)}.")
     for key, mask, noun, why in (
@@ -62,30 +61,6 @@ def eligible_genes(
     if not keep.any():
         raise InputError("no gene is left to cluster on. Change `exclude` or `sex_genes`.")
     return np.flatnonzero(keep)
-
-
-def _match_list(
-    genes: Texts, symbols: Texts, given: GeneRule | GeneFile | list[str]
-) -> tuple[Bools, list[str], list[str]]:
-    """A mask of the genes that a list names, the list itself, and its names that match no gene.
-
-    A name without an exact match is tried again, ignoring letter case and Ensembl versions.
-    """
-    wanted = given if isinstance(given, list) else read_gene_list(given.file or "")
-    found = np.zeros(len(genes), dtype=bool)
-    if not wanted:
-        return found, [], []
-    ids = [pd.Index(names, dtype=object) for names in (genes, symbols)]
-    inexact = pd.Index(wanted, dtype=object).difference(ids[0].append(ids[1]), sort=False)
-    loose, is_absent = _canonical_ids(inexact), np.ones(len(inexact), dtype=bool)
-    for names in ids:
-        found |= names.isin(wanted) | _canonical_ids(names).isin(loose)
-        is_absent &= ~loose.isin(_canonical_ids(names))
-    return found, wanted, inexact[is_absent].tolist()
-
-
-def _canonical_ids(names: pd.Index) -> pd.Index:
-    return pd.Index([ENSEMBL_VERSION.sub("", name.lower()) for name in names], dtype=object)
 
 
 def ranking_rule(settings: Preparing, scale: str) -> tuple[Ranking, int, str] | None:

@@ -15,7 +15,7 @@ from kvote.prepare.nuisance import batch_names
 from kvote.prepare.order import canonical_order, memory_blocks
 from kvote.prepare.samples import SampleStatistics, empty_samples, screen, subset_rows
 from kvote.prepare.scale import UNLOGGED
-from kvote.prepare.sex import infer_sex, sex_roles
+from kvote.prepare.sex import chromosome_warnings, infer_sex, sex_roles
 from kvote.prepare.survey import require_min_samples
 from kvote.read.dataset import Dataset
 from kvote.settings.protocol import Preparing
@@ -62,6 +62,8 @@ def prepare(dataset: Dataset, study: Study, settings: Preparing) -> Preparation:
     raw, order, statistics, depths = _examine(dataset, subset, study, settings)
     rows, is_outlier = subset[order], empty_samples(statistics, len(raw.gene_order))[order]
     layer, steps, warnings = fit_layer(raw, rows[~is_outlier], settings), [], []
+    if settings.sex_genes == "exclude":
+        warnings += chromosome_warnings(dataset.genes, raw.assay.scale == "beta")
     if settings.outliers:
         recipe = layer.recipe
         profile = recipe.means[recipe.chosen] / recipe.normalisation.spread

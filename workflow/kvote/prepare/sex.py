@@ -1,6 +1,5 @@
 """Sex-linked genes, and each sample's sex as inferred from them."""
 
-import re
 from functools import cache
 from pathlib import Path
 
@@ -8,9 +7,12 @@ import numpy as np
 import pandas as pd
 
 from kvote.arrays import Floats, Texts
+from kvote.genes import human
+from kvote.genes.identity import CHROMOSOME, are_row_numbers, spellings
 
-CHROMOSOME = re.compile(r"(chr|chrom|chromosome|seqnames?)([ _.]?(name|hg\d+))?|cpg_chrm", re.I)
-ENSEMBL_VERSION = re.compile(r"(?<=\d{11})\.\d+")
+CPG = r"cg\d{8}.*"
+ON_CHROMOSOME = r"(?i)((chr)?({})([pq][\d.]*)?;?)+"
+MAX_UNPLACED = 0.1  # the share of probes without a chromosome that passes without a warning
 MIN_LOG2FC = 1  # twofold, where real differences between the sexes are tenfold or more
 MIN_EXPLAINED = 0.8  # of the variance, by a split in two; splitting a Gaussian explains 0.64
 
@@ -18,8 +20,35 @@ MIN_EXPLAINED = 0.8  # of the variance, by a split in two; splitting a Gaussian 
 @cache
 def _roles_by_name() -> dict[str, str]:
     lines = Path(__file__).with_name("sex_genes.txt").read_text().splitlines()
-    rows = (line.lower().split() for line in lines if not line.startswith("#"))
-    return {name: role for role, *names in rows for name in names}
+    rows = (line.upper().split() for line in lines if not line.startswith("#"))
+    on_y = dict.fromkeys(map(str.upper, human.names_on_y()), "other")
+    return on_y | {name: role.lower() for role, *names in rows for name in names}
+
+
+def _chromosomes(genes: pd.DataFrame, is_methylation: bool) -> list[pd.Series]:
+    """The chromosome columns. Without any, methylation probes lie where their human gene does."""
+    columns = [genes[name] for name in filter(CHROMOSOME.fullmatch, genes)]
+    if columns or not is_methylation:
+        return columns
+    known, names = (
+        human.genes_by("symbol"),
+        genes["symbol"].mask(genes["symbol"] == "", genes.index),
+    )
+    found = (next(filter(None, map(known.get, spellings(name))), human.Gene()) for name in names)
+    return [pd.Series([gene.chromosome for gene in found], genes.index, object)]
+
+
+def chromosome_warnings(genes: pd.DataFrame, is_methylation: bool) -> list[str]:
+    """A warning if methylation probes on X cannot be told from the others."""
+    if not (is_methylation or genes.index[:100].str.fullmatch(CPG).all()):
+        return []
+    unplaced = min((column == "").sum() for column in _chromosomes(genes, True))
+    message = (
+        f"No chromosome is known for {unplaced:,} of the {len(genes):,} methylation probes, so "
+        "any on X and Y were kept, and clusters may follow sex. Give the platform's table, with "
+        "its chromosome column, as `annotation`."
+    )
+    return [message] if unplaced > MAX_UNPLACED * len(genes) else []
 
 
 def sex_roles(genes: pd.DataFrame, is_methylation: bool) -> Texts:
@@ -28,24 +57,25 @@ def sex_roles(genes: pd.DataFrame, is_methylation: bool) -> Texts:
     A chromosome column adds all of Y and, since one X is methylated in females, X's CpG probes.
     """
     ids, known = genes.index.tolist(), _roles_by_name()
-    numbers = [int(gene) for gene in ids if gene.isdecimal() and len(gene) < 12]
-    if numbers and max(numbers) < 2 * len(ids):  # row numbers, not Entrez ids
+    if are_row_numbers(ids):
         known = {name: role for name, role in known.items() if not name.isdecimal()}
 
     def role(name: str) -> str:
-        if name.isalnum():  # most are, and half a million probes make this worth a short cut
-            return known.get(name.lower(), "")
-        parts = ENSEMBL_VERSION.sub("", name.lower()).replace("_", "|").split("|")
+        whole, *pieces = spellings(name.replace("_", "|"))
         # A number among other parts is as often a position or a clone as an Entrez id.
-        names = (part for part in parts if len(parts) == 1 or not part.isdecimal())
-        return next((known[part] for part in names if part in known), "")
+        names = [whole, *(piece for piece in pieces if not piece.isdecimal())]
+        found = next(filter(None, map(known.get, names)), "")
+        return "other" if found and "///" in name else found  # shared with other genes
 
     pairs = zip(ids, genes["symbol"].tolist(), strict=True)
     roles = np.array([role(gene) or (symbol and role(symbol)) for gene, symbol in pairs], "U5")
-    is_cpg = is_methylation | genes.index.str.fullmatch(r"cg\d{8}.*")
-    for name in filter(CHROMOSOME.fullmatch, genes):
-        on_x, on_y = (genes[name].str.fullmatch(f"(?i)((chr)?{c};?)+", na=False) for c in "XY")
-        roles[(roles == "") & (on_y.to_numpy() | (on_x.to_numpy() & is_cpg))] = "other"
+    is_cpg = is_methylation | genes.index.str.fullmatch(CPG)
+    for column in _chromosomes(genes, is_cpg.any()):
+        on_y, on_x = (  # some methylation tables number them 23 and 24
+            column.str.fullmatch(ON_CHROMOSOME.format(names), na=False).to_numpy()
+            for names in ("Y", "X|23|24")
+        )
+        roles[(roles == "") & (on_y | (on_x & is_cpg))] = "other"
     roles[(roles != "") & is_cpg] = "other"  # methylation does not rise with expression
     return roles
 

@@ -10,6 +10,7 @@ import pandas as pd
 
 from kvote.errors import InputError, errors_in, listing, quoted
 from kvote.files import PathLike
+from kvote.genes.identity import complete_symbols
 from kvote.limits import check_shape
 from kvote.read.formats.h5ad import anndata_grid
 from kvote.read.genes import gene_frame
@@ -38,6 +39,7 @@ class Dataset:
         notes: sentences for the user about how the file was read.
         source: the file, its format and orientation, what was set aside, and unmatched ids.
             `assay` is "proteomics" or "ct" if the headers show it, and otherwise None.
+            `gene_table` is the table of human genes, if any symbol came from it.
     """
 
     expression: pd.DataFrame
@@ -91,6 +93,7 @@ class Dataset:
                     "Transpose the frame with `.T`."
                 )
             dataset = cls.from_grid(grid)
+        dataset.source["gene_table"] = complete_symbols(dataset.genes)
         if annotations is not None:
             if not isinstance(annotations, pd.DataFrame | pd.Series):
                 kind = type(annotations).__name__
@@ -114,6 +117,7 @@ class Dataset:
             grid = anndata_grid(adata.X, adata.obs, adata.var, layers, adata.raw is not None)
             dataset = cls.from_grid(grid)
         dataset.source |= {"file": "AnnData", "format": "AnnData"}
+        dataset.source["gene_table"] = complete_symbols(dataset.genes)
         return dataset
 
     def join(self, sheets: dict[str, Sheet], sample_column: str | None = None) -> None:

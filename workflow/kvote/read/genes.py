@@ -1,11 +1,11 @@
 """Gene symbols and descriptions, from the matrix's own columns or an annotation table."""
 
-import re
 from collections.abc import Sequence
 
 import pandas as pd
 
 from kvote.errors import InputError, listing
+from kvote.genes.identity import CHROMOSOME, ID_COLUMN, canonical, resolve, spellings
 from kvote.read import vocabulary
 from kvote.read.grid import Column, Sheet
 from kvote.read.numbers import MISSING
@@ -25,18 +25,24 @@ def gene_frame(columns: Sequence[Column], ids: Sequence[str]) -> pd.DataFrame:
 def annotate(genes: pd.DataFrame, table: Sheet) -> str:
     """Fill in `genes` from an annotation table, which wins over the matrix. Returns a note."""
     columns = dict(table.columns) | _assignment_labels(table)
-    unversioned = [_unversioned(gene) for gene in genes.index]
-    wanted = set(unversioned) - {""}
-    key = max(columns, key=lambda name: len(wanted & set(map(_unversioned, columns[name]))))
-    ids = columns.pop(key)
+    ids = genes.index.tolist()
+    whole, pieces = set(map(canonical, ids)), {key for gene in ids for key in spellings(gene)}
+
+    def overlap(name: str) -> tuple[int, int]:
+        keys = set(map(canonical, columns[name])) - {""}
+        return len(keys & whole), len(keys & pieces)
+
+    keys = columns.pop(max(columns, key=overlap))
     labels = _take_labels(columns)
+    for name, cells in columns.items():
+        if CHROMOSOME.fullmatch(name) or ID_COLUMN.search(name):
+            labels[name] = list(cells)
     if not labels:
         raise InputError(
-            f"no column is named `symbol` or `description` among {listing(columns)}. "
+            f"no column is named `symbol`, `description` or `chromosome` among {listing(columns)}. "
             "Rename the ones that hold them."
         )
-    row_of = {_unversioned(gene): row for row, gene in reversed(list(enumerate(ids))) if gene}
-    rows = [row_of.get(gene) for gene in unversioned]
+    rows = [places[0] if places else None for places in resolve(ids, keys)]
     found = sum(row is not None for row in rows)
     if not found:
         raise InputError(
@@ -46,7 +52,7 @@ def annotate(genes: pd.DataFrame, table: Sheet) -> str:
     for name, cells in labels.items():
         merged = [
             old if row is None else cells[row] or old
-            for row, old in zip(rows, genes[name], strict=True)
+            for row, old in zip(rows, genes.get(name, [""] * len(rows)), strict=True)
         ]
         genes[name] = pd.Series(merged, index=genes.index, dtype=object)
     return f"The annotation table describes {found:,} of {len(rows):,} genes."
@@ -61,10 +67,6 @@ def _assignment_labels(table: Sheet) -> dict[str, list[str]]:
         "symbol": [fields[1] for fields in parts],
         "description": [fields[2] for fields in parts],
     }
-
-
-def _unversioned(gene: str) -> str:
-    return re.sub(r"^((?:ENS[A-Z]+|[NX][MR]_)\d+)\.\d+$", r"\1", gene)
 
 
 def _take_labels(columns: dict[str, Sequence[str]]) -> dict[str, list[str]]:

@@ -1,15 +1,14 @@
-"""Read a matrix with its sample sheets and gene annotations, or a list of genes."""
+"""Read a matrix with its sample sheets and gene annotations, or the rows of any small file."""
 
-import re
 from collections.abc import Sequence
 from contextlib import ExitStack
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from kvote.download import local_file
 from kvote.errors import InputError, errors_in
 from kvote.files import PathLike
+from kvote.genes.identity import complete_symbols
 from kvote.read.assemble import assemble
 from kvote.read.cells import delimit, is_comment, peek, split
 from kvote.read.dataset import Dataset
@@ -20,7 +19,6 @@ from kvote.read.grid import Sheet
 from kvote.read.join import id_columns, named_in
 from kvote.read.sheet import whole_rows
 from kvote.read.text import read_lines
-from kvote.read.vocabulary import ANY_ID, GENE_ID, SUMMARY_ROW, is_a
 from kvote.settings.base import as_list
 from kvote.settings.reading import Reading
 
@@ -64,6 +62,7 @@ def read_dataset(
     if chosen.annotation is not None:
         with local_file(chosen.annotation, cache) as file, errors_in(chosen.annotation):
             dataset.notes.append(annotate(dataset.genes, read_sheet(file)))
+    dataset.source["gene_table"] = complete_symbols(dataset.genes)
     return dataset
 
 
@@ -88,34 +87,13 @@ def read_sheet(file: Path, worksheet: str | None = None) -> Sheet:
     return reader(file, settings)
 
 
-def read_gene_list(path: PathLike) -> list[str]:
-    """The first column of a table or plain list, or the cells of a single line, without repeats.
-
-    If the first column holds scores, the one named like `gene` is read.
-    A header such as `gene` or `probe_id` is dropped with any titles above it. An unusual
-    header stays in the list, where it matches no gene.
-    """
-    with local_file(path) as file, errors_in(path):
-        if detect_format(file, Reading.checked({})) == "xlsx":
-            lines, separator = worksheet_lines(choose_worksheet(file, None)[0])
-        else:
-            head, lines = peek(read_lines(file))
-            plain = not any(sign in text for _, text in head for sign in '\t,;"')
-            lines, separator = delimit(lines, "\t" if plain else None)
-        rows = [
-            split(line, separator)
-            for line in whole_rows(lines, separator)
-            if not is_comment(line[1])
-        ]
-        if len(rows) > 1 and rows[0][0] == "" and rows[1][0] == "1":  # R's row numbers
-            rows = [row[1:] or [""] for row in rows[1:]]
-        named = [at for at, name in enumerate(rows[0] if rows else []) if is_a(GENE_ID, name)]
-        if named and any(re.fullmatch(r"-?\d+[.,]\d+(e-?\d+)?", row[0]) for row in rows[1:20]):
-            rows = [row[named[0] :] or [""] for row in rows]  # scores come first
-        ids = list(chain(*rows)) if len(rows) == 1 else [row[0] for row in rows]
-        header = next((at for at, cell in enumerate(ids[:5]) if is_a(ANY_ID, cell)), -1)
-        ids = [] if len(rows) == 1 and header == 0 else ids[header + 1 :]
-        ids = [cell for cell in ids if cell and not SUMMARY_ROW.fullmatch(cell)]
-        if not ids:
-            raise InputError("no genes are listed. Give one id a line.")
-        return list(dict.fromkeys(ids))
+def read_rows(file: Path) -> list[list[str]]:
+    """The cells of each row of a text file or a workbook, without comments. Rows may be ragged."""
+    if detect_format(file, Reading.checked({})) == "xlsx":
+        lines, separator = worksheet_lines(choose_worksheet(file, None)[0])
+    else:
+        head, lines = peek(read_lines(file))
+        plain = not any(sign in text for _, text in head for sign in '\t,;"')
+        lines, separator = delimit(lines, "\t" if plain else None)
+    rows = whole_rows(lines, separator)
+    return [split(line, separator) for line in rows if not is_comment(line[1])]

@@ -57,7 +57,7 @@ ANY_ID = either(GENE_ID, SAMPLE_ID, SUBJECT_ID, PLAIN_ID)
 SYMBOL = (
     re.compile(r"(pr|hugo|hgnc|mgi|official|approved)?(gene)?symbols?"),
     re.compile(r"(external|associated)?gene(short)?names?"),
-    re.compile(r"featurename|genes?|ilmngene"),
+    re.compile(r"featurename|genes?|ilmngene|ucscrefgenename"),
 )
 DESCRIPTION = (
     re.compile(r"(pr|firstprotein)?(gene|protein)?(description|desc|title)|definition"),

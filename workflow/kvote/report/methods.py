@@ -81,6 +81,8 @@ def _of_clustering(run: Results) -> Iterator[str]:
         f"{counted(run.input['n_samples'], 'sample')} was analysed with {program}, a Snakemake "
         f"workflow (Mölder et al. 2021), under its “{run.setup.protocol}” protocol."
     )
+    if gene_table := run.input.get("gene_table"):
+        yield f"Gene symbols were taken from Bioconductor's {gene_table}."
     yield from run.preparation["steps"]
     if run.outliers:
         yield f"Screening for failed samples set aside {counted(len(run.outliers), 'outlier')}."
@@ -167,7 +169,9 @@ def _software(run: Results) -> str:
 def flat_settings(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
     """Each setting as (dotted name, value). Files lose their folders, as reports get passed on."""
     for key, value in settings.items():
-        if isinstance(value, Mapping) and value:
+        if key == "gene_sets" and isinstance(value, Mapping):
+            yield prefix + key, counted(len(value), "set")
+        elif isinstance(value, Mapping) and value:
             yield from flat_settings(value, f"{prefix}{key}.")
         elif isinstance(value, list | str):
             words = map(str, value) if isinstance(value, list) else [value]

@@ -210,11 +210,16 @@ def load_yaml(path: Path) -> Any:
             raise InputError(f"this is not valid YAML ({reason(error)}).") from None
 
 
+def _is_literal(key: str, value: Any) -> bool:
+    """Whether a setting's keys are the user's own names, which may be those of `PATH_KEYS`."""
+    return key in ("subset", "gene_sets") and isinstance(value, dict)
+
+
 def with_files(settings: Any, change: Callable[[str], str], is_path: bool = False) -> Any:
     """A copy of a config, or of part of one, with `change` applied to each path or address."""
     if isinstance(settings, dict):
         return {
-            key: value if key == "subset" else with_files(value, change, key in PATH_KEYS)
+            key: value if _is_literal(key, value) else with_files(value, change, key in PATH_KEYS)
             for key, value in settings.items()
         }
     if isinstance(settings, list):
@@ -233,7 +238,7 @@ def named_files(settings: Any) -> Iterator[tuple[str, dict[str, Any]]]:
         for key, value in settings.items():
             if key in PATH_KEYS and not isinstance(value, dict):
                 yield from ((location, settings) for location in as_list(value) if location)
-            elif key != "subset":
+            elif not _is_literal(key, value):
                 yield from named_files(value)
 
 

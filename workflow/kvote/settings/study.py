@@ -1,14 +1,19 @@
 """What a user knows about a dataset, beyond its values."""
 
+from collections.abc import Mapping
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Discriminator, Field, Tag, field_validator, model_validator
 
 from kvote.errors import InputError
-from kvote.settings.base import Settings, Text, Texts, folder_name
+from kvote.settings.base import MAPPING, OTHER, Settings, Text, Texts, folder_name
 from kvote.settings.reading import Reading
 
 Scale = Literal["auto", "counts", "intensity", "ratio", "log", "beta", "ct", "zscore"]
+GeneSets = Annotated[
+    Annotated[Texts, Tag(OTHER)] | Annotated[dict[Text, Texts], Tag(MAPPING)],
+    Discriminator(lambda given: MAPPING if isinstance(given, Mapping) else OTHER),
+]
 
 
 class FollowUp(Settings):
@@ -91,7 +96,11 @@ class Study(Design):
         description="The sheet's columns of follow-up, as `{time, event}`. Add "
         "`adjust: [age, stage]` for a Cox model with those covariates.",
     )
-    gene_sets: Texts = Field([], description="GMT files or addresses, to test in each cluster.")
+    gene_sets: GeneSets = Field(
+        [],
+        description="Gene sets to test in each cluster: files or addresses (GMT, GMX, or a table "
+        "of terms and genes), or a mapping from each set's name to its genes.",
+    )
     names: dict[Text, Name] = Field(
         {},
         description="Names for clusters, each with a group's `id` or the `markers` that are "
