@@ -16,7 +16,7 @@ from kvote.choose.resampling import Resampling
 from kvote.cluster.candidates import fit_candidates
 from kvote.explain.clinical import study_columns
 from kvote.explain.explanation import explain, metagene_tables
-from kvote.explain.pathways import read_gene_sets
+from kvote.explain.gene_sets import read_gene_sets
 from kvote.geometry.embedding import embed
 from kvote.indices.scores import all_scores, score_grid
 from kvote.model.training import fit_model
