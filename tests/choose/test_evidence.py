@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-
-from kvote.choose.evidence import Group, has_structure, independent_samples, p_value, weigh_split
 from kvote.choose.search import best_split
 from kvote.choose.separation import fair_subset, separations
+
+from kvote.choose.evidence import Group, has_structure, independent_samples, p_value, weigh_split
 from kvote.geometry.graph import principal_coordinates
 
 

@@ -262,16 +262,19 @@ $defs:
       scale:
         default: auto
         description: What the values are. `intensity` includes TPM and FPKM; `log` is never logged again;
-          `beta` is methylation and `ct` is qPCR.
+          `beta` is methylation; `ct` and `delta_ct` are qPCR; `calls` are mutations or copy numbers.
         enum:
         - auto
         - counts
         - intensity
         - ratio
+        - fraction
         - log
         - beta
         - ct
+        - delta_ct
         - zscore
+        - calls
         title: Scale
         type: string
       batch:
@@ -315,12 +318,22 @@ $defs:
           for a Cox model with those covariates.'
       gene_sets:
         default: []
-        description: GMT files or addresses, to test in each cluster.
-        items:
-          minLength: 1
-          type: string
+        description: 'Gene sets to test in each cluster: files or addresses (GMT, GMX, or a table of terms
+          and genes), or a mapping from each set''s name to its genes.'
+        oneOf:
+        - items:
+            minLength: 1
+            type: string
+          type: array
+        - additionalProperties:
+            items:
+              minLength: 1
+              type: string
+            type: array
+          propertyNames:
+            minLength: 1
+          type: object
         title: Gene Sets
-        type: array
       names:
         additionalProperties:
           $ref: '#/$defs/Name'
@@ -633,7 +646,8 @@ $defs:
         type: number
       offset:
         default: auto
-        description: Add this before the log. `auto` is the median of the values above the lowest.
+        description: Add this before the log. `auto` is the median of the values above the lowest; for
+          a gene list or a panel, that of its faintest gene.
         oneOf:
         - const: auto
           type: string
@@ -690,8 +704,8 @@ $defs:
         type: string
       sample_scaling:
         default: standardise
-        description: Give every sample the same mean (`centre`), and the same deviation too (`standardise`).
-          Betas are left alone, and Ct values and small panels at most centred.
+        description: For the clustering alone, give every sample the same mean (`centre`), and the same
+          deviation too (`standardise`). Betas, calls and most panels are left alone.
         enum:
         - standardise
         - centre
@@ -843,7 +857,7 @@ $defs:
           min: 2
           max: null
         description: '`{min, max}`, or one number, which forces that answer. From 2 to 100. Without `max`,
-          the grid ends at 10, and a tested answer may have more groups.'
+          the range ends at 10, but the soft vote may find up to 100 groups.'
         oneOf:
         - $ref: '#/$defs/KRange'
         - maximum: 100
@@ -910,9 +924,11 @@ $defs:
         type: array
       vote:
         default: rank
-        description: Votes are each voter's `rank` of k, as in the 2006 paper, or weighted by `margin`,
-          as shares of its best score.
+        description: '`soft` weighs every partition by a fitted score, and cuts their consensus. Otherwise
+          the `indices` vote on k: by `rank`, as in the 2006 paper, or by `margin`. Setting `indices`
+          or `final_partition` turns an inherited `soft` into `margin`.'
         enum:
+        - soft
         - rank
         - margin
         title: Vote
@@ -934,8 +950,7 @@ $defs:
         type: string
       null_replicates:
         default: 0
-        description: The fewest replicates of the test of a split, at least 19; or 0 for the plain vote,
-          with no test and no tree.
+        description: The most replicates of the gap test's null, at least 19; or 0 for no test.
         maximum: 9999
         minimum: 0
         title: Null Replicates
