@@ -6,10 +6,9 @@ Optional beside them: index.tsv (name, study) and peers.tsv (name, method, k, ar
 
 import argparse
 import time
-from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
-from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -21,32 +20,14 @@ from threadpoolctl import threadpool_limits
 import kvote
 
 RIVALS = {
-    "The vote alone": {},
+    "`vote: margin`": {"vote": "margin"},
     "K-means by silhouette, on kvote's matrix": {
         "algorithms": ["kmeans"],
         "indices": ["silhouette"],
         "kmeans_components": "all",
     },
 }
-ALGORITHMS = ["spectral", "kmeans", "hierarchical-ward"]
-EIGENGAPS = ["eigengap", "eigengap_quarter", "eigengap_sixteenth"]
-# Settings, or constants of the library by their dotted names.
-VARIANTS = {
-    "the vote alone": {"null_replicates": 0},
-    **{
-        f"the vote weighs {weight}": {"kvote.choose.tree.VOTE_WEIGHT": weight}
-        for weight in (1, 1.4)
-    },
-    "clarity is the silhouette alone": {"kvote.choose.separation.GAP_POWER": 0},
-    "only the eigengaps vote": {"indices": EIGENGAPS},
-    "only the silhouettes vote": {"indices": ["silhouette"]},
-    **{
-        f"`{name}` votes too": {"algorithms": [*ALGORITHMS, name]}
-        for name in ("pam", "diana", "skmeans", "nmf")
-    },
-}
 SCORES = ("Exact k", "Mean error of k", "Headline ARI", "Best level", "As given")
-SUBSETS = 2  # drawn from each dataset of three or more classes
 
 
 class Problem(NamedTuple):
@@ -69,24 +50,9 @@ def read_problems(folder):
         )
 
 
-def class_subsets(problem, rng):
-    """Smaller problems, each of some of a dataset's classes."""
-    names = problem.classes.unique()
-    sizes = rng.integers(2, len(names), SUBSETS) if len(names) > 2 else []
-    for kept in sorted({tuple(sorted(rng.choice(names, size, replace=False))) for size in sizes}):
-        classes = problem.classes[problem.classes.isin(kept)]
-        if len(classes) >= 12:
-            data = kvote.Dataset.from_frame(problem.data.expression.loc[classes.index])
-            yield Problem(f"{problem.name} {kept}", "subsets", problem.study, data, classes)
-
-
-def evaluate(problems, seeds, changes):
+def evaluate(problems, seeds, settings):
     """One row for each problem and seed."""
-    settings = {key: value for key, value in changes.items() if "." not in key}
-    with ExitStack() as stack:
-        for constant in changes.keys() - settings.keys():
-            stack.enter_context(patch(constant, changes[constant]))
-        return pd.DataFrame(judge(it, seed, settings) for it in problems for seed in range(seeds))
+    return pd.DataFrame(judge(it, seed, settings) for it in problems for seed in range(seeds))
 
 
 def judge(problem, seed, settings):
@@ -167,40 +133,41 @@ def show_trust(results):
     print(f"Median CPU time: {results['seconds'].median():.2f} s.")
 
 
-def show_ablation(problems):
-    """On one seed, with subsets of the classes as further problems."""
-    rng = np.random.default_rng(0)
-    problems = problems + [it for problem in problems for it in class_subsets(problem, rng)]
-
-    def show_variant(name, scores):
-        is_subset = scores.index.get_level_values("folder") == "subsets"
-        both = cells(scores[~is_subset]), cells(scores[is_subset])
-        row(name, *(cell for exact, _, ari, *_ in both for cell in (exact, ari)))
-
-    header("Variant", "Exact k", "Headline ARI", "Subsets: exact k", "Subsets: ARI")
-    pool = []
-    for name, changes in {"`discover`": {}, **VARIANTS}.items():
-        pool.append(by_dataset(evaluate(problems, 1, changes)))
-        show_variant(name, pool[-1])
-    studies = pool[0].index.get_level_values("study")
-    held_out = [
-        max(pool, key=lambda it: it["ari"][studies != study].mean())[studies == study]
-        for study in studies.unique()
-    ]
-    show_variant("for each study, the variant that is best on the others", pd.concat(held_out))
+def show_stability(problems, repeats=3):
+    """The headline of nine tenths of the samples, against that of all."""
+    rng, rows = np.random.default_rng(0), []
+    for problem in problems:
+        whole, data = kvote.discover(problem.data, null_replicates=0), problem.data
+        for _ in range(repeats):
+            kept = rng.permutation(len(data.samples)) >= len(data.samples) / 10
+            part = replace(data, expression=data.expression[kept], samples=data.samples[kept])
+            labels = kvote.discover(part, null_replicates=0).labels
+            agreement = adjusted_rand_score(labels, whole.labels[labels.index])
+            same_k = labels.max() == whole.k
+            rows.append(
+                (problem.folder, whole.certainty, whole.k_support[whole.k], agreement, same_k)
+            )
+    table = pd.DataFrame(rows, columns=["folder", "certainty", "support", "ari", "same k"])
+    header("Sets", "Runs", "Certainty", "ARI with all samples", "Support of k", "Same k")
+    bands = pd.cut(table["certainty"], [0, 0.7, 0.85, 1])
+    for name, runs in [*table.groupby("folder"), *table.groupby(bands, observed=True)]:
+        means = runs[["certainty", "ari", "support", "same k"]].mean()
+        row(name, len(runs), *(f"{mean:.2f}" for mean in means))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", type=Path, nargs="+", metavar="FOLDER")
-    parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--ablate", action="store_true", help="change one part at a time instead")
+    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument(
+        "--stability", action="store_true", help="drop a tenth of the samples instead"
+    )
     arguments = parser.parse_args()
     problems = [it for folder in arguments.folders for it in read_problems(folder)]
     if not problems:
         parser.error("no FOLDER has a folder with a samples.tsv")
-    if arguments.ablate:
-        return show_ablation(problems)
+    if arguments.stability:
+        return show_stability(problems)
 
     results = evaluate(problems, arguments.seeds, {})
     header("Method", "Sets", *SCORES)

@@ -33,7 +33,7 @@ from kvote.settings.parameters import PARAMETERS, Parameters
 SUBSETS = 3  # of each dataset, as further training problems
 SUBSET_FRACTION = 0.7  # of the samples
 MIN_SAMPLES = 12
-SIMULATIONS = 20  # of more groups than any real set has
+SIMULATIONS = 20  # of each of two designs that the real sets lack
 TEMPERATURE = 0.05  # the target shares are softmax(ARI / TEMPERATURE)
 PENALTY = 0.001  # on the squared weights of the standardised criteria
 SHARPENING = 1.3  # multiplies the fitted weights
@@ -103,11 +103,15 @@ def draw_subsets(classes: pd.Series, rng: np.random.Generator) -> Iterator[pd.In
 
 
 def simulate_problems() -> Iterator[Problem]:
-    """From 15 to 100 small groups, each with its own markers, over shared gene modules."""
+    """Groups with their own markers: from 15 to 100 small ones, or a rare one beside large ones."""
     genes, modules = 2000, 10
-    for seed, k in enumerate(np.geomspace(15, 100, SIMULATIONS).round().astype(int)):
+    many = np.geomspace(15, 100, SIMULATIONS).round().astype(int)
+    for seed, k in enumerate([*many, *(2 + np.arange(SIMULATIONS) % 4)]):
         rng = np.random.default_rng([seed, k])
-        groups = np.repeat(np.arange(k), 3 + rng.geometric(0.5, k))
+        is_many = seed < SIMULATIONS
+        sizes = 3 + rng.geometric(0.5, k) if is_many else rng.integers(25, 70, k)
+        sizes[0] = rng.integers(3, 7)
+        groups = np.repeat(np.arange(k), sizes)
         markers = rng.normal(0, rng.uniform(1, 2), (k, genes)) * (rng.random((k, genes)) < 0.05)
         shared = rng.normal(0, 0.1, (len(groups), modules)) @ rng.normal(size=(modules, genes))
         values = rng.normal(8, 2, genes) + markers[groups] + rng.normal(shared, 0.5)
@@ -137,12 +141,13 @@ def minimise_cross_entropy(problems: Sequence[Problem], fixed: pd.Series) -> pd.
 
 
 def fit(real: Sequence[Problem], simulated: Sequence[Problem]) -> Parameters:
-    """The real sets fix the weights. They hold no large height jump, so simulations help with that.
+    """The real sets fix the weights. Simulations help with the two criteria that they seldom show.
 
     Fitting every weight to the simulations too would favour large k on real data.
     """
     weights = minimise_cross_entropy(real, pd.Series(dtype=float))
-    weights.update(minimise_cross_entropy([*real, *simulated], weights.drop("height_jump")))
+    fixed = weights.drop(["height_jump", "lumps_groups"])
+    weights.update(minimise_cross_entropy([*real, *simulated], fixed))
     rounded = {
         f"weight_{name}": float(f"{SHARPENING * weights[name]:.3g}") for name in weights.index
     }
@@ -198,6 +203,6 @@ def main(folders: Sequence[Path], seeds: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER")
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seeds", type=int, default=1)
     with threadpool_limits(1):
         main(**vars(parser.parse_args()))

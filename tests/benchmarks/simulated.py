@@ -1,6 +1,7 @@
 """Simulated expression matrices, samples x genes."""
 
 import numpy as np
+from scipy.special import expit
 
 
 def planted(n, genes, k, seed=0, imbalance=3, markers=0.03):
@@ -25,6 +26,10 @@ def single_group(kind, n, rng, genes=500):
         "heavy tails in each sample": lambda: noise / np.sqrt(rng.chisquare(5, (n, 1)) / 5),
         "skewed latent factors": lambda: noise + (rng.exponential(1, (n, 5)) - 1) @ loadings,
         "continuous gradient": lambda: noise + rng.uniform(-1.7, 1.7, (n, 1)) @ loadings[:1],
+        "trajectory": lambda: (
+            noise + 3 * loadings[0] * expit((rng.random((n, 1)) - rng.random(genes)) / 0.1)
+        ),
+        "cycle": lambda: noise + np.cos(2 * np.pi * (rng.random((n, 1)) - rng.random(genes))),
     }[kind]()
     return rng.normal(8, 1.5, genes) + signal * rng.uniform(0.5, 1.5, genes)
 
@@ -36,7 +41,17 @@ SINGLE_GROUPS = (
     "heavy tails in each sample",
     "skewed latent factors",
     "continuous gradient",
+    "trajectory",
+    "cycle",
 )
+
+
+def two_subtypes(rng, n, apart, genes=300):
+    """Equal Gaussian groups, `apart` deviations along one of six equally variable axes."""
+    groups, scores = np.arange(n) % 2, rng.standard_normal((n, 6))
+    scores[:, 0] += apart * groups
+    axes = np.linalg.qr(rng.standard_normal((genes, 6)))[0].T * np.sqrt(genes) / 2
+    return rng.normal(8, 1.5, genes) + scores @ axes + rng.normal(0, 0.5, (n, genes)), groups
 
 
 def write_tsv(path, values):

@@ -5,7 +5,7 @@ import argparse
 import numpy as np
 import pandas as pd
 from measure import header, row
-from simulated import SINGLE_GROUPS, planted, single_group
+from simulated import SINGLE_GROUPS, planted, single_group, two_subtypes
 from sklearn.metrics import adjusted_rand_score
 from threadpoolctl import threadpool_limits
 
@@ -20,10 +20,22 @@ def false_alarms(sizes):
     for number, kind in enumerate(SINGLE_GROUPS):
         rng = np.random.default_rng(number)
         verdicts = [
-            kvote.discover(pd.DataFrame(single_group(kind, n, rng)), seed).verdict
+            kvote.discover(pd.DataFrame(single_group(kind, n, rng, 200)), seed).verdict
             for seed, n in enumerate(sizes)
         ]
         row(kind, *map(verdicts.count, VERDICTS))
+
+
+def power(repeats):
+    sizes = (20, 50, 200, 1000)
+    header("Deviations apart", *(f"n = {n:,}" for n in sizes))
+    for apart in (3, 3.5, 4, 5, 7):
+        rng = np.random.default_rng(0)
+        verdicts = [
+            [kvote.discover(two_subtypes(rng, n, apart)[0]).verdict for _ in range(repeats)]
+            for n in sizes
+        ]
+        row(apart, *(f"{found.count('distinct')} of {repeats}" for found in verdicts))
 
 
 def planted_groups(sizes):
@@ -48,4 +60,5 @@ if __name__ == "__main__":
     sizes = np.geomspace(20, 300, parser.parse_args().repeats).round().astype(int).tolist()
     with threadpool_limits(1):
         false_alarms(sizes)
+        power(len(sizes) // 6)
         planted_groups(sizes)

@@ -170,7 +170,7 @@ RARE_GROUP = """
 import sys, numpy as np, pandas as pd, kvote
 from sklearn.metrics import adjusted_rand_score
 n, rng = int(sys.argv[1]), np.random.default_rng(0)
-labels = np.r_[rng.integers(5, size=n - 100), [5] * 100]
+labels = np.r_[rng.integers(5, size=n - 300), [5] * 300]
 centres = rng.normal(8, 1.5, 3000) + 2 * (rng.random((6, 3000)) < 0.03)
 values = rng.standard_normal((n, 3000))
 for row, label in zip(values, labels):
@@ -184,7 +184,7 @@ open(sys.argv[2], "w").write(said)
 
 def cohorts(folder):
     header("Work", "Seconds", f"Imports of {one_import():.2f} s", "GB", "Found")
-    for n in (3000, 30_000):
+    for n in (3000, 30_000, 100_000):
         cost = measure([sys.executable, "-c", RARE_GROUP, n, folder / "found"], {})
         show(f"`kvote.discover`, {n:,} x 3,000", cost, (folder / "found").read_text())
 

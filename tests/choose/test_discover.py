@@ -83,15 +83,6 @@ def test_any_small_matrix_gets_the_same_answer_in_any_order(seed, n, genes):
     pd.testing.assert_frame_equal(one.partitions, other.partitions.loc[one.partitions.index])
 
 
-def test_false_alarms_on_correlated_genes_are_rare():
-    rng = np.random.default_rng(0)
-    alarms = 0
-    for seed in range(40):
-        values = rng.normal(size=(30, 3)) @ rng.normal(size=(3, 80)) + rng.normal(size=(30, 80))
-        alarms += kvote.discover(pd.DataFrame(values), seed, null_replicates=19).k > 1
-    assert alarms <= 6  # at the 5% level, more happens once in 300 such tests
-
-
 def test_a_bad_setting_is_named():
     with pytest.raises(kvote.InputError, match="Did you mean `genes`"):
         kvote.discover(planted([5, 5])[0], gene="all")

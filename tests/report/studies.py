@@ -1,5 +1,6 @@
 """The inputs of the runs that the report's tests share."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -75,4 +76,10 @@ def subtypes(folder):
     )
     protocol = protocol.model_copy(update={"classify": NewSamples(subset={"split": ["test"]})})
     run = analyse(kvote.Dataset.from_frame(frame, sheet), study, protocol, 0)
+    new = frame[sheet["split"] == "test"]
+    levels = {
+        k: replace(level, classified=kvote.classify(run.model, new, k))
+        for k, level in run.by_level.items()
+    }
+    run = replace(run, by_level=levels)
     return run.named({1: "<b>Basal</b>"}, {1: "#777777"})

@@ -45,9 +45,9 @@ def page(browser):
     context, problems = browser.new_context(offline=True), []
     context.set_default_timeout(10_000)
     page = context.new_page()
-    page.subset_genes("console", lambda message: problems.append(message.text))
-    page.subset_genes("pageerror", lambda error: problems.append(error))
-    page.subset_genes("request", lambda it: it.url.startswith("http") and problems.append(it.url))
+    page.on("console", lambda message: problems.append(message.text))
+    page.on("pageerror", lambda error: problems.append(error))
+    page.on("request", lambda it: it.url.startswith("http") and problems.append(it.url))
     yield page
     context.close()
     assert problems == []

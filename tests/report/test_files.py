@@ -117,7 +117,8 @@ def test_the_methods_can_go_into_a_paper(study):
 def test_new_samples_are_matched_to_their_clusters_commonest_class(study):
     level, partition = study.run.at(4), partitions_of(study.run)[4]
     assert count_matches(level, partition) == (16, 16)
-    level.classified = level.classified.assign(cluster=["unassigned", *[1] * 15])
+    calls = level.classified.assign(cluster=["unassigned", *[1] * 15])
+    level = replace(level, by_level={4: replace(level.level, classified=calls)})
     commonest = level.classes[level.labels.index[level.labels == 1]].mode()[0]
     expected = (level.classes[level.classified["sample"][1:]] == commonest).sum()
     assert count_matches(level, partition) == (expected, 16)
@@ -132,7 +133,12 @@ def test_a_circular_protocol_is_not_believed(tmp_path):
     assert "without clusters. This is circular" in run._repr_html_()
 
 
-SUMMARY = {"k": 3, "verdict": "distinct", "forced": False, "too_few": False}
+def answering(run, **changes):
+    """The run, as if it had found three distinct groups without a warning."""
+    plain = {"k": 3, "best_k": 3, "verdict": "distinct", "warnings": [], "fragile": False}
+    levels = {3: replace(run.level, warnings=[])}
+    choice = replace(run.choice, **plain | changes)
+    return replace(run, choice=choice, by_level=levels, preparation={"warnings": []})
 
 
 @pytest.mark.parametrize(
@@ -141,6 +147,8 @@ SUMMARY = {"k": 3, "verdict": "distinct", "forced": False, "too_few": False}
         ({}, [], "3 distinct groups", "Yes"),
         ({}, [False], "3 distinct groups", "Only in this cohort"),
         ({}, [True, False], "3 distinct groups", "Only in part"),
+        ({"chains": [[1, 2]]}, [], "3 groups, some touching", "Yes"),
+        ({"fragile": True}, [], "3 distinct groups", "Yes, but not their number"),
         ({"verdict": None}, [], "3 groups, by vote", "Not tested"),
         ({"verdict": "none", "forced": True}, [], "3 groups, as requested", "No"),
         ({"verdict": "none", "k": 1}, [], "No groups", "No"),
@@ -153,25 +161,30 @@ SUMMARY = {"k": 3, "verdict": "distinct", "forced": False, "too_few": False}
         ({"verdict": "continuous", "k": 1}, [True], "Variation, but no distinct groups", "Perhaps"),
     ],
 )
-def test_the_answer_in_words(changes, cohorts, title, word):
-    validation = {f"c{i}": {"replicated": it} for i, it in enumerate(cohorts)}
-    assert heading(SUMMARY | changes) == title
-    assert belief(SUMMARY | changes, {"circular": False, "validation": validation}, []).word == word
+def test_the_answer_in_words(study, changes, cohorts, title, word):
+    (cohort,) = study.run.validations.values()
+    validations = {
+        f"c{i}": replace(cohort, outcome=replace(cohort.outcome, replicated=replicated))
+        for i, replicated in enumerate(cohorts)
+    }
+    run = replace(answering(study.run, **changes), validations=validations)
+    assert (heading(run.choice), belief(run).word) == (title, word)
 
 
-@pytest.mark.parametrize(("second", "is_tie"), [(0.59, True), (0.5, False)])
-def test_a_close_vote_is_a_tie(second, is_tie):
-    votes = {"voted_k": 3, "runner_up": 2, "mean_votes": {"2": second, "3": 0.61}}
-    assert ("a tie between 3 and 2" in tie(SUMMARY | votes)) == is_tie
+@pytest.mark.parametrize(("second", "is_tie"), [(0.39, True), (0.3, False)])
+def test_a_close_vote_is_a_tie(study, second, is_tie):
+    run = answering(study.run, runner_up=2, mean_votes={"2": second, "3": 0.41})
+    assert ("a tie between 3 and 2" in tie(run.choice)) == is_tie
 
 
 @pytest.mark.parametrize(
     ("plain", "adjusted", "words"),
     [(0.005, 0.36, "but not after"), (0.005, 0.01, "even after"), (0.3, 0.01, "but it does after")],
 )
-def test_survival_is_stated_with_its_adjustment(plain, adjusted, words):
+def test_survival_is_stated_with_its_adjustment(study, plain, adjusted, words):
     facts = {"p_value": plain, "adjusted_p_value": adjusted, "adjusted_for": ["age"]}
-    assert f"{words} allowing for age" in survival_finding(facts)
+    tests = replace(study.run.survival_tests, **facts, confounded_p_value=None, complete_p_value=0)
+    assert f"{words} allowing for age" in survival_finding(tests)
 
 
 def test_a_notebook_gets_an_escaped_summary(study, noise):

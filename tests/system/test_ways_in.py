@@ -101,6 +101,7 @@ onstart:
 """)
     snakemake(tmp_path, "--force-use-threads", root=tmp_path)
     assert "Nothing to be done" in snakemake(tmp_path, root=tmp_path)
+    assert tables(tmp_path) == clean_run
 
 
 def test_a_host_workflows_timers_are_left_alone(tmp_path, datasets):
@@ -115,7 +116,6 @@ include: {str(ROOT / "workflow/Snakefile")!r}
 """)
     target = "results/datasets/study/input.json"
     assert "cancelled: False" in snakemake(tmp_path, target, "--force-use-threads", root=tmp_path)
-    assert tables(tmp_path) == clean_run
 
 
 @pytest.mark.skipif(not shutil.which("conda"), reason="conda is not installed")

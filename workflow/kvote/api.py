@@ -32,8 +32,7 @@ def discover(data: Any, seed: int = 0, *, samples: Any = None, **settings: Any) 
         **settings: any key of a dataset or a protocol in config/README.md. The usual ones:
 
             k: one number, which forces that answer, or a range such as `{"max": 6}`.
-            scale: "counts", "intensity", "ratio", "log", "beta", "ct" or "zscore", if the values
-                are not recognised.
+            scale: "counts", "intensity", "log", "ct" or another, if the values are not recognised.
             genes: those to cluster on: a list, "all", or a rule. By default
                 `{"most_variable": 2000}`.
             exclude: genes to keep out of the clustering.

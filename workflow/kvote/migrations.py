@@ -8,6 +8,13 @@ from typing import Any
 
 MODEL_FORMAT = 3
 RETIRED_SETTINGS = {"clean_split"}  # a protocol may still give them, to no effect
+ADDED_COLUMNS = {"enrichment": ["description"], "quality": ["genes_detected"]}  # by table
+
+
+def migrate_table(name: str, table: Any) -> Any:
+    """A saved run's table, with empty columns for those that were added since."""
+    added = [column for column in ADDED_COLUMNS.get(name, []) if column not in table]
+    return table.reindex(columns=[*table, *added])
 
 
 def migrate_protocol(given: Mapping[str, Any]) -> dict[str, Any]:

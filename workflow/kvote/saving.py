@@ -5,6 +5,7 @@ from typing import Any
 
 from kvote.errors import InputError
 from kvote.files import read_json, write_json
+from kvote.migrations import migrate_table
 from kvote.outputs import (
     Choice,
     Level,
@@ -41,7 +42,7 @@ def load_results(folder: Path, with_tables: bool = True) -> Results:
     def read(files: dict[str, str], subfolder: str = "") -> dict[str, Any]:
         paths = {name: folder / subfolder / f"{file}.tsv" for file, name in files.items()}
         return {
-            name: read_table(path, text=path.stem == "samples")
+            name: migrate_table(path.stem, read_table(path, text=path.stem == "samples"))
             for name, path in paths.items()
             if with_tables and path.exists()
         }

@@ -115,12 +115,12 @@ def with_subgroups(
 
 
 def clear_groups(points: Floats, tree: Floats, parameters: Parameters) -> Iterator[Ints]:
-    """Cut a tree too finely, at k = 4, 8, 16..., and rejoin the clusters that no clear gap parts.
+    """Cut a tree at k = 2, 4, 8..., and rejoin the clusters that no clear gap parts.
 
     A rare group is a cluster of some fine cut, and stays apart when the rest rejoins. A tiny
     cluster always joins its nearest.
     """
-    powers = range(2, parameters.max_k.bit_length() + 1)
+    powers = range(1, parameters.max_k.bit_length() + 1)
     for k in sorted({min(2**power, len(points) // 2) for power in powers}):
         labels = number_by_size(cut_tree(tree, k)) - 1
         apart = separations(points, labels, parameters)
@@ -135,10 +135,9 @@ def clear_groups(points: Floats, tree: Floats, parameters: Parameters) -> Iterat
 def _height_jumps(tree: Floats, n_distinct: int, parameters: Parameters) -> Floats:
     """Indexed by k: k times the log ratio of the heights above and below Ward's cut into k.
 
-    Chance jumps shrink as 1 / k, so the factor makes them comparable. The jump is 0 where the
-    average cluster would be tiny, since replicates alone make one there.
+    Chance jumps shrink as 1 / k, so the factor makes them comparable.
     """
-    ks = np.arange(2, min(parameters.max_k, n_distinct // parameters.min_size) + 1)
+    ks = np.arange(2, min(parameters.max_k, n_distinct // 2) + 1)
     jumps, heights = np.zeros(len(tree) + 1), tree[::-1, 2].clip(1e-9)
     jumps[ks] = ks * np.log(heights[ks - 2] / heights[ks - 1])
     return jumps
@@ -154,7 +153,9 @@ def _criteria(
     table["eigengap"] = (gaps / gaps.max(axis=1, keepdims=True).clip(1e-9)).mean(axis=0)[ks - 2]
     views = geometry.shrunk_views if geometry.metric == "euclidean" else [geometry]
     table["silhouette"] = np.mean([mean_silhouettes(candidates, view.square) for view in views], 0)
-    table["height_jump"] = jumps[ks].clip(max=parameters.max_height_jump) ** 2
+    # Where the average cluster would be tiny, replicates alone make a jump.
+    is_large = ks * parameters.min_size <= len(geometry.distinct)
+    table["height_jump"] = is_large * jumps[ks].clip(max=parameters.max_height_jump) ** 2
     return table
 
 
@@ -164,7 +165,7 @@ def _cluster_criteria(scores: Floats, candidates: Ints, parameters: Parameters) 
     for labels in candidates:
         sizes, apart = np.bincount(labels), nearest_separations(scores, labels, parameters)
         rows.append((np.log(len(sizes)), np.mean(sizes < tiny), np.log(apart)[labels].mean()))
-        if apart.min() >= parameters.clear_separation and sizes.min() >= parameters.min_size:
+        if apart.min() >= parameters.clear_separation and sizes.min() > 1:
             clear.append(labels)
     table = pd.DataFrame(rows, columns=["log_k", "tiny_share", "log_separation"])
     finest = max(clear, key=np.max, default=None)

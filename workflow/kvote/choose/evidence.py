@@ -11,7 +11,7 @@ from kvote.arrays import Bools, Floats, Ints, group_means, random_stream
 from kvote.choose.replicates import independent_units
 from kvote.choose.valley import valley_depths
 from kvote.cluster.trees import cut_tree
-from kvote.indices.separation import nearest_separations
+from kvote.indices.separation import nearest_separations, separations
 from kvote.settings.parameters import Parameters
 
 MIN_P_VALUE = 1e-5  # the normal curve that is fitted to the null says nothing of use beyond this
@@ -114,7 +114,11 @@ def _weakest_links(
     if not is_large.all():
         nearest = _nearest_centroid(points, group_means(points, labels)[is_large])
         labels = np.where(is_large[labels], is_large.cumsum()[labels] - 1, nearest)
-    depths = valley_depths(points, labels, parameters)
+    # A count cannot show how wide an empty gap is, so few samples need the separation as well.
+    usual = parameters.continuum_separation
+    excess = usual * np.log(separations(points, labels, parameters) / usual).clip(0)
+    valleys = valley_depths(points, labels, parameters)
+    depths = {pair: depth + excess[pair] for pair, depth in valleys.items()}
     joined = DisjointSet(range(is_large.sum()))
     shallowest_first = sorted(depths.items(), key=lambda link: link[1])
     return {pair: depth for pair, depth in shallowest_first if joined.merge(*pair)}

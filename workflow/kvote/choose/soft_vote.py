@@ -1,5 +1,6 @@
 """The soft vote: the candidates' weighted consensus, its nested cuts, and those that are shown."""
 
+from functools import cache
 from heapq import heappop, heappush
 
 import numpy as np
@@ -117,24 +118,31 @@ def _choose_levels(
     """The k of each level to show, the headline first. `agreement` is cuts x candidates, by ARI.
 
     The headline has the highest expected agreement. Each further level is the cut that adds most to
-    the expected best agreement, of those that are no arbitrary cut or merger of a level shown.
+    the expected best agreement, of those that are no arbitrary cut or merger of clear groups.
     """
     ks, headline = list(cuts), int(np.argmax(agreement @ shares))
     shown, covered = [ks[headline]], agreement[headline]
     first_gains = dict(zip(ks, (agreement - covered).clip(0) @ shares, strict=True))
 
+    @cache
+    def is_clear(k: int) -> bool:
+        typical = np.median(nearest_separations(scores, cuts[k], parameters))
+        return bool(typical >= parameters.clear_separation)
+
     def is_arbitrary(k: int, level: int) -> bool:
-        typical = np.median(nearest_separations(scores, cuts[level], parameters))
-        is_clear = bool(typical >= parameters.clear_separation)
         if k > level:
-            return is_clear and _cuts_at_random(scores, cuts[level], cuts[k], parameters)
-        is_needless = is_clear or first_gains[k] < parameters.min_merger_gain
+            return is_clear(level) and _cuts_at_random(scores, cuts[level], cuts[k], parameters)
+        is_needless = is_clear(level) or first_gains[k] < parameters.min_merger_gain
         return is_needless and lumps_groups(scores, cuts[k], cuts[level], parameters)
+
+    def is_worth_reading(k: int) -> bool:
+        finer = [k + 1] if k + 1 in cuts and is_clear(k + 1) else []
+        return not any(is_arbitrary(k, level) for level in shown + finer)
 
     while len(shown) < parameters.max_levels:
         gains = (agreement - covered).clip(0) @ shares
         ranked = (row for row in np.argsort(-gains, kind="stable") if gains[row] > 0)
-        worthy = (row for row in ranked if not any(is_arbitrary(ks[row], level) for level in shown))
+        worthy = (row for row in ranked if is_worth_reading(ks[row]))
         if (best := next(worthy, None)) is None:
             break
         shown.append(ks[best])

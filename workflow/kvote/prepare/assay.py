@@ -12,6 +12,7 @@ from kvote.prepare.scale import (
     CYCLES,
     LARGEST_LOG,
     UNLOGGED,
+    are_raw_cycles,
     could_be_ct,
     guess_scale,
     integer_fraction,
@@ -54,6 +55,7 @@ class Assay:
     factor: float = 1.0  # 0.01 for betas in percent; -1 for Ct, so that higher means more
     base: float = 0.0  # if not 0, the values are log(count + pseudocount) in this base
     pseudocount: float = 0.0
+    warnings: tuple[str, ...] = ()
 
     def facts(self, settings: Preparing) -> dict[str, Any]:
         """The assay in plain words, and the unit of a difference between clusters."""
@@ -92,6 +94,7 @@ def recognise(
     median, is_large = np.median(finite), too_large_for_logs(finite)
     in_proteomics_range = median > (2**MIN_PROTEOMICS_LOG2 if is_large else MIN_PROTEOMICS_LOG2)
     base_and_pseudocount = 0.0, 0.0
+    warnings: tuple[str, ...] = ()
     if scale == "auto":
         scale = guess_scale(subsample)
         # qPCR software writes a failed well as a high number, mass spectrometers as 0.
@@ -101,9 +104,14 @@ def recognise(
         elif scale in ("ct", "beta") and hint == "proteomics":
             scale = "log"
         elif scale == "ct" and not has_failed_wells and settings.transform == "auto":
-            raise UnclearScale(
-                "these could be Ct values, where lower means more, or logged intensities, where "
-                "higher does. Set `scale` to `ct` or to `log`."
+            if not are_raw_cycles(subsample):
+                raise UnclearScale(
+                    "these could be Ct values, where lower means more, or logged intensities, "
+                    "where higher does. Set `scale` to `ct` or to `log`."
+                )
+            warnings = (
+                "The values were taken as Ct values, where lower means more, since whole samples "
+                "differ by cycles. If they are logged intensities, set `scale` to `log`.",
             )
         elif scale == "counts" and in_proteomics_range:
             scale = "intensity"
@@ -118,6 +126,7 @@ def recognise(
         scale not in UNLOGGED and bool(np.mean(finite < 0) > 0.25),
         -1.0 if scale in CYCLES else 0.01 if scale == "beta" and is_large else 1.0,
         *base_and_pseudocount,
+        warnings,
     )
 
 

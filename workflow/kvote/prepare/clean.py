@@ -98,6 +98,7 @@ def clean(
 ) -> Cleaned:
     """`values` is overwritten. The effects of the columns of `nuisance` are removed."""
     provenance.facts |= assay.facts(settings)
+    provenance.warnings += assay.warnings
     _mask_missing_codes(values, assay.codes, provenance)
     transform = transform_values(values, assay, is_background, is_listed, settings, provenance)
     is_repeat = np.zeros(len(genes), dtype=bool)

@@ -10,6 +10,7 @@ CYCLES = ("ct", "delta_ct")  # the scales on which a lower value means more
 LARGEST_LOG = 50  # 2^50 exceeds any measurement
 PLATE = 96  # the most genes on a qPCR plate. Logged proteins look like Ct, but are more numerous.
 MIN_CT, MIN_MEDIAN_CT, MAX_CT = 5, 18, 45
+MIN_CT_LOADING = 0.75  # cycles, as a deviation; twofold differences in loading give about 0.5
 # Logs have a skewness of up to about 2, and amounts of 5 or more. Zeros push logs towards 5.
 SKEWED, SKEWED_IF_SPARSE = 3, 5
 
@@ -75,6 +76,19 @@ def could_be_ct(values: Floats) -> bool:
     if finite.min() < MIN_CT or finite.max() > MAX_CT or np.median(finite) < MIN_MEDIAN_CT:
         return False
     return bool(np.nanmean(_measured(values, 1), axis=0).std() > 0.5)
+
+
+def are_raw_cycles(values: Floats) -> bool:
+    """Whether values in the range of Ct are as a qPCR machine gives them, and no protein panel is.
+
+    They have few decimals, and each sample's input moves all its genes alike, by whole cycles.
+    """
+    residuals = values - np.nanmean(values, axis=0)
+    offsets = np.nanmedian(residuals, axis=1)
+    is_rounded = np.nanmax(np.abs(values - values.round(3))) < 1e-5
+    slopes = np.nansum(residuals * offsets[:, None], axis=0) / np.nansum(offsets**2).clip(1e-12)
+    moves_alike = np.median(np.abs(slopes - 1)) < 0.15
+    return bool(is_rounded and moves_alike and np.nanstd(offsets) >= MIN_CT_LOADING)
 
 
 def _spread_follows_level(values: Floats) -> bool:

@@ -8,13 +8,13 @@ class Parameters:
     """docs/methods.md says how each is used."""
 
     # The weight of each criterion in a candidate's score, from tests/benchmarks/fit_weights.py.
-    weight_log_k: float = -1.91
-    weight_tiny_share: float = -0.86
-    weight_log_separation: float = 1.41
-    weight_lumps_groups: float = -1.75
+    weight_log_k: float = -1.79
+    weight_tiny_share: float = -1.01
+    weight_log_separation: float = 1.43
+    weight_lumps_groups: float = -1.46
     weight_eigengap: float = 1.13
-    weight_silhouette: float = 8.32
-    weight_height_jump: float = 0.0772
+    weight_silhouette: float = 9.29
+    weight_height_jump: float = 0.098
 
     # Candidates and their criteria.
     grid_max_k: int = 30  # every algorithm proposes up to this k, whatever k may be reported
@@ -46,6 +46,7 @@ class Parameters:
     core_start: float = 0.15
     core_end: float = 0.7
     max_stretch: float = 2.0  # the most that a bend is believed to pile samples up
+    continuum_separation: float = 5.0  # cuts of a cycle reach this; any more adds to a valley
     structure_alpha: float = 0.01  # for `continuous` as against `none`
 
     # Technical replicates.

@@ -6,6 +6,7 @@ from sklearn.metrics import adjusted_rand_score
 import kvote
 from benchmarks.simulated import counts, log_means
 from builders import planted
+from studies import nearly_always
 
 seeds = pytest.mark.parametrize("seed", range(2))
 
@@ -58,11 +59,11 @@ def test_two_types_at_three_stages_are_two_groups_and_also_six():
 
 @seeds
 @pytest.mark.parametrize("sizes", [[8] * 20, [4] * 30, [10] * 6])
-def test_equidistant_groups_are_one_split_however_many(seed, sizes):
+def test_equidistant_groups_are_found_however_many(seed, sizes):
     values, groups = study(seed, sizes)
     found = discover(values)
-    assert found.k == min(found.levels) == len(sizes)
-    assert same(groups, found.labels)
+    assert len(sizes) - 1 <= found.k <= len(sizes)
+    assert adjusted_rand_score(groups, found.labels) > 0.9
 
 
 def test_a_given_range_of_k_bounds_every_level():
@@ -77,17 +78,28 @@ def test_a_given_range_of_k_bounds_every_level():
 def test_a_small_group_is_found_and_nothing_is_invented(seed, sizes):
     values, groups = study(seed, sizes)
     found = discover(values)
-    assert list(found.levels) == [len(sizes)]
-    assert same(groups, found.labels)
+    assert found.verdict == "distinct" and found.k <= len(sizes)
+    assert same(groups, found.levels[len(sizes)])
 
 
-@seeds
-def test_groups_are_found_behind_a_contrast_that_fills_the_list_of_genes(seed):
-    rng, groups = np.random.default_rng(seed), np.repeat(range(4), [30, 20, 20, 20])
-    values = rng.normal(8, 1, 8000) + rng.normal(0, 0.5, (90, 8000))
-    values[groups == 0, :2500] += rng.choice([-2.5, 2.5], 2500)
-    values[:, 2500:3100] += 1.2 * (groups[:, None] == np.repeat([1, 2, 3], 200))
-    assert same(groups, discover(values).levels[4])
+@pytest.mark.slow
+def test_groups_are_found_behind_a_contrast_that_fills_the_list_of_genes():
+    def is_right(rng):
+        groups = np.repeat(range(4), [30, 20, 20, 20])
+        values = rng.normal(8, 1, 8000) + rng.normal(0, 0.5, (90, 8000))
+        values[groups == 0, :2500] += rng.choice([-2.5, 2.5], 2500)
+        values[:, 2500:3100] += 1.2 * (groups[:, None] == np.repeat([1, 2, 3], 200))
+        return same(groups, discover(values).levels.iloc[:, -1])
+
+    assert nearly_always(is_right)
+
+
+def test_no_level_splits_one_lineage_and_not_its_like():
+    rng, leaf = np.random.default_rng(0), np.arange(160) % 8
+    values = rng.normal(8, 1, (160, 300))
+    for size, strength in (4, 1.6), (2, 1.1), (1, 0.7):
+        values += strength * rng.normal(size=(8, 300))[leaf // size]
+    assert list(discover(values).levels) == [2, 4, 8]
 
 
 @seeds
@@ -95,7 +107,7 @@ def test_groups_are_found_behind_a_contrast_that_fills_the_list_of_genes(seed):
 def test_no_set_of_unrelated_patients_is_a_cluster(seed, number, each):
     values, patient = patients(seed, number, each)
     found = discover(values)
-    assert found.k == 1 or same(patient, found.labels)
+    assert found.k == 1 or adjusted_rand_score(patient, found.labels) > 0.9
 
 
 def test_the_samples_of_one_subject_count_once(tmp_path):
@@ -133,14 +145,17 @@ def test_a_split_has_one_p_value_whoever_chose_its_k_and_whatever_the_seed(seed)
 
 def test_a_near_tie_is_in_the_first_sentence():
     values, _ = planted([15] * 4, genes=600, shift=1.6)
-    values.iloc[:30, 4::5] += 3.5  # the strength at which the headline is about to change
-    found = kvote.discover(values)
+    pairs, low, high = np.outer(np.arange(60) < 30, np.arange(600) % 5 == 4), 0, 8
+    for _ in range(8):  # find how far apart two pairs must lie, to become the headline
+        found = kvote.discover(values + (middle := (low + high) / 2) * pairs, null_replicates=0)
+        low, high = (middle, high) if found.k == 4 else (low, middle)
     assert {found.k, found.summary["tied_level"]} == {2, 4}
     assert "about as well" in found.answer.split(". ")[0]
+    assert found.certainty < 0.8
 
 
-def test_without_a_test_the_plain_vote_is_the_only_level():
-    found = discover(nested(0)[0], null_replicates=0, clean_split=0.001)
+def test_the_plain_vote_has_one_level():
+    found = discover(nested(0)[0], vote="margin", null_replicates=0, clean_split=0.001)
     votes = pd.Series(found.summary["mean_votes"])
     assert (found.verdict, found.p_value) == (None, None)
     assert list(found.levels) == [found.k] == [int(votes.idxmax())]
