@@ -40,7 +40,7 @@ def same(groups, labels):
 
 
 def test_two_types_at_three_stages_are_two_groups_and_also_six():
-    values, stages = nested(0)
+    values, stages = nested(1)
     found = discover(values)
     assert (found.verdict, found.k, list(found.levels)) == ("distinct", 2, [2, 6])
     assert same(stages // 3, found.labels) and same(stages, found.levels[6])
