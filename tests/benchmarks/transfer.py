@@ -13,12 +13,22 @@ import numpy as np
 import pandas as pd
 
 import kvote
-from kvote.model.classify import MIN_COHORT_SIZE, prepare_cohort
+from kvote.model.cohort import MIN_COHORT_SIZE, NewCohort
+from kvote.model.matching import match_to_model
 
 
 def read(folder):
     dataset = kvote.read_dataset(folder / "expression.tsv.gz", folder / "samples.tsv")
     return dataset.expression, dataset.samples.get("class")
+
+
+def plain_centring(model, values):
+    """Centre each clustered gene, and take the most correlated centroid."""
+    cohort = NewCohort(model, match_to_model(model, kvote.Dataset.from_frame(values)))
+    is_present, logs = cohort.genes(model.recipe.chosen)
+    centroids, n = model.level().centroids[:, is_present], len(logs)
+    nearest = np.corrcoef(logs - logs.mean(), centroids)[:n, n:].argmax(axis=1)
+    return pd.Series(nearest + 1, logs.index)[values.index]
 
 
 def measure(training, classes, cohort, truth):
@@ -32,22 +42,26 @@ def measure(training, classes, cohort, truth):
         right = (calls == truth[values.index]).mean()
         return right, calls.notna().mean() - right
 
+    calls = kvote.classify(found.model, cohort).set_index("sample")
+    sure = calls[calls["confidence"] > 0.8]
     members = [it for _, it in cohort.groupby(truth) if len(it) >= MIN_COHORT_SIZE]
     alone = np.array([outcomes(it) for it in members] or [[np.nan] * 2])
     shuffled = cohort.set_axis(rng.permutation(cohort.columns), axis=1)
-    few = [cohort.sample(8, random_state=seed) for seed in range(5)]
     validation = kvote.validate(found.model, cohort)
     return {
         "purity": (found.labels.map(meaning) == classes[training.index]).mean(),
         "right": outcomes(cohort)[0],
         "wrong": outcomes(cohort)[1],
-        "right of 8": np.mean([outcomes(it)[0] for it in few]),
+        "plain centring": (
+            plain_centring(found.model, cohort).map(meaning) == truth[cohort.index]
+        ).mean(),
+        "sure": len(sure),
+        "sure and right": (sure["cluster"].map(meaning) == truth[sure.index]).sum(),
         "one class: right": alone[:, 0].mean(),
         "one class: wrong": alone[:, 1].mean(),
-        "worst": alone[:, 1].max(),
-        "shuffled: assigned": sum(outcomes(shuffled)),
-        "shuffled: validates": float(kvote.validate(found.model, shuffled).replicated),
-        "groups replicated": validation.groups["replicated"].mean(),
+        "shuffled: absent": float(kvote.validate(found.model, shuffled).verdict == "absent"),
+        "distinct": validation.groups["replicated"].mean(),
+        "overlapping": (validation.groups["verdict"] == "overlapping").mean(),
     }
 
 
@@ -67,12 +81,24 @@ def shifted_halves(folders):
         rng, values = np.random.default_rng(0), values.loc[classes.sort_values(kind="stable").index]
         model = kvote.discover(values[1::2], k=2, null_replicates=0).model
         half = kvote.Dataset.from_frame(values[1::2])
-        logs = prepare_cohort(model, half, np.ones(len(half.samples), bool), None).layer.cleaned
+        logs = NewCohort(model, half).preparation.layer.cleaned
         logs = pd.DataFrame(logs.values, logs.samples, logs.genes)
         genes, deviation = logs.shape[1], logs.std().median()
         cohort = (logs - logs.mean()) * rng.lognormal(0, 0.4, genes) + logs.mean()
         cohort += deviation * (rng.normal(0, 2, genes) + rng.normal(0, 0.5, logs.shape))
         yield folder.name, measure(values[::2], classes, cohort, classes)
+
+
+def strangers(folders):
+    """Of each set with five or more classes, one of the three largest is left out of the model."""
+    for folder in sorted(it.parent for each in folders for it in each.glob("*/samples.tsv")):
+        values, classes = read(folder)
+        sizes = classes.value_counts()
+        for name in sizes.index[sizes >= MIN_COHORT_SIZE][: 3 * (len(sizes) >= 5)]:
+            found = kvote.discover(values[classes != name], k=len(sizes) - 1, null_replicates=0)
+            calls = kvote.classify(found.model, values[classes == name])
+            shares = (calls["cluster"] != "unassigned").mean(), (calls["confidence"] > 0.5).mean()
+            yield f"{folder.name} {name}", dict(zip(("assigned", "above 0.5"), shares, strict=True))
 
 
 def halves_without_groups(folder):
@@ -91,7 +117,7 @@ def gradients():
         rng, row = np.random.default_rng(0), {}
         loadings, baseline = rng.normal(size=200), rng.normal(8, 1.5, 200)
         for n in (30, 100, 400):
-            places = getattr(rng, shape)(size=(51, n, 1))
+            places = getattr(rng, shape)(size=(21, n, 1))
             values = baseline + (places - places.mean()) / places.std() * loadings
             training, *cohorts = values + rng.normal(size=values.shape)
             model = kvote.discover(training, k=2, null_replicates=0).model
@@ -118,3 +144,4 @@ if __name__ == "__main__":
         show(halves_without_groups(arguments.homogeneous))
     if arguments.labelled:
         show(shifted_halves(arguments.labelled))
+        show(strangers(arguments.labelled))

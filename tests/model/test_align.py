@@ -82,3 +82,23 @@ def test_a_cohort_of_copies_or_of_zeros_is_no_error(study):
     copies = cohort.iloc[[0] * 6].reset_index(drop=True)
     assert set(calls(model, copies)) <= {1, "unassigned"}
     assert set(calls(model, copies * 0)) == {"unassigned"}
+
+
+def test_a_new_kind_of_sample_is_not_taken_for_a_platform(study):
+    model, _, groups = study
+    own = planted([80, 70, 60, 12], genes=400, shift=1.5)[0].loc[groups.index[groups == 4]]
+    answer = kvote.classify(model, own + np.random.default_rng(1).normal(size=400))
+    assert set(answer["cluster"]) == {"unassigned"}
+    assert answer["note"].str.contains("a new kind of sample").all()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_overlapping_subtypes_are_called_as_well_as_by_plain_centring(seed):
+    values, groups = planted([90, 90], genes=150, shift=0.45, seed=seed)
+    found = kvote.discover(values[::2], k=2, null_replicates=0)
+    meaning = groups.groupby(found.labels).agg(lambda it: it.mode()[0])
+    cohort, truth = elsewhere(values[1::2], seed), groups[1::2]
+    centroids = (values[::2] - values[::2].mean()).groupby(found.labels).mean()
+    plain = np.corrcoef(cohort - cohort.mean(), centroids)[:90, 90:].argmax(axis=1) + 1
+    right = (calls(found.model, cohort).map(meaning) == truth).mean()
+    assert right >= (meaning[plain].to_numpy() == truth).mean() - 0.05

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import ttest_ind
+from scipy.spatial.distance import cosine
 
 import kvote
 from builders import planted, write_matrix
@@ -9,6 +9,8 @@ from cohorts import elsewhere, shuffled
 from kvote.cli import main
 from kvote.model.replication import group_evidence
 from kvote.model.signature import Signature
+from report.studies import nested
+from studies import nearly_always, same
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +23,7 @@ def study():
 def test_planted_groups_replicate_on_another_platform(study):
     found, cohort, groups = study
     result = kvote.validate(found.named({2: "Basal"}).model, cohort)
-    assert result.replicated is True
+    assert (result.replicated, result.verdict) == (True, "distinct")
     assert result.assignments["cluster"].tolist() == groups.tolist()
     assert result.groups["name"].tolist() == ["", "Basal", ""]
     assert result.groups["samples"].tolist() == [25, 20, 15]
@@ -31,7 +33,7 @@ def test_planted_groups_replicate_on_another_platform(study):
 def test_shuffled_genes_do_not_validate(study):
     found, cohort, _ = study
     result = kvote.validate(found.model, shuffled(cohort))
-    assert not result.replicated
+    assert (result.replicated, result.verdict) == (False, "absent")
     assert (result.assignments["cluster"] == "unassigned").mean() >= 0.9
 
 
@@ -41,7 +43,7 @@ def test_a_cohort_of_one_group_validates_nothing(study):
 
 
 @pytest.mark.parametrize("shape", ["normal", "uniform"])
-def test_a_cut_gradient_does_not_validate_though_its_genes_agree(shape):
+def test_a_cut_gradient_recurs_but_is_not_distinct(shape):
     rng = np.random.default_rng(0)
     loadings, baseline = rng.normal(size=200), rng.normal(8, 1.5, 200)
 
@@ -53,7 +55,7 @@ def test_a_cut_gradient_does_not_validate_though_its_genes_agree(shape):
 
     model = kvote.discover(cohort(), k=2, null_replicates=0).model
     results = [kvote.validate(model, elsewhere(cohort(), seed)) for seed in range(10)]
-    assert sum(it.replicated for it in results) <= 1
+    assert [it.verdict for it in results].count("overlapping") >= 9
     assert min(it.groups["marker_agreement"].min() for it in results) > 0.8
 
 
@@ -97,7 +99,7 @@ def test_the_command_prints_the_groups_and_the_answer(study, tmp_path, capsys):
     assert len(pd.read_csv(tmp_path / "assignments.tsv")) == 60
     printed = capsys.readouterr()
     assert printed.out.count("\tTrue\t") == 3
-    assert printed.err.startswith("All 3 clusters replicate")
+    assert printed.err.startswith("All 3 clusters recur as distinct")
 
 
 def test_the_statistics_match_their_definitions():
@@ -109,9 +111,8 @@ def test_the_statistics_match_their_definitions():
     same = pd.Series(groups.to_numpy()[neighbours] == groups).groupby(groups).mean()
     assert table["in_group_proportion"].tolist() == pytest.approx(same.tolist(), abs=1e-4)
     axis = values[:12].mean() - values[12:].mean()
-    places = cohort @ (axis - axis.mean())
-    d = ttest_ind(places[:12], places[12:]).statistic * np.sqrt(1 / 12 + 1 / 9)
-    assert table["statistic"].tolist() == pytest.approx([d, d], abs=1e-4)
+    difference = cohort[:12].mean(axis=0) - cohort[12:].mean(axis=0)
+    assert table["marker_agreement"][0] == pytest.approx(1 - cosine(axis, difference), abs=1e-4)
 
 
 def test_real_groups_in_other_genes_do_not_validate():
@@ -122,7 +123,7 @@ def test_real_groups_in_other_genes_do_not_validate():
         for _ in range(10)
     )
     frames = (pd.DataFrame(it).add_prefix("g") for it in cohorts)
-    assert sum(kvote.validate(model, it).replicated for it in frames) <= 1
+    assert sum(kvote.validate(model, it).verdict == "absent" for it in frames) >= 9
 
 
 def test_a_run_without_clusters_has_nothing_to_validate():
@@ -138,3 +139,55 @@ def test_a_cohorts_own_batches_are_removed(study):
     cohort = cohort + np.outer(sheet["plate"] == "a", np.random.default_rng(5).normal(0, 8, 300))
     result = kvote.validate(found.model, cohort, samples=sheet, batch="plate")
     assert result.assignments["cluster"].tolist() == groups.tolist()
+
+
+@pytest.mark.parametrize("n", [3, 5])
+def test_too_few_samples_cannot_tell(study, n):
+    found, cohort, _ = study
+    result = kvote.validate(found.model, cohort[:: 60 // n])
+    assert (result.verdict, result.replicated) == ("cannot tell", False)
+
+
+def test_a_missing_cluster_is_absent_and_the_others_recur(study):
+    found, cohort, groups = study
+    result = kvote.validate(found.model, cohort[groups < 3])
+    assert result.groups["verdict"].tolist() == ["distinct", "distinct", "absent"]
+    assert result.answer.startswith("2 of 3 clusters recur")
+
+
+def test_a_signatures_clusters_are_called_by_the_signature():
+    def is_right(rng):
+        values, groups = planted([60, 60], genes=600, shift=1.5, seed=rng.integers(99))
+        listed = [f"g{j}" for j in range(0, 60, 3)]  # all are raised in the first group
+        model = kvote.discover(values[::2], genes=listed, k=2, null_replicates=0).model
+        cohort, groups = elsewhere(values[1::2]), groups[1::2]
+        scrambled = cohort.assign(**{gene: rng.permutation(cohort[gene]) for gene in listed})
+        real, false = kvote.validate(model, cohort), kvote.validate(model, scrambled)
+        return same(groups, real.assignments["nearest"]) and false.verdict == "absent"
+
+    assert nearly_always(is_right)
+
+
+def test_every_level_is_validated_with_the_studys_columns_and_a_bad_cohort_fails_alone(tmp_path):
+    (frame, sheet), (other, other_sheet) = nested(96, 1), nested(64, 2)
+    cohorts = {
+        "frame": {"expression": other, "samples": other_sheet},
+        "alien": other.add_prefix("mouse_"),
+        "absent": tmp_path / "absent.tsv",
+    }
+    survival = {"time": "months", "event": "dead", "adjust": ["age"]}
+    found = kvote.discover(frame, samples=sheet, survival=survival, validate=cohorts, resamples=0)
+    found.save(tmp_path / "run")
+    for run in found, kvote.Run.load(tmp_path / "run"):
+        for k in run.levels:
+            cohort = run.at(k).cohorts["frame"]
+            assert (len(cohort.groups), cohort.verdict) == (k, "distinct")
+            assert "age" in cohort.cox["term"].tolist()
+        assert "too few genes in common" in run.validations["alien"].answer
+        assert [warning.split(":")[0] for warning in run.warnings[-2:]] == ["alien", "absent"]
+
+
+def test_the_samples_of_one_subject_count_once(study):
+    found, cohort, groups = study
+    result = kvote.validate(found.model, cohort, samples=groups.to_frame("who"), subject="who")
+    assert result.verdict == "cannot tell"

@@ -119,7 +119,7 @@ def printed(page):
 def test_the_first_screen_answers_without_statistics(sent, study):
     assert sent.inner_text("h1") == f"{study.run.k} distinct groups"
     assert "Yes, with care" in sent.inner_text("#belief")
-    assert "hold up in second.cohort" in sent.inner_text("#belief")
+    assert "In second.cohort, 8 of 8 recur" in sent.inner_text("#belief")
     assert "p =" not in sent.inner_text(".questions")
     expect(sent.locator(".questions")).to_be_in_viewport(ratio=1)
     for text in "follow the column 'plate'", "s200":
@@ -149,7 +149,7 @@ def test_the_switch_moves_the_whole_page(sent, study, k):
     assert column(sent, 1, "#survival [aria-label='Cox model']:visible tbody tr") == [
         *level.cox["term"]
     ]
-    assert sent.locator(".cohort").is_visible() == (k == level.best_k)
+    assert sent.locator(".cohort:visible table").first.locator("tbody tr").count() == k
 
     sent.click(f"{ROWS}:has(td:text-is('s13')) a")
     opened = sent.locator(":focus").locator("..")

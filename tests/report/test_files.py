@@ -145,8 +145,8 @@ def answering(run, **changes):
     ("changes", "cohorts", "title", "word"),
     [
         ({}, [], "3 distinct groups", "Yes"),
-        ({}, [False], "3 distinct groups", "Only in this cohort"),
-        ({}, [True, False], "3 distinct groups", "Only in part"),
+        ({}, ["absent"], "3 distinct groups", "Only in this cohort"),
+        ({}, ["distinct", "absent"], "3 distinct groups", "Only in part"),
         ({"chains": [[1, 2]]}, [], "3 groups, some touching", "Yes"),
         ({"fragile": True}, [], "3 distinct groups", "Yes, but not their number"),
         ({"verdict": None}, [], "3 groups, by vote", "Not tested"),
@@ -158,14 +158,19 @@ def answering(run, **changes):
             "Too few samples to tell",
             "Cannot tell",
         ),
-        ({"verdict": "continuous", "k": 1}, [True], "Variation, but no distinct groups", "Perhaps"),
+        (
+            {"verdict": "continuous", "k": 1},
+            ["overlapping"],
+            "Variation, but no distinct groups",
+            "As overlapping subtypes",
+        ),
     ],
 )
 def test_the_answer_in_words(study, changes, cohorts, title, word):
     (cohort,) = study.run.validations.values()
     validations = {
-        f"c{i}": replace(cohort, outcome=replace(cohort.outcome, replicated=replicated))
-        for i, replicated in enumerate(cohorts)
+        f"c{i}": replace(cohort, outcome=replace(cohort.outcome, k=3, verdict=verdict))
+        for i, verdict in enumerate(cohorts)
     }
     run = replace(answering(study.run, **changes), validations=validations)
     assert (heading(run.choice), belief(run).word) == (title, word)

@@ -30,11 +30,11 @@ def cluster(as_root, tmp_path):
 
 
 def test_sbatch_gives_the_tables_of_a_local_run(cluster, tmp_path, datasets, clean_run):
-    write_config(tmp_path, datasets, k_per_job=1)
+    write_config(tmp_path, datasets, k_per_job=5)
     call([cluster, *snakemake_command(tmp_path, *OPTIONS)])
     assert tables(tmp_path) == clean_run
     jobs = call([cluster, "squeue", "-h", "--states=all", "-o", "%k %T"]).stdout
-    assert jobs.count("cluster_block") == 4
+    assert jobs.count("cluster_block") == 6
     assert "FAILED" not in jobs
     assert "check_study" not in jobs
 

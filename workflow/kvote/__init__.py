@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from kvote.api import classify, discover, validate
     from kvote.estimator import KVote
     from kvote.judge import consensus, score
+    from kvote.model.templates import read_templates
     from kvote.read.dataset import Dataset
     from kvote.read.load import read_dataset
     from kvote.run import Run
@@ -26,6 +27,7 @@ __all__ = [
     "consensus",
     "discover",
     "read_dataset",
+    "read_templates",
     "score",
     "validate",
 ]
@@ -36,6 +38,7 @@ _HOMES = dict.fromkeys(["classify", "discover", "validate"], "api") | {
     "Run": "run",
     "consensus": "judge",
     "read_dataset": "read.load",
+    "read_templates": "model.templates",
     "score": "judge",
 }
 

@@ -20,7 +20,7 @@ from kvote.explain.gene_sets import read_gene_sets
 from kvote.geometry.embedding import embed
 from kvote.indices.scores import all_scores, score_grid
 from kvote.model.training import fit_model
-from kvote.model.validate import validate_file
+from kvote.model.validate import validate_in_study
 from kvote.outputs import Decision, Explanation, Facts, ScoredGrid, Validation
 from kvote.prepare.pipeline import Preparation, prepare
 from kvote.read.dataset import Dataset
@@ -34,8 +34,17 @@ PACKAGES = ("numpy", "scipy", "scikit-learn", "statsmodels", "minisom", "pandas"
 
 
 @threadpool_limits.wrap(1)  # as in the workflow, so that no digit depends on the cores
-def analyse(dataset: Dataset, study: Study, protocol: Protocol, seed: int) -> Run:
-    """Prepare, cluster, score, choose and explain, in one process."""
+def analyse(
+    dataset: Dataset,
+    study: Study,
+    protocol: Protocol,
+    seed: int,
+    cohorts: Mapping[str, Dataset] | None = None,
+) -> Run:
+    """Prepare, cluster, score, choose and explain, in one process.
+
+    `cohorts` holds those of the study's validation cohorts that are in memory.
+    """
     study_columns(dataset.samples, study)  # refuse a mistake before the long work
     read_gene_sets(study.gene_sets)
     preparation = prepare(dataset, study, protocol)
@@ -55,9 +64,8 @@ def analyse(dataset: Dataset, study: Study, protocol: Protocol, seed: int) -> Ru
     if "nmf" in protocol.algorithms:
         optional |= metagene_tables(preparation.layer, decision)
     model = fit_model(preparation.layer, decision, explanation, protocol)
-    heatmap = explanation.by_level[decision.choice.best_k].marker_expression
     validations = {
-        name: validate_file(model, name, cohort, heatmap)
+        name: validate_in_study(model, cohort, study, explanation, (cohorts or {}).get(name))
         for name, cohort in study.validate_.items()
     }
     source = dataset.describe()

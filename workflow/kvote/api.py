@@ -1,6 +1,7 @@
 """Discover, classify and validate from Python. Matrices are samples x genes."""
 
 import os
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,14 +11,15 @@ from kvote.analyse import analyse
 from kvote.errors import InputError
 from kvote.files import PathLike
 from kvote.model.classify import classify_samples
-from kvote.model.fitted import Model, load_model
+from kvote.model.fitted import Model
 from kvote.model.matching import read_new_samples
+from kvote.model.templates import Templates, classify_by_templates, open_model, trained
 from kvote.model.validate import validate_cohort
 from kvote.outputs import Validation
 from kvote.read.dataset import Dataset
 from kvote.read.load import read_dataset
 from kvote.run import Run
-from kvote.settings.config import checked_seed, discovery
+from kvote.settings.config import checked_seed, discovery, spelt
 from kvote.settings.reading import Reading
 from kvote.settings.study import Annotations
 
@@ -42,7 +44,7 @@ def discover(data: Any, seed: int = 0, *, samples: Any = None, **settings: Any) 
             class_: the column of known classes, to compare with the clusters.
             survival: `{"time": column, "event": column}`, with any covariates under "adjust".
             gene_sets: files of gene sets, or a mapping from name to genes, to test in each cluster.
-            validate: other cohorts, such as `{"name": {"expression": path, "samples": path}}`.
+            validate: other cohorts, such as `{"name": {"expression": frame, "samples": sheet}}`.
             algorithms, metric: the clustering algorithms, and the distance between samples.
 
     Returns:
@@ -54,8 +56,22 @@ def discover(data: Any, seed: int = 0, *, samples: Any = None, **settings: Any) 
         >>> found.labels
     """
     reading = {key: settings.pop(key) for key in Reading.keys() if key in settings}
+    cohorts = {}
+    if isinstance(given := settings.get("validate"), Mapping):
+        split = {str(name): _cohort(cohort) for name, cohort in given.items()}
+        settings["validate"] = {name: keys for name, (keys, _) in split.items()}
+        cohorts = {name: dataset for name, (_, dataset) in split.items() if dataset}
     study, protocol = discovery(settings)
-    return analyse(_dataset(data, samples, reading), study, protocol, checked_seed(seed))
+    return analyse(_dataset(data, samples, reading), study, protocol, checked_seed(seed), cohorts)
+
+
+def _cohort(given: Any) -> tuple[dict[str, Any], Dataset | None]:
+    """A validation cohort's settings, and its data if that is in memory."""
+    keys = spelt(given) if isinstance(given, Mapping) else {"expression": given}
+    if isinstance(keys.get("expression", ""), str | os.PathLike):
+        return keys, None
+    dataset = _dataset(keys["expression"], keys.pop("samples", None), {})
+    return keys | {"expression": dataset.source["file"]}, dataset
 
 
 def _dataset(data: Any, samples: Any, reading: dict[str, Any]) -> Dataset:
@@ -80,7 +96,7 @@ def _dataset(data: Any, samples: Any, reading: dict[str, Any]) -> Dataset:
 
 
 def classify(
-    model: Model | PathLike,
+    model: Model | Templates | PathLike,
     data: Any,
     level: int | None = None,
     **settings: Any,
@@ -91,7 +107,7 @@ def classify(
     or on another scale, is aligned first, and each row's `note` says so.
 
     Args:
-        model: a result's `.model`, or a saved model.json.
+        model: a result's `.model`, a saved model.json, or what `read_templates` gives.
         data: anything that `discover` takes.
         level: the number of clusters of the level to use; by default the headline's.
         settings: for a file, the keywords of `read_dataset`.
@@ -99,7 +115,10 @@ def classify(
     Returns:
         A row for each sample. Its `cluster` is an integer, or the text "unassigned".
     """
-    return classify_samples(*_model_and_data(model, data, settings), level=level)
+    model, dataset = _model_and_data(model, data, settings)
+    if isinstance(model, Templates):
+        return classify_by_templates(model, dataset)
+    return classify_samples(model, dataset, level=level)
 
 
 def validate(
@@ -110,27 +129,27 @@ def validate(
 ) -> Validation:
     """Test whether each cluster of a model is found again, as a group, in another cohort.
 
-    The arguments are those of `classify`; `settings` may also name the cohort's `class`, `batch`
-    and `survival` columns.
+    The arguments are those of `classify`; `settings` may also name the cohort's `class`, `batch`,
+    `subject` and `survival` columns.
 
     Returns:
-        A `Validation`, with `.replicated`, `.answer`, `.groups` and `.assignments`.
+        A `Validation`, with `.verdict`, `.replicated`, `.answer`, `.groups` and `.assignments`.
+        Its `.at(k)` gives another level.
 
     Example:
         >>> kvote.validate(found.model, "arrays.txt.gz", samples="arrays.csv").groups
     """
-    settings = {"class" if key == "class_" else key: value for key, value in settings.items()}
+    settings = spelt(settings)
     about = Annotations.checked({key: settings.pop(key, None) for key in Annotations.keys()})
-    return validate_cohort(*_model_and_data(model, data, settings), about, level)
+    fitted, dataset = _model_and_data(model, data, settings)
+    return validate_cohort(trained(fitted), dataset, about, level)
 
 
 def _model_and_data(
-    model: Model | PathLike, data: Any, reading: dict[str, Any]
-) -> tuple[Model, Dataset]:
-    if not isinstance(model, Model | str | os.PathLike):
-        raise InputError("`model` must be a result's `.model`, or the path of a model.json.")
-    fitted = model if isinstance(model, Model) else load_model(model)
-    if isinstance(data, str | os.PathLike):
+    model: Any, data: Any, reading: dict[str, Any]
+) -> tuple[Model | Templates, Dataset]:
+    fitted = open_model(model)
+    if isinstance(data, str | os.PathLike) and isinstance(fitted, Model):
         return fitted, read_new_samples(fitted, data, **reading)
     samples = reading.pop("samples", None)
     return fitted, _dataset(data, samples, reading)

@@ -8,13 +8,23 @@ from typing import Any
 
 MODEL_FORMAT = 3
 RETIRED_SETTINGS = {"clean_split"}  # a protocol may still give them, to no effect
+VERDICTS = {True: "distinct", False: "cannot tell"}  # by whether a cluster `replicated`
 ADDED_COLUMNS = {"enrichment": ["description"], "quality": ["genes_detected"]}  # by table
 
 
 def migrate_table(name: str, table: Any) -> Any:
     """A saved run's table, with empty columns for those that were added since."""
+    if "replicated" in table and "verdict" not in table:
+        table = table.assign(verdict=table["replicated"].map(VERDICTS))
     added = [column for column in ADDED_COLUMNS.get(name, []) if column not in table]
     return table.reindex(columns=[*table, *added])
+
+
+def migrate_validation(outcome: dict[str, Any], headline: int, groups: Any) -> dict[str, Any]:
+    """The facts of a saved validation. Release 0.2.0 validated the headline, and only for a gap."""
+    verdicts = {} if groups is None else groups["verdict"].value_counts().to_dict()
+    added = {"k": headline, "verdict": VERDICTS[outcome["replicated"]], "verdicts": verdicts}
+    return added | outcome
 
 
 def migrate_protocol(given: Mapping[str, Any]) -> dict[str, Any]:

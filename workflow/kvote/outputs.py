@@ -5,9 +5,12 @@ The Snakefile reads the names of the tables from here, so pandas is imported onl
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
+
+from kvote.errors import InputError
+from kvote.words import listed
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -197,18 +200,22 @@ class ScoredGrid:
     grid: DataFrame = table("sample algorithm k cluster", file="partitions")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Replication:
-    """The outcome of looking for a model's clusters in another cohort."""
+    """The outcome of looking for the clusters of one level in another cohort."""
 
-    columns: dict[str, str]  # of the cohort's sheet, by their role
-    survival: SurvivalTests | None
-    replicated: bool
     answer: str
-    method: str
-    samples: int
-    assigned: int
-    notes: list[str]
+    k: int
+    verdict: str = "cannot tell"
+    verdicts: dict[str, int] = field(default_factory=dict)  # how many clusters have each
+    replicated: bool = False
+    failed: bool = False  # whether the cohort could not be used at all
+    columns: dict[str, str] = field(default_factory=dict)  # of the cohort's sheet, by their role
+    survival: SurvivalTests | None = None
+    method: str = ""
+    samples: int = 0
+    assigned: int = 0
+    notes: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -219,10 +226,12 @@ class Validation:
         groups: the evidence for each cluster.
         assignments: as `kvote.classify` gives them.
         outcome: the answer, the method, notes, and the tests of survival.
+        other_levels: the same for the model's other levels, by k.
     """
 
     outcome: Replication
-    groups: DataFrame = table("cluster name")
+    other_levels: dict[int, Validation] = field(default_factory=dict)
+    groups: DataFrame = table("cluster name verdict")
     assignments: DataFrame = table("sample cluster confidence")
     marker_expression: DataFrame = table("row cluster gene symbol sample z")
     associations: DataFrame = table("column")
@@ -235,8 +244,35 @@ class Validation:
 
     @property
     def replicated(self) -> bool:
-        """Whether more than half of the clusters replicate."""
+        """Whether more than half of the clusters recur as distinct groups."""
         return self.outcome.replicated
+
+    @property
+    def verdict(self) -> str:
+        """`distinct`, `overlapping`, `absent` or `cannot tell`."""
+        return self.outcome.verdict
+
+    @property
+    def levels(self) -> dict[int, Validation]:
+        """Every level that was validated, by k."""
+        own = {self.outcome.k: replace(self, other_levels={})}
+        return dict(sorted((self.other_levels | own).items()))
+
+    def at(self, k: int) -> Validation:
+        """The validation of the level that has k clusters."""
+        if k not in (others := self.levels):
+            raise InputError(f"no level has {k} clusters. Choose from: {listed(others)}.")
+        return replace(others.pop(k), other_levels=others)
+
+    @property
+    def tables(self) -> dict[str, DataFrame]:
+        """Every table by its path, with those of other levels if they have rows."""
+        return tables_of(self) | {
+            f"levels/k{k}/{file}": rows
+            for k, level in self.other_levels.items()
+            for file, rows in tables_of(level).items()
+            if len(rows) and file != "samples"
+        }
 
     @property
     def answer(self) -> str:
@@ -245,4 +281,5 @@ class Validation:
     @property
     def facts(self) -> Facts:
         """The `outcome`, as validation.json has it."""
-        return asdict(self.outcome)
+        levels = {str(k): asdict(level.outcome) for k, level in self.other_levels.items()}
+        return asdict(self.outcome) | {"levels": levels}

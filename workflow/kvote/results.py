@@ -122,7 +122,15 @@ class Results(ScoredGrid, Explanation, Decision):
     def warnings(self) -> list[str]:
         """What a reader must not miss."""
         found = *self.level.warnings, *self.choice.warnings, *self.preparation["warnings"]
-        return list(dict.fromkeys(found))
+        cohorts = self.validations.items()
+        failures = [f"{name}: {cohort.answer}" for name, cohort in cohorts if cohort.outcome.failed]
+        return list(dict.fromkeys([*found, *failures]))
+
+    @property
+    def cohorts(self) -> dict[str, Validation]:
+        """The validations of the level that is shown, by the cohorts' names."""
+        k, cohorts = self.shown or self.best_k, self.validations.items()
+        return {name: cohort.at(k) for name, cohort in cohorts if k in cohort.levels}
 
     @property
     def notes(self) -> list[str]:
@@ -163,7 +171,7 @@ class Results(ScoredGrid, Explanation, Decision):
         return {
             f"validation/{name}/{file}": rows
             for name, found in self.validations.items()
-            for file, rows in tables_of(found).items()
+            for file, rows in found.tables.items()
         }
 
     @property

@@ -14,6 +14,7 @@ from kvote.explain.names import renamed
 from kvote.files import PathLike, replacing_own, write_json
 from kvote.indices.scores import all_scores
 from kvote.model.fitted import Model, load_model
+from kvote.outputs import Validation
 from kvote.report.gallery import draw_figure, figure_names
 from kvote.report.page import notebook_summary, write_report
 from kvote.results import Results
@@ -83,22 +84,20 @@ class Run(Results):
             tables = renamed(tables, ids[cluster], names.get(cluster), colour)
         given = {k: table["name"].fillna("").tolist() for k, table in tables.items()}
 
-        def with_names(table: pd.DataFrame) -> pd.DataFrame:
-            headline = dict(enumerate(given[self.best_k], 1))
-            return table.assign(name=table["cluster"].map(headline).fillna(""))
+        def with_names(cohort: Validation) -> Validation:
+            names = dict(enumerate(given.get(cohort.outcome.k, []), 1))
+            groups, calls = (
+                table.assign(name=table["cluster"].map(names).fillna(""))
+                for table in (cohort.groups, cohort.assignments)
+            )
+            others = {k: with_names(level) for k, level in cohort.other_levels.items()}
+            return replace(cohort, groups=groups, assignments=calls, other_levels=others)
 
         return replace(
             self,
             by_level={k: replace(level, clusters=tables[k]) for k, level in self.by_level.items()},
             model=self.model and self.model.named(given),
-            validations={
-                name: replace(
-                    found,
-                    groups=with_names(found.groups),
-                    assignments=with_names(found.assignments),
-                )
-                for name, found in self.validations.items()
-            },
+            validations={name: with_names(found) for name, found in self.validations.items()},
         )
 
     def save(self, folder: PathLike) -> None:

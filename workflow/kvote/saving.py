@@ -5,7 +5,7 @@ from typing import Any
 
 from kvote.errors import InputError
 from kvote.files import read_json, write_json
-from kvote.migrations import migrate_table
+from kvote.migrations import migrate_table, migrate_validation
 from kvote.outputs import (
     Choice,
     Level,
@@ -59,8 +59,19 @@ def load_results(folder: Path, with_tables: bool = True) -> Results:
             **read(level_files, "" if int(k) == choice.best_k else f"levels/k{k}"),
         )
     for name, outcome in explanation.get("validation", {}).items():
-        tables = read(table_files(Validation), f"validation/{name}")
-        validations[name] = Validation(outcome=restore(Replication, outcome), **tables)
+        tables = read(table_files(Validation), path := f"validation/{name}")
+        others = {
+            int(k): Validation(
+                outcome=restore(Replication, facts),
+                **read({"samples": "samples"}, path),
+                **read(table_files(Validation), f"{path}/levels/k{k}"),
+            )
+            for k, facts in outcome.get("levels", {}).items()
+        }
+        outcome = restore(
+            Replication, migrate_validation(outcome, choice.best_k, tables.get("groups"))
+        )
+        validations[name] = Validation(outcome=outcome, other_levels=others, **tables)
     optional = optional_paths(setup.protocol_settings)
     if "nmf" in setup.protocol_settings.algorithms:
         optional += [f"metagenes/k{k}" for k in by_level]

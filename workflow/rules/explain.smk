@@ -109,8 +109,9 @@ VALIDATE = Step(
     "validate_clusters",
     RUN,
     "validate.{cohort}",
-    ["genes", "model"],
+    ["genes", "choose", "explain", "model"],
     cohort=lambda w: dataset_of(w).validate_[w.cohort].part(Cohort),
+    study=lambda w: dataset_of(w).model_dump(include={"class_", "subject", "survival"}),
 )
 
 
@@ -118,11 +119,11 @@ use rule job as validate_clusters with:
     input:
         users_files(VALIDATE),
         model=f"{RUN}/model.json",
-        decision=f"{RUN}/work/decision.npz",
         explanation=f"{RUN}/work/explanation.npz",
         trigger=VALIDATE.trigger,
     output:
         tables=[f"{RUN}/validation/{{cohort}}/{name}.tsv" for name in table_files(Validation)],
+        levels=directory(f"{RUN}/validation/{{cohort}}/levels"),
         validation=f"{RUN}/work/validation.{{cohort}}.npz",
         record=VALIDATE.record,
     log:

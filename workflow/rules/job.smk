@@ -10,7 +10,7 @@ if IS_DEPLOYED:
         conda:
             str(PROJECT / "envs/kvote.yaml")
         container:
-            CONFIG.container or workflow.global_container_img
+            CONFIG.container
         envmodules:
             *CONFIG.envmodules,
         script:

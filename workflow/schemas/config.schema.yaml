@@ -133,6 +133,14 @@ $defs:
         default: null
         description: The sheet's column of batches to remove.
         title: Batch
+      subject:
+        anyOf:
+        - minLength: 1
+          type: string
+        - type: 'null'
+        default: null
+        description: The sheet's column of patients.
+        title: Subject
       survival:
         anyOf:
         - $ref: '#/$defs/FollowUp'
@@ -352,7 +360,8 @@ $defs:
           $ref: '#/$defs/Cohort'
         default: {}
         description: Other cohorts in which to look for the clusters, by name. Each has `expression`,
-          and may have `samples`, the reading keys, `class`, `batch` and `survival`.
+          and may have `samples`, the reading keys, `batch`, and its own `class`, `subject` and `survival`
+          if their columns differ.
         propertyNames:
           minLength: 1
         title: Validate

@@ -28,6 +28,7 @@ class Evidence:
     Attributes:
         p_value: for the hypothesis that there is no gap anywhere.
         too_few: whether there were too few independent samples to test. Then p is 1.
+        tested: the clusters that were large enough to take part.
         chains: if some gap is shown, each set of clusters that gapless neighbours still join.
         closest: the two such neighbours with the shallowest valley.
         statistics: the data's statistic, and then each null replicate's.
@@ -35,6 +36,7 @@ class Evidence:
 
     p_value: float
     too_few: bool = False
+    tested: list[int] = field(default_factory=list)
     chains: list[list[int]] = field(default_factory=list)
     closest: list[int] = field(default_factory=list)
     statistics: Floats = field(default_factory=lambda: np.zeros(0))
@@ -84,7 +86,9 @@ def weigh_gaps(
             break
     p_value = parameters.selection_factor * ndtr(-_z_score(observed, null))
     evidence = Evidence(
-        float(f"{np.clip(p_value, MIN_P_VALUE, 1):.4g}"), statistics=np.round([observed, *null], 6)
+        float(f"{np.clip(p_value, MIN_P_VALUE, 1):.4g}"),
+        tested=tested,
+        statistics=np.round([observed, *null], 6),
     )
     if evidence.p_value > parameters.alpha:
         return evidence

@@ -7,14 +7,21 @@ import pandas as pd
 
 from kvote.cli.options import add_matrix, given
 from kvote.model.classify import classify_samples
-from kvote.model.fitted import Model, load_model
+from kvote.model.fitted import Model
 from kvote.model.matching import read_new_samples
+from kvote.model.templates import Templates, classify_by_templates, open_model
 from kvote.read.dataset import Dataset
+from kvote.read.load import read_dataset
 from kvote.settings.reading import Reading
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="The model.json of an earlier run.")
+    parser.add_argument(
+        "model",
+        metavar="MODEL",
+        help="The model.json of an earlier run; or, to classify by published templates, a CSV, "
+        "TSV or Excel table of gene and class.",
+    )
     add_matrix(parser)
     parser.add_argument(
         "--level", type=int, metavar="K", help="The level with K clusters; by default the headline."
@@ -22,14 +29,19 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(arguments: Namespace) -> None:
-    print_table(classify_samples(*read_inputs(arguments), level=arguments.level))
+    model, dataset = read_inputs(arguments)
+    if isinstance(model, Templates):
+        print_table(classify_by_templates(model, dataset))
+    else:
+        print_table(classify_samples(model, dataset, level=arguments.level))
 
 
-def read_inputs(arguments: Namespace) -> tuple[Model, Dataset]:
-    model, reading = load_model(arguments.model), given(arguments, Reading)
-    return model, read_new_samples(
-        model, arguments.expression, samples=arguments.samples, **reading
-    )
+def read_inputs(arguments: Namespace) -> tuple[Model | Templates, Dataset]:
+    model = open_model(arguments.model)
+    reading = given(arguments, Reading) | {"samples": arguments.samples}
+    if isinstance(model, Templates):
+        return model, read_dataset(arguments.expression, **reading)
+    return model, read_new_samples(model, arguments.expression, **reading)
 
 
 def print_table(table: pd.DataFrame) -> None:

@@ -31,7 +31,19 @@ def add_settings(parser: Any, model: type[Settings], *keys: str) -> None:
             )
 
 
+def add_survival(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--survival",
+        nargs="+",
+        metavar="COLUMN",
+        help="The sheet's columns of time and event, then any covariates to adjust for.",
+    )
+
+
 def given(arguments: Namespace, model: type[Settings]) -> dict[str, Any]:
     """The settings of a model that were typed."""
     known = model.keys()
-    return {key: value for key, value in vars(arguments).items() if key in known and value}
+    typed = {key: value for key, value in vars(arguments).items() if key in known and value}
+    if columns := typed.get("survival"):
+        typed["survival"] = dict(zip(("time", "event"), columns, strict=False), adjust=columns[2:])
+    return typed

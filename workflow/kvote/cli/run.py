@@ -12,7 +12,7 @@ from urllib.parse import unquote
 import yaml
 
 from kvote.cli import launch
-from kvote.cli.options import add_matrix, add_settings, given
+from kvote.cli.options import add_matrix, add_settings, add_survival, given
 from kvote.errors import InputError
 from kvote.files import read_json, write_json
 from kvote.settings.base import as_list
@@ -31,12 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         if key not in ("survival", "names", "heatmap", "validate", "stand_in")
     ]
     add_settings(parser, Study, *own)
-    parser.add_argument(
-        "--survival",
-        nargs="+",
-        metavar="COLUMN",
-        help="The sheet's columns of time and event, then any covariates to adjust for.",
-    )
+    add_survival(parser)
     parser.add_argument(
         "--validate",
         nargs="+",
@@ -63,10 +58,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(arguments: Namespace) -> None:
     dataset = given(arguments, Entry)
-    if columns := arguments.survival:
-        dataset["survival"] = dict(
-            zip(("time", "event"), columns, strict=False), adjust=columns[2:]
-        )
     if arguments.validate:
         dataset["validate"] = {}
         for matrix, *sheets in arguments.validate:
@@ -103,6 +94,8 @@ def main(arguments: Namespace) -> None:
     }
     warnings = dict.fromkeys(warning for stage in facts.values() for warning in stage["warnings"])
     print(facts["summary"]["answer"], *(f"Warning: {warning}" for warning in warnings), sep="\n")
+    for cohort, outcome in facts["explanation"].get("validation", {}).items():
+        print(f"{cohort}: {outcome['answer']}")
     print(f"Report:   {folder / 'report.html'}\nClusters: {folder / 'assignments.tsv'}")
 
 

@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from kvote.arrays import Bools, Floats, Ints, Matrix, row_blocks
+from kvote.arrays import Bools, Floats, Ints
 from kvote.cluster.prototypes import Prototypes
 from kvote.model.align import align
+from kvote.model.cohort import MIN_COHORT_SIZE, NewCohort
 from kvote.model.fitted import Level, Model
 from kvote.model.matching import MIN_GENE_FRACTION, match_to_model
 from kvote.model.signature import (
@@ -19,25 +20,22 @@ from kvote.model.signature import (
     p_values,
     rms,
 )
-from kvote.prepare.assay import UnclearScale
-from kvote.prepare.nuisance import batch_names
-from kvote.prepare.pipeline import Preparation, prepare
-from kvote.prepare.recipe import Recipe, match_genes
+from kvote.prepare.recipe import Recipe
 from kvote.prepare.scale import UNLOGGED, guess_scale
 from kvote.read.dataset import Dataset
-from kvote.settings.protocol import Preparing
-from kvote.settings.study import Study
 
 UNASSIGNED = "unassigned"
 UNLIKE = "unlike any cluster"
 TOO_FEW = "too few of the model's genes have values"
 ALIGNED = "aligned as a cohort"
 UNALIGNED = "the cohort is shifted as a whole, and there are too few markers to align it"
+UNPLACED = (
+    "the cohort does not vary as the clusters do, so its shift as a whole could be a platform's or "
+    "a new kind of sample's"
+)
 COLUMNS = ["sample", "cluster", "confidence", "nearest", "distance", "genes", "note", "p_value"]
 MIN_SPREAD = 0.05  # new samples are never measured quite as the training samples were
 MAX_DEVIATIONS = 4  # of the log distance to the centroid; a sample beyond that is unassigned
-MIN_COHORT_SIZE = 5  # samples; fewer cannot tell a shift from their own differences
-MIN_MARKERS = 10  # fewer can give no significant correlation
 MAX_SHIFT = 0.1  # in squared cluster radii, so about a third of a sample's distance to its centroid
 
 
@@ -45,67 +43,30 @@ def classify_samples(
     model: Model, dataset: Dataset, rows: Ints | None = None, level: int | None = None
 ) -> pd.DataFrame:
     """One row a sample, at the level that has `level` clusters. See `kvote.classify`."""
-    return classify_matched(model, model.level(level), match_to_model(model, dataset, rows))
+    chosen = model.level(level)
+    return classify_level(NewCohort(model, match_to_model(model, dataset, rows)), chosen)
 
 
-def classify_matched(
-    model: Model, level: Level, dataset: Dataset, batch: str | None = None
-) -> pd.DataFrame:
-    """Classify a dataset that has the model's gene ids. A `batch` forces alignment as a cohort."""
-    table, is_like_training = _one_at_a_time(model, level, dataset)
-    usable = usable_samples(model, table, dataset)
-    if usable.sum() >= MIN_COHORT_SIZE and (batch or not is_like_training):
-        cleaned = prepare_cohort(model, dataset, usable, batch).layer.cleaned
-        signature, markers = cohort_markers(model, level, cleaned)
+def classify_level(cohort: NewCohort, level: Level) -> pd.DataFrame:
+    """A cohort with a `batch` of its own is always aligned."""
+    table, is_like_training = _one_at_a_time(cohort, level)
+    if cohort.is_usable.sum() >= MIN_COHORT_SIZE and (cohort.study.batch or not is_like_training):
+        signature, markers = cohort.markers(level)
         if signature:
             table = _as_cohort(signature, markers).reindex(table.index)
             table = table.fillna({"note": TOO_FEW, "confidence": 0.0, "genes": 0})
         else:
-            _add_note(table, usable, UNALIGNED)
+            _add_note(table, cohort.is_usable, UNALIGNED)
+    return calls_table(table, level.names)
+
+
+def calls_table(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """The table that users get, from one by sample whose `cluster` is NaN where unassigned."""
     nearest = table["nearest"].astype("Int64")
     cluster = nearest.astype(object).where(table["cluster"].notna(), UNASSIGNED)
     table = table.assign(cluster=cluster, nearest=nearest, genes=table["genes"].astype(int))
     table = table.round({"confidence": 4, "distance": 4}).reset_index(names="sample")[COLUMNS]
-    names = ["" if number == UNASSIGNED else level.names[number - 1] for number in cluster]
-    return table.assign(name=names)
-
-
-def usable_samples(model: Model, calls: pd.DataFrame, dataset: Dataset) -> Bools:
-    """A mask of the samples that have enough values, not all of them zero unless they are calls."""
-    has_signal = (abs(dataset.expression) > 0).any(axis=1).to_numpy()
-    return (calls["note"] != TOO_FEW).to_numpy() & (has_signal | (model.recipe.scale == "calls"))
-
-
-def prepare_cohort(model: Model, dataset: Dataset, usable: Bools, batch: str | None) -> Preparation:
-    """Prepare a cohort independently of the model, with its own scale, depths and batches."""
-    settings = Preparing(transform=model.transform, constant_genes="keep", outliers=False)
-    kept = replace(dataset, expression=dataset.expression[usable], samples=dataset.samples[usable])
-    if model.recipe.scale == "delta_ct" and _is_reversed(model.recipe, kept):
-        return prepare(kept, Study(batch=batch, scale="delta_ct"), settings)
-    try:
-        return prepare(kept, Study(batch=batch), settings)
-    except UnclearScale:
-        study = Study(batch=batch, scale="ct" if _is_reversed(model.recipe, kept) else "log")
-        return prepare(kept, study, settings)
-
-
-def _is_reversed(recipe: Recipe, dataset: Dataset) -> bool:
-    """Whether the model's most abundant genes have the lowest values, as cycles do."""
-    found = match_genes(recipe.genes, dataset.expression.columns.to_numpy(dtype=str))
-    medians = dataset.expression.iloc[:, found[found >= 0]].median()
-    return bool(medians.cov(pd.Series(recipe.means[found >= 0], medians.index)) < 0)
-
-
-def cohort_markers(
-    model: Model, level: Level, cleaned: Matrix
-) -> tuple[Signature | None, pd.DataFrame]:
-    """The part of a level's signature that a cohort has, if enough; and its samples x markers."""
-    if not (signature := level.signature):
-        return None, pd.DataFrame()
-    found = match_genes(model.recipe.genes[signature.columns], cleaned.genes)
-    markers = pd.DataFrame(cleaned.values[:, found[found >= 0]], cleaned.samples, dtype=float)
-    is_enough = markers.shape[1] >= MIN_MARKERS + len(level.names)
-    return signature.subset_genes(found >= 0) if is_enough else None, markers
+    return table.assign(name=["" if call == UNASSIGNED else names[call - 1] for call in cluster])
 
 
 def _add_note(table: pd.DataFrame, rows: Bools, note: str) -> None:
@@ -114,36 +75,26 @@ def _add_note(table: pd.DataFrame, rows: Bools, note: str) -> None:
 
 def _as_cohort(signature: Signature, markers: pd.DataFrame) -> pd.DataFrame:
     calls = align(signature, markers.to_numpy())
-    is_assigned = calls.is_similar & calls.is_supported
-    reasons = [f"{ALIGNED}; {UNLIKE}", f"{ALIGNED}; its cluster depends on the cohort's mix"]
+    is_assigned = calls.is_similar & calls.is_placed
     table = {
         "cluster": np.where(is_assigned, calls.nearest + 1, np.nan),
         "confidence": calls.confidence * is_assigned,
         "nearest": calls.nearest + 1,
         "distance": calls.distance,
         "genes": markers.shape[1],
-        "note": np.select([~calls.is_similar, ~calls.is_supported], reasons, ALIGNED),
+        "note": np.where(
+            is_assigned, ALIGNED, f"{ALIGNED}; {UNLIKE}" if calls.is_placed else UNPLACED
+        ),
         "p_value": calls.p_value,
     }
     return pd.DataFrame(table, markers.index)
 
 
-def _one_at_a_time(model: Model, level: Level, dataset: Dataset) -> tuple[pd.DataFrame, bool]:
+def _one_at_a_time(cohort: NewCohort, level: Level) -> tuple[pd.DataFrame, bool]:
     """Classify each sample independently, and say if the cohort resembles the training data."""
-    recipe, signature = model.recipe, level.signature
-    raw, genes = dataset.expression.to_numpy(), dataset.expression.columns.to_numpy(dtype=str)
-    batches = np.full(len(raw), "")
-    columns = set(map(str.casefold, dataset.samples))
-    if recipe.batch_column and recipe.batch_column.casefold() in columns:
-        batches = batch_names(dataset.column(recipe.batch_column))
-
-    def applied(recipe: Recipe) -> Floats:
-        blocks, sheet = row_blocks(len(raw), len(genes), cells=1 << 24), dataset.samples
-        parts = [recipe.apply(raw[rows], genes, batches[rows], sheet.iloc[rows]) for rows in blocks]
-        return np.vstack(parts)
-
-    prepared = applied(recipe)
-    markers = applied(_as_cleaned(recipe, signature.columns)) if signature else prepared
+    model, dataset, prepared = cohort.model, cohort.dataset, cohort.prepared
+    recipe, signature, raw = model.recipe, level.signature, dataset.expression.to_numpy()
+    markers = cohort.by_recipe(_as_cleaned(recipe, signature.columns)) if signature else prepared
     is_known = dataset.expression.columns.isin(recipe.genes)
     is_rescaled = np.array([_on_another_scale(row[is_known], recipe) for row in raw])
     answers = [_assign(level, *pair) for pair in zip(prepared, markers, strict=True)]
@@ -155,9 +106,9 @@ def _one_at_a_time(model: Model, level: Level, dataset: Dataset) -> tuple[pd.Dat
     table.loc[refused, "note"] = f"its values are not on the model's scale ({recipe.scale})"
     if recipe.batch_column:
         unknown = f"no known {recipe.batch_column!r} in the sheet, so no batch was removed"
-        _add_note(table, usable & ~np.isin(batches, list(recipe.batch_shifts)), unknown)
+        _add_note(table, usable & ~np.isin(cohort.batches, list(recipe.batch_shifts)), unknown)
     for name in dict.fromkeys([] if recipe.term_columns is None else recipe.term_columns.tolist()):
-        if name.casefold() not in columns:
+        if not cohort.has_column(name):
             _add_note(table, usable, f"no {name!r} in the sheet, so it was not adjusted for")
     if usable.sum() < MIN_COHORT_SIZE:
         return table, True

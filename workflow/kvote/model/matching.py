@@ -26,14 +26,20 @@ MAX_PROBES = 30  # a symbol on more rows, such as Y_RNA, names no one gene
 def read_new_samples(model: Model, path: PathLike, **settings: Any) -> Dataset:
     """Read a matrix, in the orientation in which more of its ids match the model's genes."""
     known = np.r_[_unversioned(model.recipe.genes), model.symbols]
+    readable = []
     for orientation in () if settings.get("orientation") else (GENES_IN_ROWS, SAMPLES_IN_ROWS):
         with suppress(InputError):
             oriented: dict[str, Any] = settings | {"orientation": orientation}
-            dataset = read_dataset(path, **oriented)
+            readable.append(dataset := read_dataset(path, **oriented))
             as_samples, as_genes = map(_unversioned, dataset.expression.axes)
             if as_genes.isin(known).sum() > as_samples.isin(known).sum():
                 return dataset
-    return read_dataset(path, **settings)
+    try:
+        return read_dataset(path, **settings)
+    except InputError:
+        if not readable:
+            raise
+        return readable[0]  # its genes, and not its orientation, are then the first problem
 
 
 def match_to_model(model: Model, dataset: Dataset, rows: Ints | None = None) -> Dataset:

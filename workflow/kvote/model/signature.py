@@ -26,18 +26,25 @@ class Signature:
     likeness: float  # the median correlation of a sample with its cluster's pattern
 
     @classmethod
-    def fit(cls, values: Floats, labels: Ints, offsets: Floats | float = 0) -> Self:
-        """Take each cluster's best markers against the rest, and against its nearest cluster."""
+    def fit(
+        cls, values: Floats, labels: Ints, offsets: Floats | float = 0, pool: Ints | None = None
+    ) -> Self:
+        """Take each cluster's best markers against the rest, and against its nearest cluster.
+
+        They come from the columns in `pool`, if it is given.
+        """
         blocks = list(row_blocks(values.shape[1], len(values)))
         shifts = np.reshape(offsets, (-1, 1))
         means = np.hstack([group_means(values[:, genes] - shifts, labels) for genes in blocks])
         residuals = (values[:, genes] - shifts - means[labels - 1, genes] for genes in blocks)
         variances = np.hstack([block.var(axis=0) for block in residuals])
         scaled = means / np.sqrt(variances + np.median(variances)).clip(1e-9)
+        pool = np.arange(values.shape[1]) if pool is None else pool
+        scaled = scaled[:, pool]
         columns = _extremes(scaled - scaled.mean(axis=0))
         profiles = scaled[:, columns]
         rivals = [((profiles - profile) ** 2).sum(axis=1).argsort()[1] for profile in profiles]
-        columns = np.union1d(columns, _extremes(scaled - scaled[rivals]))
+        columns = np.sort(pool[np.union1d(columns, _extremes(scaled - scaled[rivals]))])
         signature = cls(columns, means[:, columns], np.bincount(labels)[1:], 0, 0, 0)
         markers = values[:, columns] - shifts
         within, noise = signature.deviations(markers - signature.profiles[labels - 1])
@@ -55,8 +62,8 @@ class Signature:
 
     @cached_property
     def patterns(self) -> Floats:
-        """Each cluster's difference from the baseline, centred across the markers."""
-        return centred(self.profiles - self.baseline)
+        """Each cluster's difference from the baseline."""
+        return self.profiles - self.baseline
 
     @cached_property
     def axes(self) -> Floats:
@@ -65,8 +72,8 @@ class Signature:
 
     def deviations(self, residuals: Floats) -> tuple[float, float]:
         """The root mean square along the axes, and across them."""
-        along = centred(residuals) @ self.axes
-        across = centred(residuals) - along @ self.axes.T
+        along = residuals @ self.axes
+        across = residuals - along @ self.axes.T
         return max(rms(along), 1e-9), max(rms(across), 1e-9)
 
 
@@ -87,8 +94,12 @@ def unit_rows(rows: Floats) -> Floats:
     return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-12)
 
 
+def cosines(rows: Floats, others: Floats) -> Floats:
+    return unit_rows(rows) @ unit_rows(others).T
+
+
 def correlations(rows: Floats, others: Floats) -> Floats:
-    return unit_rows(centred(rows)) @ unit_rows(centred(others)).T
+    return cosines(centred(rows), centred(others))
 
 
 def p_values(correlation: Floats, genes: int | Ints, tests: int) -> Floats:

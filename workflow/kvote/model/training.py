@@ -25,9 +25,11 @@ def fit_model(
     prepared, cleaned, headline = layer.prepared, layer.cleaned, decision.choice.best_k
     fit = partial(_fit_level, prepared.values, protocol.algorithms[0], protocol.metric)
     levels: list[Level] = [] if decision.explained else [fit(np.ones(len(prepared.values), int))]
+    # Clusters of chosen genes, such as a signature's, are called by those genes alone.
+    pool = layer.recipe.chosen if layer.provenance.facts["supervised"] else layer.eligible
     for k in decision.explained:
         labels = decision.levels.loc[prepared.samples, k].to_numpy()
-        signature = Signature.fit(cleaned.values, labels, layer.offsets)
+        signature = Signature.fit(cleaned.values, labels, layer.offsets, pool)
         markers = cleaned.values[:, signature.columns] - layer.offsets[:, None]
         # A finer level may have been found in other genes than those that were prepared.
         by_markers = bool(levels) and _recall(markers, labels) >= _recall(prepared.values, labels)

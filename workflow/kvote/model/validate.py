@@ -1,16 +1,21 @@
 """Look for a model's clusters in another cohort."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from kvote.arrays import Matrix
-from kvote.errors import InputError, errors_in
+from kvote.errors import InputError
 from kvote.explain.clinical import relate_to_sheet, study_columns
 from kvote.explain.markers import heatmap_cells
 from kvote.model import classify, replication
-from kvote.model.fitted import Model
+from kvote.model.cohort import MIN_COHORT_SIZE, SPARE_MARKERS, NewCohort
+from kvote.model.fitted import Level, Model
 from kvote.model.matching import match_to_model, read_new_samples
-from kvote.outputs import Clinical, Level, Replication, Validation, tables_of
+from kvote.model.replication import ABSENT, DISTINCT, OVERLAPPING, UNKNOWN
+from kvote.outputs import Clinical, Explanation, Replication, Validation, tables_of
 from kvote.prepare.recipe import match_genes
 from kvote.read.dataset import Dataset
 from kvote.settings.reading import Reading
@@ -20,18 +25,28 @@ from kvote.words import counted, joined
 
 METHOD = (
     "Samples of the other cohort were assigned to the clusters{aligned}. A cluster was taken to "
-    "replicate if its markers varied together ({draws} permutations of the genes) and it stood "
-    "further from every other cluster, by Cohen's d along the training data's axis between them, "
-    "than the best cut of a uniform gradient ({draws} draws), both at p <= {level}."
+    "recur if the cohort varied more along its markers than along {draws} permutations of them "
+    "(p <= {alpha}), and to be distinct if the gap test then set it apart from every neighbour."
 )
 
 
-def validate_file(model: Model, name: str, cohort: Cohort, heatmap: pd.DataFrame) -> Validation:
-    """Read one of a study's `validate` cohorts, and look for the clusters in it."""
-    with errors_in(f"`validate.{name}`"):
-        reading = cohort.part(Reading) | {"samples": cohort.samples}
-        dataset = read_new_samples(model, cohort.expression, **reading)
-        return validate_cohort(model, dataset, cohort, heatmap=heatmap)
+def validate_in_study(
+    model: Model, cohort: Cohort, study: Study, explanation: Explanation, dataset: Dataset | None
+) -> Validation:
+    """Validate in one of a study's cohorts, which is read unless `dataset` is given.
+
+    A cohort that cannot be used fails alone: the result holds the cause.
+    """
+    try:
+        if dataset is None:
+            reading = cohort.part(Reading) | {"samples": cohort.samples}
+            dataset = read_new_samples(model, cohort.expression, **reading)
+        heatmaps = {k: level.marker_expression for k, level in explanation.by_level.items()}
+        about = cohort.with_columns_of(study, list(dataset.samples.dropna(axis=1, how="all")))
+        return validate_cohort(model, dataset, about, heatmaps=heatmaps)
+    except InputError as error:
+        answer = f"The cohort could not be used: {error}"
+        return Validation(outcome=Replication(answer=answer, k=model.k, failed=True))
 
 
 def validate_cohort(
@@ -39,98 +54,112 @@ def validate_cohort(
     dataset: Dataset,
     about: Annotations,
     k: int | None = None,
-    heatmap: pd.DataFrame | None = None,
+    heatmaps: Mapping[int, pd.DataFrame] | None = None,
 ) -> Validation:
-    """Classify a cohort, test each cluster in it, and relate them to its sheet.
+    """Classify a cohort at every level, test each cluster in it, and relate them to its sheet.
 
-    `heatmap` is a run's `marker_expression`, whose genes are to be shown in this cohort.
+    The result shows the level that has `k` clusters. `heatmaps` holds each level's
+    `marker_expression`, whose genes are to be shown in this cohort.
     """
-    level, study = model.level(k), Study.checked(about.part(Annotations))
-    if not level.signature and len(level.names) > 1:
+    shown, study = model.level(k), Study.checked(about.part(Annotations))
+    if not shown.signature and len(shown.names) > 1:
         raise InputError("this model is of format 1, which holds no markers. Run `discover` again.")
     columns = study_columns(dataset.samples, study)
-    matched = match_to_model(model, dataset)
-    calls = classify.classify_matched(model, level, matched, about.batch)
-    usable = classify.usable_samples(model, calls, matched)
-    if usable.sum() < classify.MIN_COHORT_SIZE:
-        raise InputError(
-            f"{dataset.source['file']}: only {counted(usable.sum(), 'sample')} can be used, and "
-            f"validation needs {classify.MIN_COHORT_SIZE}. Give a larger cohort, or use `classify`."
-        )
-    preparation = classify.prepare_cohort(model, matched, usable, about.batch)
-    cleaned = preparation.layer.cleaned
-    ordered = calls.set_index("sample").loc[cleaned.samples]
-    assigned = ordered["cluster"] != classify.UNASSIGNED
-    clusters = ordered.loc[assigned, "cluster"].astype(int)
+    cohort = NewCohort(model, match_to_model(model, dataset), study)
+    levels = {
+        len(level.names): _validate_level(cohort, level, columns, heatmaps or {})
+        for level in model.levels
+    }
+    found = levels.pop(len(shown.names))
+    return replace(found, other_levels=levels)
 
-    groups = pd.DataFrame(columns=["cluster", "name", *replication.COLUMNS, "replicated", "note"])
-    signature, markers = classify.cohort_markers(model, level, cleaned)
-    if signature:
-        placed = ordered["nearest"].notna().to_numpy()
-        nearest = ordered["nearest"][placed].to_numpy(int) - 1
-        groups = replication.group_evidence(
-            signature, markers.to_numpy()[placed], nearest, assigned.to_numpy()[placed]
-        )
-        groups.insert(0, "cluster", groups.index + 1)
-        groups.insert(1, "name", level.names)
-    elif level.signature:
-        raise InputError(
-            f"{dataset.source['file']}: only {counted(markers.shape[1], 'marker')} can be "
-            f"compared, and validation needs {classify.MIN_MARKERS + len(level.names)}."
-        )
 
-    samples, clinical, shown = sheet_table(dataset.samples), Clinical(), Level().marker_expression
-    if clusters.nunique() > 1:
-        sheet, quality = samples.set_index("sample"), preparation.samples.quality
-        clinical = relate_to_sheet(sheet, quality, clusters, columns, study)
-    if heatmap is not None and len(heatmap) and len(clusters):
-        shown = _heatmap(heatmap, cleaned, clusters)
+def _validate_level(
+    cohort: NewCohort, level: Level, columns: dict[str, str], heatmaps: Mapping[int, pd.DataFrame]
+) -> Validation:
+    k, samples = len(level.names), sheet_table(cohort.dataset.samples)
+    calls = classify.classify_level(cohort, level)
+    clusters = pd.to_numeric(calls.set_index("sample")["cluster"], errors="coerce").dropna()
+    groups = pd.DataFrame({"cluster": range(1, k + 1), "name": level.names})[: k * (k > 1)]
+    groups = groups.join(_evidence(cohort, level, calls))
+    clinical, tables = Clinical(), {}
+    if cohort.is_usable.sum() >= MIN_COHORT_SIZE and len(clusters):
+        cleaned, quality = cohort.preparation.layer.cleaned, cohort.preparation.samples.quality
+        clusters = clusters.reindex(cleaned.samples).dropna().astype(int)
+        if clusters.nunique() > 1:
+            sheet = samples.set_index("sample")
+            clinical = relate_to_sheet(sheet, quality, clusters, columns, cohort.study)
+        if len(heatmaps.get(k, [])):
+            tables["marker_expression"] = _heatmap(heatmaps[k], cleaned, clusters)
 
     is_aligned = bool(calls["note"].str.startswith(classify.ALIGNED).any())
     notes = ["The cohort differs from the training data as a whole, so it was aligned."]
-    method = METHOD.format(
-        aligned=" after aligning it, allowing for its mix of clusters" * is_aligned,
-        draws=replication.DRAWS,
-        level=replication.ALPHA,
-    )
+    verdict = replication.overall_verdict(groups["verdict"])
     outcome = Replication(
-        columns,
-        clinical.survival_tests,
-        *_conclusion(groups, len(calls)),
-        method,
+        columns=columns,
+        survival=clinical.survival_tests,
+        replicated=verdict == DISTINCT,
+        verdict=verdict,
+        verdicts=groups["verdict"].value_counts().to_dict(),
+        answer=_conclusion(groups, len(calls)),
+        method=METHOD.format(
+            aligned=" after aligning it, allowing for its mix of clusters" * is_aligned,
+            draws=replication.DRAWS,
+            alpha=replication.RECURRENCE_ALPHA,
+        ),
+        k=k,
         samples=len(calls),
         assigned=len(clusters),
         notes=notes * is_aligned + clinical.warnings,
     )
-    return Validation(
-        outcome=outcome,
-        groups=groups,
-        assignments=calls,
-        marker_expression=shown,
-        samples=samples,
-        **tables_of(clinical),
+    tables |= tables_of(clinical)
+    return Validation(outcome=outcome, groups=groups, assignments=calls, samples=samples, **tables)
+
+
+def _evidence(cohort: NewCohort, level: Level, calls: pd.DataFrame) -> pd.DataFrame:
+    """A row for each cluster, with the columns of `replication.group_evidence`."""
+    if cohort.is_usable.sum() < MIN_COHORT_SIZE or not level.signature:
+        counts = [int((calls["cluster"] == number + 1).sum()) for number in range(len(level.names))]
+        row = {"verdict": UNKNOWN, "replicated": False, "note": "too few samples to tell"}
+        return pd.DataFrame({"samples": counts} | row, columns=replication.COLUMNS)
+    signature, markers = cohort.markers(level)
+    if not signature:
+        raise InputError(
+            f"{cohort.dataset.source['file']}: only {counted(markers.shape[1], 'marker')} can be "
+            f"compared, and validation needs {SPARE_MARKERS + len(level.names)}."
+        )
+    ordered, subjects = (
+        calls.set_index("sample").loc[markers.index],
+        cohort.preparation.samples.subjects,
+    )
+    is_placed = ordered["nearest"].notna().to_numpy()
+    return replication.group_evidence(
+        signature,
+        markers.to_numpy()[is_placed],
+        ordered["nearest"][is_placed].to_numpy(int) - 1,
+        (ordered["cluster"] != classify.UNASSIGNED).to_numpy()[is_placed],
+        None if subjects is None else subjects[is_placed],
     )
 
 
-def _conclusion(groups: pd.DataFrame, samples: int) -> tuple[bool, str]:
-    """Whether most clusters replicate, and the answer in words."""
-    found = groups["replicated"].astype(bool)
-    replicated, where = bool(found.mean() > 0.5), f"in this cohort of {samples:,} samples"
+def _conclusion(groups: pd.DataFrame, samples: int) -> str:
+    """How many clusters recur, and which overlap, are absent or cannot be judged."""
     if groups.empty:
-        answer = "The run found no clusters, so there is nothing to validate."
-    elif found.all():
-        answer = f"{'Both' if len(found) == 2 else f'All {len(found)}'} clusters replicate {where}."
-    elif found.any():
-        missed = joined(groups.loc[~found, "cluster"].astype(str).tolist())
-        answer = (
-            f"{'' if replicated else 'Only '}{found.sum()} of the {len(found)} clusters "
-            f"replicate{'s' * int(found.sum() == 1)} {where}; not confirmed: {missed}."
-        )
-    else:
-        answer = f"No cluster replicates as a separate group {where}."
-        if groups["note"].str.startswith("no clear gap").all():
-            answer += " Its samples vary along the same genes, but no clear gap parts them."
-    return replicated, answer
+        return "The run found no clusters, so there is nothing to validate."
+    k, where = len(groups), f"in this cohort of {counted(samples, 'sample')}"
+    by_verdict = groups["cluster"].astype(str).groupby(groups["verdict"]).agg(list).to_dict()
+    if len(by_verdict) == 1:
+        every = "Both" if k == 2 else f"All {k}"
+        return {
+            DISTINCT: f"{every} clusters recur as distinct groups {where}.",
+            OVERLAPPING: f"{every} clusters recur {where}, as subtypes that overlap.",
+            ABSENT: f"No cluster recurs {where}.",
+            UNKNOWN: f"Cannot tell whether the clusters recur {where}: {groups['note'].iloc[0]}.",
+        }[next(iter(by_verdict))]
+    recurring = groups["verdict"].isin([DISTINCT, OVERLAPPING]).sum()
+    kinds = (kind for kind in (DISTINCT, OVERLAPPING, ABSENT, UNKNOWN) if kind in by_verdict)
+    details = " ".join(f"{kind.capitalize()}: {joined(by_verdict[kind])}." for kind in kinds)
+    return f"{recurring} of {k} clusters recur{'s' * int(recurring == 1)} {where}. {details}"
 
 
 def _heatmap(training: pd.DataFrame, cleaned: Matrix, clusters: pd.Series) -> pd.DataFrame:

@@ -37,10 +37,11 @@ def plan_figures(run: Results, partitions: Mapping[int, Partition]) -> Plans:
             folder = "" if k == first else f"k{k}/"
             plans |= {folder + name: plan for name, plan in _of_a_level(level, partitions).items()}
     plans = _noted(plans, STAND_IN_FIGURE * run.study.stand_in)
-    if first == run.best_k:
-        for name, cohort in run.validations.items():
-            found = _of_a_cohort(cohort, run.tracks, partitions[first])
-            plans |= {f"validation/{name}/{figure}": plan for figure, plan in found.items()}
+    for k, level in levels_of(run).items():
+        for name, cohort in level.cohorts.items():
+            found = _noted(_of_a_cohort(cohort, run.tracks, partitions[k]), f"Cohort: {name}.")
+            folder = f"{'' if k == first else f'k{k}/'}validation/{name}"
+            plans |= {f"{folder}/{figure}": plan for figure, plan in found.items()}
     return plans
 
 

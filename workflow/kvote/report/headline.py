@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from kvote.explain.associations import ALPHA
 from kvote.explain.clinical import NOT_ANALYSED
-from kvote.outputs import Choice, SurvivalTests
+from kvote.model.replication import ABSENT, DISTINCT, OVERLAPPING, UNKNOWN
+from kvote.outputs import Choice, SurvivalTests, Validation
 from kvote.report.html import decimal
 from kvote.report.levels import Partition, count_matches, cross_table, followed
 from kvote.results import Results
@@ -63,22 +64,36 @@ def tie(choice: Choice) -> str:
 
 def belief(run: Results) -> Belief:
     """The test's verdict, tempered by circularity, warnings and other cohorts."""
-    held = [name for name, found in run.validations.items() if found.replicated]
-    failed = [name for name in run.validations if name not in held]
+    cohorts = {name: found for name, found in run.cohorts.items() if not found.outcome.failed}
+    verdicts = {found.verdict for found in cohorts.values()} - {UNKNOWN}
     warnings = [warning for warning in run.warnings if not warning.startswith(NOT_ANALYSED)]
-    elsewhere = f" They hold up in {joined(held)}." if held else ""
-    elsewhere += f" They do not hold up in {joined(failed)}." if failed else ""
+    elsewhere = "".join(f" In {name}, {recurrence(found)}." for name, found in cohorts.items())
     word, tone, reason = _tested(run.choice, run.circular)
-    if tone == "yes" and failed:
-        word, tone = "Only in part" if held else "Only in this cohort", "unsure"
-    elif tone == "no" and held and not failed:
-        word, tone = "Perhaps", "unsure"
+    if tone == "yes" and ABSENT in verdicts:
+        word, tone = "Only in part" if len(verdicts) > 1 else "Only in this cohort", "unsure"
+    elif run.verdict == "continuous" and verdicts and ABSENT not in verdicts:
+        word = "Perhaps distinct" if verdicts == {DISTINCT} else "As overlapping subtypes"
+        tone = "unsure"
     elif tone == "yes" and run.choice.fragile:
         word, tone = "Yes, but not their number", "unsure"
     elif tone == "yes" and warnings:
         word, tone = "Yes, with care", "unsure"
         elsewhere += f" See the warning{'s' * (len(warnings) > 1)}."
     return Belief(word, tone, reason + elsewhere)
+
+
+def recurrence(cohort: Validation) -> str:
+    """As in "9 of 13 recur, 4 of them overlapping"."""
+    counts = cohort.outcome.verdicts
+    if not counts or set(counts) == {UNKNOWN}:
+        return "it cannot be told whether they recur"
+    overlapping, recurring = counts.get(OVERLAPPING, 0), counts.get(DISTINCT, 0)
+    recurring += overlapping
+    how = (
+        ", as overlapping subtypes" if overlapping == recurring else f", {overlapping} overlapping"
+    )
+    verb = "recurs" if recurring == 1 else "recur"
+    return f"{recurring} of {cohort.outcome.k} {verb}{how * bool(overlapping)}"
 
 
 def _tested(choice: Choice, circular: bool) -> Belief:
@@ -121,7 +136,7 @@ def _steps(run: Results) -> Iterator[Pointer]:
     else:
         yield Pointer(f"Read the markers of the split into {run.best_k}, as a lead.", "markers")
     if run.validations:
-        yield Pointer("See which groups replicate in another cohort.", "validation")
+        yield Pointer("See which groups recur in another cohort.", "validation")
     elif run.verdict in ("distinct", "continuous"):
         aim = "Confirm the groups" if run.verdict == "distinct" else "Test that split"
         yield Pointer(f"{aim} in another cohort, with `validate`.")
@@ -141,9 +156,8 @@ def findings(level: Results, partition: Partition) -> Iterator[Pointer]:
         yield Pointer(text, "annotations", "Annotations")
     if tests := level.survival_tests:
         yield Pointer(survival_finding(tests), "survival", "Survival")
-    if level.shown == level.best_k:
-        for name, cohort in level.validations.items():
-            yield Pointer(cohort.answer, "validation", f"Validation in {name}")
+    for name, cohort in level.cohorts.items():
+        yield Pointer(cohort.answer, "validation", f"Validation in {name}")
     if len(level.classified):
         yield Pointer(classified_finding(level, partition), "new-samples", "New samples")
 

@@ -148,7 +148,9 @@ def _of_other_samples(run: Results) -> Iterator[str]:
         )
         if run.classified["note"].fillna("").str.startswith(ALIGNED).any():
             yield "As they differed from the training data as a whole, they were first aligned."
-    cohorts = {name: found.outcome for name, found in run.validations.items()}
+    cohorts = {
+        name: found.outcome for name, found in run.validations.items() if not found.outcome.failed
+    }
     if cohorts:
         sizes = [
             f"{name} ({counted(cohort.samples, 'sample')})" for name, cohort in cohorts.items()

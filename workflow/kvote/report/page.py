@@ -47,7 +47,6 @@ def write_report(folder: Path, run: Results) -> None:
         figures={name: folder / "figures" / name for name in figures},
         captions=captions.FIGURES,
         sheets=sheets,
-        cohorts={name: found.outcome for name, found in run.validations.items()},
         followed=followed,
         survival_finding=headline.survival_finding,
         listed_columns=columns,

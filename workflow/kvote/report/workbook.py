@@ -46,12 +46,14 @@ def sheets_of(run: Results) -> Sheets:
         sheets |= {
             sheet_name(run, name, k): rows for name, rows in tables.items() if name not in LEFT_OUT
         }
-    # A cohort's own name may be too long for a sheet's, so the summary says which is which.
-    for number, found in enumerate(run.validations.values(), 1):
-        tables = dict(sorted(tables_of(found).items()))
-        sheets |= {
-            f"cohort{number} {name}": rows for name, rows in tables.items() if name not in LEFT_OUT
-        }
+        # A cohort's own name may be too long for a sheet's, so the summary says which is which.
+        for name, found in level.cohorts.items():
+            number = list(run.validations).index(name) + 1
+            sheets |= {
+                sheet_name(run, f"cohort{number} {file}", k): rows
+                for file, rows in sorted(tables_of(found).items())
+                if file not in LEFT_OUT and (file != "samples" or k == run.best_k)
+            }
     # One column a partition: as saved, a large cohort's rows would outnumber Excel's.
     wide = run.grid.pivot(index="sample", columns=["algorithm", "k"])["cluster"]
     wide.columns = [f"{algorithm} k{k}" for algorithm, k in wide.columns]

@@ -147,10 +147,14 @@ class _Keywords(Protocol, Study):
     """What `kvote.discover` accepts."""
 
 
+def spelt(keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """Python keywords as the config spells them."""
+    return {"class" if key == "class_" else key: value for key, value in keywords.items()}
+
+
 def discovery(keywords: Mapping[str, Any]) -> tuple[Study, Protocol]:
     """Sort Python keywords into a dataset's keys and the `discover` protocol that they change."""
-    spelt = {"class" if key == "class_" else key: value for key, value in keywords.items()}
-    given = _Keywords.checked(spelt).model_dump(exclude_unset=True)
+    given = _Keywords.checked(spelt(keywords)).model_dump(exclude_unset=True)
     if "classify" in given:
         raise InputError("`classify` is for the config. Call `kvote.classify(result.model, data)`.")
     study = Study.checked({key: given.pop(key) for key in Study.keys() if key in given})

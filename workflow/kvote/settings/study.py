@@ -1,7 +1,7 @@
 """What a user knows about a dataset, beyond its values."""
 
 from collections.abc import Mapping
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Discriminator, Field, Tag, field_validator, model_validator
 
@@ -61,7 +61,20 @@ class Annotations(Settings):
         None, alias="class", description="The sheet's column of known classes."
     )
     batch: Text | None = Field(None, description="The sheet's column of batches to remove.")
+    subject: Text | None = Field(None, description="The sheet's column of patients.")
     survival: FollowUp | None = None
+
+    def with_columns_of(self, study: "Study", columns: list[str]) -> Self:
+        """Take the study's class, subject and follow-up, where this cohort's sheet has them too."""
+        present = {name.casefold() for name in columns}
+        named = {"class_": study.class_, "subject": study.subject}
+        taken: dict[str, Any] = {
+            key: name for key, name in named.items() if name and name.casefold() in present
+        }
+        if (end := study.survival) and {end.time.casefold(), end.event.casefold()} <= present:
+            adjust = [name for name in end.adjust if name.casefold() in present]
+            taken["survival"] = end.model_copy(update={"adjust": adjust})
+        return self.model_copy(update={key: taken[key] for key in taken if not getattr(self, key)})
 
 
 class Cohort(Annotations, Source):
@@ -118,7 +131,8 @@ class Study(Design):
         {},
         alias="validate",
         description="Other cohorts in which to look for the clusters, by name. Each has "
-        "`expression`, and may have `samples`, the reading keys, `class`, `batch` and `survival`.",
+        "`expression`, and may have `samples`, the reading keys, `batch`, and its own `class`, "
+        "`subject` and `survival` if their columns differ.",
     )
     title: Text | None = Field(None, description="A name for reports.")
     stand_in: bool = Field(
