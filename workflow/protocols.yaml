@@ -11,6 +11,7 @@ discover:
   final_partition: first
   resamples: 50
   null_replicates: 99
+  programs: 12
   save_model: true
 
 # The papers' protocols give every preparation key, so that no change of default can move them.

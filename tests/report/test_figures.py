@@ -16,7 +16,7 @@ from kvote import InputError
 from kvote.explain.agreement import dendrogram_table
 from kvote.report.figures.evidence import consensus_heatmaps, index_curves, vote_heatmap
 from kvote.report.figures.samples import label_places
-from kvote.report.figures.strips import annotation_tracks, dendrogram
+from kvote.report.figures.strips import annotation_tracks, choose_palettes, dendrogram
 from kvote.report.levels import Partition
 from kvote.report.style import save_figure, shorten, styled, text_colour
 from report.studies import TRICKY
@@ -107,7 +107,7 @@ def test_a_figure_shows_itself_in_a_notebook(noise):
 
 def test_tracks_share_no_colour():
     sheet = pd.DataFrame({"a": list("xyzx"), "b": list("xyxy"), "c": ["p", "q", "r", None]})
-    tracks = annotation_tracks(sheet, ["#0072b2"])
+    tracks = annotation_tracks(sheet, choose_palettes(dict(sheet.items()), ["#0072b2"]))
     colours = [colour for track in tracks for colour in track.key.values()]
     assert len({*colours, "#0072b2", "#ffffff"}) == 3 + 2 + 3 + 2
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from kvote.errors import InputError
 
 if TYPE_CHECKING:
-    from kvote.api import classify, discover, validate
+    from kvote.api import classify, describe, discover, project, score_sets, validate
     from kvote.estimator import KVote
     from kvote.judge import consensus, score
     from kvote.model.templates import read_templates
@@ -25,14 +25,19 @@ __all__ = [
     "Run",
     "classify",
     "consensus",
+    "describe",
     "discover",
+    "project",
     "read_dataset",
     "read_templates",
     "score",
+    "score_sets",
     "validate",
 ]
 
-_HOMES = dict.fromkeys(["classify", "discover", "validate"], "api") | {
+_HOMES = dict.fromkeys(
+    ["classify", "describe", "discover", "project", "score_sets", "validate"], "api"
+) | {
     "Dataset": "read.dataset",
     "KVote": "estimator",
     "Run": "run",

@@ -2,8 +2,8 @@
 
 import platform
 from collections.abc import Mapping
-from dataclasses import replace
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from importlib import metadata
 
 import pandas as pd
@@ -14,10 +14,12 @@ from kvote.choose.decide import decide
 from kvote.choose.gap_statistic import gap_scores
 from kvote.choose.resampling import Resampling
 from kvote.cluster.candidates import fit_candidates
+from kvote.cluster.grid import Cell
 from kvote.explain.clinical import study_columns
 from kvote.explain.explanation import explain, metagene_tables
 from kvote.explain.gene_sets import read_gene_sets
-from kvote.geometry.embedding import embed
+from kvote.geometry.embedding import Embedding, embed
+from kvote.geometry.programs import Programs, find_programs
 from kvote.indices.scores import all_scores, score_grid
 from kvote.model.training import fit_model
 from kvote.model.validate import validate_in_study
@@ -57,22 +59,61 @@ def analyse(
     }
     if protocol.judges_consensus:
         optional = resampling.tables | optional
-    decision = decide(preparation, embedding, cells, all_scores(scored.indices, optional), protocol)
-    samples = sheet_table(dataset.samples)
-    sheet = samples.set_index("sample")
-    explanation = explain(sheet, preparation, embedding, scored, decision, study, protocol)
-    if "nmf" in protocol.algorithms:
-        optional |= metagene_tables(preparation.layer, decision)
-    model = fit_model(preparation.layer, decision, explanation, protocol)
-    validations = {
-        name: validate_in_study(model, cohort, study, explanation, (cohorts or {}).get(name))
-        for name, cohort in study.validate_.items()
-    }
-    source = dataset.describe()
-    setup = describe_setup(source["file"], "discover", study, protocol, seed)
-    stages = preparation, scored, decision, explanation
-    results = assemble(setup, source, samples, *stages, optional, validations, classified={})
-    return Run(**vars(results), model=model, resampling=resampling)
+    programs = find_programs(embedding, protocol.programs)
+    given = dataset.describe(), sheet_table(dataset.samples), study, protocol, seed, cohorts or {}
+    return Clustered(
+        *given, preparation, embedding, programs, cells, scored, optional, resampling
+    ).conclude()
+
+
+@dataclass(frozen=True, eq=False)
+class Clustered:
+    """An analysis up to its grid, from which any k can be chosen and explained."""
+
+    source: Facts
+    samples: pd.DataFrame
+    study: Study
+    protocol: Protocol
+    seed: int
+    cohorts: Mapping[str, Dataset]
+    preparation: Preparation
+    embedding: Embedding
+    programs: Programs
+    cells: list[Cell]
+    scored: ScoredGrid
+    optional: dict[str, pd.DataFrame]
+    resampling: Resampling
+
+    @threadpool_limits.wrap(1)
+    def conclude(self, k: int | None = None) -> Run:
+        """Choose, explain and validate; at `k` clusters, if that is given."""
+        study, preparation, embedding, scored = (
+            self.study,
+            self.preparation,
+            self.embedding,
+            self.scored,
+        )
+        protocol = self.protocol.model_copy(update={"k": k} if k else {})
+        scores, optional = all_scores(scored.indices, self.optional), self.optional
+        decision = decide(preparation, embedding, self.cells, scores, protocol)
+        sheet, programs = self.samples.set_index("sample"), self.programs
+        explanation = explain(
+            sheet, preparation, embedding, programs, scored, decision, study, protocol
+        )
+        if "nmf" in protocol.algorithms:
+            optional = optional | metagene_tables(preparation.layer, decision)
+        model = fit_model(preparation.layer, programs, decision, explanation, protocol)
+        validations = {
+            name: validate_in_study(model, cohort, study, explanation, self.cohorts.get(name))
+            for name, cohort in study.validate_.items()
+        }
+        setup = describe_setup(self.source["file"], "discover", study, protocol, self.seed)
+        stages = preparation, scored, decision, explanation
+        results = assemble(setup, self.source, self.samples, *stages, optional, validations, {})
+        others = {
+            size: partial(self.conclude, size) for size in self.protocol.ks if not protocol.labels
+        }
+        return Run(**vars(results), model=model, resampling=self.resampling, conclusions=others)
 
 
 def assemble(
@@ -101,7 +142,7 @@ def assemble(
         samples=samples,
         optional_tables=optional_tables,
         validations=validations,
-    )
+    ).with_names()
 
 
 def describe_setup(dataset: str, name: str, study: Study, protocol: Protocol, seed: int) -> Setup:

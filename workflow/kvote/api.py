@@ -1,34 +1,42 @@
-"""Discover, classify and validate from Python. Matrices are samples x genes."""
+"""The functions of the Python interface. Matrices are samples x genes."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from kvote.analyse import analyse
-from kvote.errors import InputError
+from kvote.errors import InputError, listing
+from kvote.explain.pathways import score_dataset
 from kvote.files import PathLike
 from kvote.model.classify import classify_samples
+from kvote.model.cohort import NewCohort
 from kvote.model.fitted import Model
-from kvote.model.matching import read_new_samples
+from kvote.model.matching import match_to_model, read_new_samples
+from kvote.model.projection import project_cohort
 from kvote.model.templates import Templates, classify_by_templates, open_model, trained
 from kvote.model.validate import validate_cohort
 from kvote.outputs import Validation
+from kvote.prepare.merge import merge_cohorts, read_cohorts, with_origins
 from kvote.read.dataset import Dataset
 from kvote.read.load import read_dataset
 from kvote.run import Run
 from kvote.settings.config import checked_seed, discovery, spelt
 from kvote.settings.reading import Reading
-from kvote.settings.study import Annotations
+from kvote.settings.study import COHORT, Annotations, Scale, Study, with_cohort_removed
+
+LABELS = "(labels)"  # the column that `describe` adds to the sheet
 
 
 def discover(data: Any, seed: int = 0, *, samples: Any = None, **settings: Any) -> Run:
     """Find the groups of samples in a matrix, and explain them.
 
     Args:
-        data: a samples x genes DataFrame, array or AnnData, a `Dataset`, or the path of a file.
+        data: a samples x genes DataFrame, array or AnnData, a `Dataset`, or the path of a file;
+            or a list of cohorts to merge.
         seed: the seed of every random step.
         samples: a DataFrame of annotations, indexed as the samples; or, with a path, a sheet's.
         **settings: any key of a dataset or a protocol in config/README.md. The usual ones:
@@ -42,7 +50,8 @@ def discover(data: Any, seed: int = 0, *, samples: Any = None, **settings: Any) 
             batch, adjust: the column of batches, and other columns, to remove from the values.
             subject: the column of patients, if some have several samples.
             class_: the column of known classes, to compare with the clusters.
-            survival: `{"time": column, "event": column}`, with any covariates under "adjust".
+            survival: `{"time": column, "event": column}`, with any covariates under "adjust"; or
+                several such endpoints, by name.
             gene_sets: files of gene sets, or a mapping from name to genes, to test in each cluster.
             validate: other cohorts, such as `{"name": {"expression": frame, "samples": sheet}}`.
             algorithms, metric: the clustering algorithms, and the distance between samples.
@@ -61,8 +70,74 @@ def discover(data: Any, seed: int = 0, *, samples: Any = None, **settings: Any) 
         split = {str(name): _cohort(cohort) for name, cohort in given.items()}
         settings["validate"] = {name: keys for name, (keys, _) in split.items()}
         cohorts = {name: dataset for name, (_, dataset) in split.items() if dataset}
-    study, protocol = discovery(settings)
-    return analyse(_dataset(data, samples, reading), study, protocol, checked_seed(seed), cohorts)
+    if isinstance(data, list | tuple) and len(data) > 1:
+        study, protocol = discovery(with_cohort_removed(settings))
+        dataset = _merged(data, samples, reading, study.scale)
+    else:
+        study, protocol = discovery(settings)
+        dataset = _dataset(
+            data[0] if isinstance(data, list | tuple) and data else data, samples, reading
+        )
+    return analyse(dataset, study, protocol, checked_seed(seed), cohorts)
+
+
+def describe(data: Any, labels: Any, seed: int = 0, *, samples: Any = None, **settings: Any) -> Run:
+    """Explain and test groups that were made elsewhere, such as published subtypes.
+
+    Args:
+        data, seed, samples, settings: as for `discover`.
+        labels: a column of the sample sheet, a Series or mapping by sample id, or one label for
+            each sample in order. Samples without one are left out.
+
+    Returns:
+        A `Run`, whose clusters are numbered by size and have the labels as their names.
+    """
+    if isinstance(labels, str):
+        return discover(data, seed, samples=samples, labels=labels, **settings)
+    reading = {key: settings.pop(key) for key in Reading.keys() if key in settings}
+    dataset = _dataset(data, samples, reading)
+    ids = dataset.samples.index
+    if isinstance(labels, pd.Series | Mapping):
+        given = pd.Series(labels).convert_dtypes().rename(str)
+        if given.index.has_duplicates or not given.index.isin(ids).any():
+            raise InputError(
+                f"`labels` must have each sample's id once, such as {listing(ids[:3])}, and has "
+                f"{listing(given.index[:3])}. Use those ids, or give a plain list."
+            )
+    elif np.ndim(labels) == 1 and len(labels) == len(ids):
+        given = pd.Series(list(labels), ids).convert_dtypes()
+    else:
+        raise InputError(f"`labels` needs one label for each of the {len(ids):,} samples.")
+    column = given.dropna().astype(str).reindex(ids).astype(object)
+    dataset = replace(dataset, samples=dataset.samples.assign(**{LABELS: column}))
+    return discover(dataset, seed, labels=LABELS, **settings)
+
+
+def score_sets(data: Any, gene_sets: Any, **reading: Any) -> pd.DataFrame:
+    """Score gene sets in each sample by ssGSEA, as GSVA does.
+
+    Args:
+        data: a matrix, as `discover` takes it. Only the ranks within each sample count.
+        gene_sets: a file, a list of files, or a mapping from each set's name to its genes.
+        reading: for a file, the keywords of `read_dataset`.
+
+    Returns:
+        Samples x the sets that have two genes or more in the matrix.
+    """
+    sets = Study.checked({"gene_sets": gene_sets}).gene_sets
+    return score_dataset(_dataset(data, None, reading), sets)
+
+
+def _merged(data: Sequence[Any], samples: Any, reading: dict[str, Any], scale: Scale) -> Dataset:
+    if all(isinstance(part, str | os.PathLike) for part in data):
+        return read_cohorts(data, scale, samples, **reading)
+    cohorts = {str(number): _dataset(part, None, reading) for number, part in enumerate(data, 1)}
+    merged = merge_cohorts(cohorts, scale)
+    if samples is None:
+        return merged
+    origins = merged.samples[COHORT]
+    merged.samples = Dataset.from_frame(merged.expression.iloc[:, :1], samples).samples
+    return with_origins(merged, origins)
 
 
 def _cohort(given: Any) -> tuple[dict[str, Any], Dataset | None]:
@@ -77,6 +152,8 @@ def _cohort(given: Any) -> tuple[dict[str, Any], Dataset | None]:
 def _dataset(data: Any, samples: Any, reading: dict[str, Any]) -> Dataset:
     if isinstance(data, str | os.PathLike):
         return read_dataset(data, samples, **reading)
+    if hasattr(data, "layers") and samples is None and set(reading) <= {"layer"}:
+        return Dataset.from_anndata(data, **reading)
     if reading:
         raise InputError(f"`{min(reading)}` is for reading a file, and the data is not a path.")
     if isinstance(data, np.ndarray) and data.ndim == 2:
@@ -86,8 +163,6 @@ def _dataset(data: Any, samples: Any, reading: dict[str, Any]) -> Dataset:
         return Dataset.from_frame(data, samples)
     if samples is not None:
         raise InputError("`samples` goes with a path, a DataFrame or an array.")
-    if hasattr(data, "obs"):
-        return Dataset.from_anndata(data)
     if not isinstance(data, Dataset):
         raise InputError(
             f"expected a samples x genes DataFrame, array or AnnData, not {type(data).__name__}."
@@ -119,6 +194,17 @@ def classify(
     if isinstance(model, Templates):
         return classify_by_templates(model, dataset)
     return classify_samples(model, dataset, level=level)
+
+
+def project(model: Model | PathLike, data: Any, **settings: Any) -> pd.DataFrame:
+    """Score a model's gene programs in other samples. The arguments are those of `classify`.
+
+    Returns:
+        Samples x programs, in the training data's standard deviations; or, for a cohort that is
+        shifted as a whole, in its own.
+    """
+    opened, dataset = _model_and_data(model, data, settings)
+    return project_cohort(NewCohort(fitted := trained(opened), match_to_model(fitted, dataset)))
 
 
 def validate(

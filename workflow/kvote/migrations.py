@@ -4,27 +4,39 @@ No other module knows of an earlier format. tests/fixtures/released has an examp
 """
 
 from collections.abc import Mapping
+from math import nan
 from typing import Any
 
 MODEL_FORMAT = 3
 RETIRED_SETTINGS = {"clean_split"}  # a protocol may still give them, to no effect
 VERDICTS = {True: "distinct", False: "cannot tell"}  # by whether a cluster `replicated`
-ADDED_COLUMNS = {"enrichment": ["description"], "quality": ["genes_detected"]}  # by table
+# By table: each column that was added, and its value in an earlier run.
+ADDED_COLUMNS: dict[str, dict[str, Any]] = {
+    "enrichment": {"description": None, "score_difference": nan, "score_fdr": nan},
+    "quality": {"genes_detected": nan},
+    "survival": {"endpoint": "survival"},
+    "cox": {"endpoint": "survival"},
+}
 
 
 def migrate_table(name: str, table: Any) -> Any:
-    """A saved run's table, with empty columns for those that were added since."""
+    """A saved run's table, with the columns that were added since."""
     if "replicated" in table and "verdict" not in table:
         table = table.assign(verdict=table["replicated"].map(VERDICTS))
-    added = [column for column in ADDED_COLUMNS.get(name, []) if column not in table]
-    return table.reindex(columns=[*table, *added])
+    added = ADDED_COLUMNS.get(name, {})
+    return table.assign(**{column: added[column] for column in added if column not in table})
 
 
 def migrate_validation(outcome: dict[str, Any], headline: int, groups: Any) -> dict[str, Any]:
     """The facts of a saved validation. Release 0.2.0 validated the headline, and only for a gap."""
     verdicts = {} if groups is None else groups["verdict"].value_counts().to_dict()
     added = {"k": headline, "verdict": VERDICTS[outcome["replicated"]], "verdicts": verdicts}
-    return added | outcome
+    return added | migrate_endpoints(outcome)
+
+
+def migrate_endpoints(facts: dict[str, Any]) -> dict[str, Any]:
+    """The facts of a level or a validation. Release 0.2.0 had at most one endpoint."""
+    return {"endpoints": [facts["survival"]] if facts["survival"] else []} | facts
 
 
 def migrate_protocol(given: Mapping[str, Any]) -> dict[str, Any]:

@@ -80,6 +80,7 @@ class Choice:
     notes: list[str] = field(default_factory=list)
     certainty: float | None = None
     fragile: bool = False
+    given: bool = False  # whether the groups were made elsewhere
     chains: list[list[int]] = field(default_factory=list)
     parameters: dict[str, float] = field(default_factory=dict)
 
@@ -133,6 +134,13 @@ class SurvivalTests:
     permutations: int = 0  # behind `p_value`; 0 if it is from the chi-squared distribution
     complete_samples: int | None = None  # the patients who have every covariate and confounder
     complete_p_value: float | None = None  # the log-rank test of those patients alone
+    endpoint: str = "survival"
+    time: str = ""  # the sheet's column
+    unit: str = ""
+    concordance: float | None = None  # Harrell's C of the Cox model,
+    concordance_without: float | None = None  # and of its covariates alone
+    random_lists: int = 0  # like the listed genes, which were clustered too;
+    random_lists_as_good: int = 0  # and those whose log-rank statistic is at least as large
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -142,10 +150,35 @@ class Clinical:
     associations: DataFrame = table(
         "column kind samples test statistic strength p_value fdr pattern note"
     )
-    survival: DataFrame = table("cluster time at_risk events censored survival lower upper")
-    cox: DataFrame = table("term hazard_ratio lower upper p_value proportional_p_value note")
-    survival_tests: SurvivalTests | None = None
+    survival: DataFrame = table(
+        "cluster time at_risk events censored survival lower upper endpoint"
+    )
+    cox: DataFrame = table(
+        "term hazard_ratio lower upper p_value proportional_p_value note endpoint name"
+    )
+    pairwise: DataFrame = table("cluster other p_value fdr endpoint")
+    endpoints: list[SurvivalTests] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+
+    @property
+    def survival_tests(self) -> SurvivalTests | None:
+        """Those of the first endpoint."""
+        return next(iter(self.endpoints), None)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ProgramTables:
+    """The gene programs' scores in some samples, and how they relate to a sample sheet."""
+
+    program_scores: DataFrame = table("sample", file="programs")
+    program_summary: DataFrame = table("program name variance reproducibility")
+    program_associations: DataFrame = table("program column strength p_value fdr")
+    program_survival: DataFrame = table("program hazard_ratio lower upper p_value fdr endpoint")
+
+    @property
+    def programs(self) -> DataFrame:
+        """Samples x programs."""
+        return self.program_scores.set_index("sample")
 
 
 @dataclass(frozen=True)
@@ -165,13 +198,14 @@ class Level(Clinical):
     genes: DataFrame = table("cluster gene symbol difference log2_fold_change t p_value fdr")
     marker_expression: DataFrame = table("row cluster gene symbol sample z")
     enrichment: DataFrame = table(
-        "cluster gene_set genes direction t p_value fdr leading_genes description"
+        "cluster gene_set genes direction t p_value fdr leading_genes description "
+        "score_difference score_fdr"
     )
     marker_counts: MarkerCounts | None = None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Explanation:
+class Explanation(ProgramTables):
     """What each level means, where the samples lie, and how partitions match the known classes."""
 
     by_level: dict[int, Level]  # by k, coarse to fine
@@ -186,6 +220,11 @@ class Explanation:
     splits: DataFrame = table("k sizes ari ami silhouette")
     contingency: DataFrame = table("k cluster class samples")
     agreement: DataFrame = table("algorithm k sizes ari ami circular")
+    class_agreement: DataFrame = table("column k ari ami")
+    program_loadings: DataFrame = table("gene symbol", file="loadings")
+    program_markers: DataFrame = table(_MARKERS.replace("cluster", "program"))
+    program_enrichment: DataFrame = table("program gene_set genes direction t p_value fdr")
+    set_score_table: DataFrame = table("sample", file="set_scores")
     silhouettes: DataFrame = table("sample")
     components: DataFrame = table("sample pc1 pc2")
     dendrogram: DataFrame = table("node sample left right height size", file="tree")
@@ -211,7 +250,7 @@ class Replication:
     replicated: bool = False
     failed: bool = False  # whether the cohort could not be used at all
     columns: dict[str, str] = field(default_factory=dict)  # of the cohort's sheet, by their role
-    survival: SurvivalTests | None = None
+    endpoints: list[SurvivalTests] = field(default_factory=list)
     method: str = ""
     samples: int = 0
     assigned: int = 0
@@ -219,7 +258,7 @@ class Replication:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Validation:
+class Validation(ProgramTables):
     """What another cohort says of a model's clusters. docs/validation.md describes each table.
 
     Attributes:
@@ -235,8 +274,9 @@ class Validation:
     assignments: DataFrame = table("sample cluster confidence")
     marker_expression: DataFrame = table("row cluster gene symbol sample z")
     associations: DataFrame = table("column")
-    survival: DataFrame = table("cluster")
-    cox: DataFrame = table("term")
+    survival: DataFrame = table("cluster endpoint")
+    cox: DataFrame = table("term endpoint")
+    pairwise: DataFrame = table("cluster other p_value fdr endpoint")
     samples: DataFrame = table("sample")
 
     def __repr__(self) -> str:
@@ -282,4 +322,5 @@ class Validation:
     def facts(self) -> Facts:
         """The `outcome`, as validation.json has it."""
         levels = {str(k): asdict(level.outcome) for k, level in self.other_levels.items()}
-        return asdict(self.outcome) | {"levels": levels}
+        facts = asdict(self.outcome)
+        return facts | {"survival": next(iter(facts["endpoints"]), None), "levels": levels}

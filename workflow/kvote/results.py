@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
 from itertools import product
 from operator import attrgetter
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from kvote.errors import InputError
 from kvote.outputs import (
@@ -76,6 +76,8 @@ class Results(ScoredGrid, Explanation, Decision):
     enrichment = property(attrgetter("level.enrichment"))
     associations = property(attrgetter("level.associations"))
     survival = property(attrgetter("level.survival"))
+    pairwise = property(attrgetter("level.pairwise"))
+    endpoints = property(attrgetter("level.endpoints"))
     cox = property(attrgetter("level.cox"))
 
     @property
@@ -99,6 +101,8 @@ class Results(ScoredGrid, Explanation, Decision):
 
     @property
     def confidence(self) -> Series:
+        if self.shown and self.shown not in self.choice.levels:
+            return (self.labels * float("nan")).rename("confidence")
         level = f"level{self.choice.levels.index(self.shown) + 1}_" if self.shown else ""
         return self.assignments.set_index("sample")[f"{level}confidence"].rename("confidence")
 
@@ -107,6 +111,25 @@ class Results(ScoredGrid, Explanation, Decision):
         """Each k's share of the vote."""
         votes = self.votes.groupby("k")["vote"].sum().astype(float)
         return (votes / votes.sum()).rename("k_support")
+
+    @property
+    def loadings(self) -> DataFrame:
+        """Genes x programs: each gene's change for one standard deviation of the score."""
+        return self.program_loadings.drop(columns="symbol").set_index("gene")
+
+    @property
+    def set_scores(self) -> DataFrame:
+        """Samples x gene sets, by ssGSEA."""
+        return self.set_score_table.set_index("sample").astype(float)
+
+    def with_names(self) -> Self:
+        """The same results, with the names of `clusters` in the other tables too."""
+        levels = {k: _named(level, level.clusters) for k, level in self.by_level.items()}
+        names = levels[self.best_k].clusters.set_index("cluster")["name"].fillna("")
+        named = self.assignments["cluster"].map(names) if self.k > 1 else ""
+        cohorts = {name: _named_cohort(cohort, levels) for name, cohort in self.validations.items()}
+        assignments = self.assignments.assign(name=named)
+        return replace(self, by_level=levels, assignments=assignments, validations=cohorts)
 
     @property
     def sheet(self) -> DataFrame:
@@ -149,8 +172,9 @@ class Results(ScoredGrid, Explanation, Decision):
     @property
     def summary(self) -> Facts:
         """summary.json."""
-        survival = _facts_of(self.level)["survival"]
-        return asdict(self.choice) | asdict(self.setup) | {"survival": survival}
+        facts = _facts_of(self.level)
+        survival = {key: facts[key] for key in ("survival", "endpoints")}
+        return asdict(self.choice) | asdict(self.setup) | survival
 
     @property
     def explanation(self) -> Facts:
@@ -186,7 +210,7 @@ class Results(ScoredGrid, Explanation, Decision):
 
 
 FACTS = ("input", "preparation", "explanation")  # each is a JSON file, beside summary.json
-EXPLANATION_FACTS = [entry.name for entry in fields(Explanation)[1:] if not entry.metadata]
+EXPLANATION_FACTS = [entry.name for entry in fields(Explanation) if not entry.metadata][1:]
 # The tables that every run has, even if they are empty.
 TABLES = [file for file in table_files(Results) | table_files(Level) if file != "classified"]
 RESAMPLING_TABLES = ("pac", "consensus_cdf", "consensus")
@@ -199,9 +223,28 @@ def optional_paths(protocol: Protocol) -> list[str]:
     return paths + [f"gap/{algorithm}" for algorithm in protocol.gapped]
 
 
+def _named(holder: Any, clusters: DataFrame) -> Any:
+    """A level or a validation, with the clusters' names in the tables that have a `name`."""
+    names = clusters.set_index("cluster")["name"].fillna("")
+    terms = names.rename("cluster {}".format)
+    tables = {"cox": holder.cox.assign(name=holder.cox["term"].map(terms).fillna(""))}
+    for key in ("classified", "groups", "assignments"):
+        if len(rows := getattr(holder, key, holder.cox[:0])):
+            tables[key] = rows.assign(name=rows["cluster"].map(names).fillna(""))
+    return replace(holder, **tables)
+
+
+def _named_cohort(cohort: Validation, levels: dict[int, Level]) -> Validation:
+    if cohort.outcome.k not in levels:
+        return cohort
+    others = {k: _named_cohort(level, levels) for k, level in cohort.other_levels.items()}
+    return replace(_named(cohort, levels[cohort.outcome.k].clusters), other_levels=others)
+
+
 def _facts_of(level: Level) -> Facts:
     return {
         "warnings": level.warnings,
         "markers": level.marker_counts and asdict(level.marker_counts),
         "survival": level.survival_tests and asdict(level.survival_tests),
+        "endpoints": list(map(asdict, level.endpoints)),
     }

@@ -5,7 +5,7 @@ from typing import Any
 
 from kvote.errors import InputError
 from kvote.files import read_json, write_json
-from kvote.migrations import migrate_table, migrate_validation
+from kvote.migrations import migrate_endpoints, migrate_table, migrate_validation
 from kvote.outputs import (
     Choice,
     Level,
@@ -55,7 +55,7 @@ def load_results(folder: Path, with_tables: bool = True) -> Results:
         by_level[int(k)] = Level(
             warnings=facts["warnings"],
             marker_counts=restore(MarkerCounts, facts["markers"]),
-            survival_tests=restore(SurvivalTests, facts["survival"]),
+            endpoints=restore(list[SurvivalTests], migrate_endpoints(facts)["endpoints"]),
             **read(level_files, "" if int(k) == choice.best_k else f"levels/k{k}"),
         )
     for name, outcome in explanation.get("validation", {}).items():

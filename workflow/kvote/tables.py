@@ -9,6 +9,7 @@ from kvote.files import PathLike, replacing
 TEXT_COLUMNS = (
     *("sample", "nearest", "class", "column", "note", "sizes", "group", "parent", "name", "term"),
     *("gene", "symbol", "description", "gene_set", "leading_genes"),
+    *("endpoint", "program", "high_genes", "low_genes", "follows", "nuisance", "layer"),
 )
 
 

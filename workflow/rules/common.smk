@@ -18,6 +18,7 @@ from kvote.flow.records import Step, all_records, remove_results
 from kvote.flow.resources import Size, block_ks, is_measured, k_blocks
 from kvote.outputs import Validation, table_files
 from kvote.results import FACTS, RESAMPLING_TABLES, TABLES, optional_paths
+from kvote.settings.base import as_list
 from kvote.settings.config import Config, anchored, load_yaml, named_files
 from kvote.settings.protocol import Choosing, Clustering, Preparing, Protocol
 from kvote.settings.study import Cohort, Design, Source, Study
@@ -114,7 +115,7 @@ def addresses_in(settings):
     found = {}
     for location, beside in named_files(settings):
         if is_url(location):
-            is_matrix = location == beside.get("expression")
+            is_matrix = location in as_list(beside.get("expression"))
             checksum = beside.get("checksum") if is_matrix else None
             found[str(copy_path(location, checksum))] = location, checksum, is_matrix
     return found
@@ -184,6 +185,8 @@ def clustering_of(wildcards):
 def blocks(wildcards):
     """The further k of the soft vote take little time, so they make a single block."""
     protocol = protocol_of(wildcards)
+    if not protocol.grid_ks:
+        return []
     names = k_blocks(protocol.main_ks, CONFIG.k_per_job)
     names += k_blocks(protocol.grid_ks[len(protocol.main_ks) :], protocol.grid_ks[-1])
     paths = expand("work/cluster.{name}.k{ks}.npz", name=protocol.algorithms, ks=names)

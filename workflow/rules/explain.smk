@@ -1,10 +1,34 @@
+PROGRAMS = Step(
+    "find_programs",
+    RUN,
+    "programs",
+    ["geometry"],
+    most=lambda w: protocol_of(w).programs,
+)
+
+
+use rule job as find_programs with:
+    input:
+        embedding=f"{RUN}/work/embedding.npz",
+        trigger=PROGRAMS.trigger,
+    output:
+        programs=f"{RUN}/work/programs.npz",
+        record=PROGRAMS.record,
+    log:
+        PROGRAMS.log,
+    resources:
+        **resources_for("cluster"),
+    params:
+        **PROGRAMS.params,
+
+
 EXPLAIN = Step(
     "explain_clusters",
     RUN,
     "explain",
     ["genes", "explain"],
     study=study("title", "caveat", "stand_in", "validate"),
-    protocol=settings(keys=["algorithms", "remove_batch", "circular"]),
+    protocol=settings(keys=["algorithms", "remove_batch", "circular", "labels"]),
 )
 
 
@@ -14,6 +38,7 @@ use rule job as explain_clusters with:
         samples=f"{DATASET}/samples.tsv",
         preparation=f"{RUN}/work/preparation.npz",
         embedding=f"{RUN}/work/embedding.npz",
+        programs=f"{RUN}/work/programs.npz",
         scores=f"{RUN}/work/scores.npz",
         decision=f"{RUN}/work/decision.npz",
         trigger=EXPLAIN.trigger,
@@ -66,6 +91,7 @@ use rule job as fit_model with:
         preparation=f"{RUN}/work/preparation.npz",
         decision=f"{RUN}/work/decision.npz",
         explanation=f"{RUN}/work/explanation.npz",
+        programs=f"{RUN}/work/programs.npz",
         trigger=MODEL.trigger,
     output:
         model=f"{RUN}/model.json",

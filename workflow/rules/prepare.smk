@@ -83,7 +83,7 @@ CHECK = Step(
     "check",
     ["genes", "explain"],
     nested=False,
-    study=study("title", "caveat", "stand_in", "validate", "names"),
+    study=study("title", "caveat", "stand_in", "validate", "names", "program_names"),
 )
 
 

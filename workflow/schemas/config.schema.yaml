@@ -80,6 +80,14 @@ $defs:
         default: null
         description: The matrix's worksheet in a workbook.
         title: Worksheet
+      layer:
+        anyOf:
+        - minLength: 1
+          type: string
+        - type: 'null'
+        default: null
+        description: The AnnData's layer to read, instead of `X`.
+        title: Layer
       sample_worksheet:
         anyOf:
         - minLength: 1
@@ -143,9 +151,16 @@ $defs:
         title: Subject
       survival:
         anyOf:
-        - $ref: '#/$defs/FollowUp'
+        - oneOf:
+          - $ref: '#/$defs/FollowUp'
+          - additionalProperties:
+              $ref: '#/$defs/FollowUp'
+            propertyNames:
+              minLength: 1
+            type: object
         - type: 'null'
         default: null
+        title: Survival
     required:
     - expression
     title: Cohort
@@ -230,6 +245,14 @@ $defs:
         default: null
         description: The matrix's worksheet in a workbook.
         title: Worksheet
+      layer:
+        anyOf:
+        - minLength: 1
+          type: string
+        - type: 'null'
+        default: null
+        description: The AnnData's layer to read, instead of `X`.
+        title: Layer
       sample_worksheet:
         anyOf:
         - minLength: 1
@@ -255,10 +278,17 @@ $defs:
         description: The sheet's column of sample ids.
         title: Sample Column
       expression:
-        description: The matrix, as a path or an address. Relative paths start at the working directory.
-        minLength: 1
+        description: The matrix, as a path or an address; or a list of cohorts to merge. Relative paths
+          start at the working directory.
+        oneOf:
+        - minLength: 1
+          type: string
+        - items:
+            minLength: 1
+            type: string
+          minItems: 1
+          type: array
         title: Expression
-        type: string
       samples:
         default: []
         description: The sample sheet, or a list of several.
@@ -311,19 +341,34 @@ $defs:
         title: Subject
       class:
         anyOf:
-        - minLength: 1
-          type: string
+        - oneOf:
+          - minLength: 1
+            type: string
+          - items:
+              minLength: 1
+              type: string
+            minItems: 1
+            type: array
         - type: 'null'
         default: null
-        description: The sheet's column of known classes. Clusters are compared with it.
+        description: The sheet's column of known classes, or a list of several. Clusters are compared
+          with each.
         title: Class
       survival:
         anyOf:
-        - $ref: '#/$defs/FollowUp'
+        - oneOf:
+          - $ref: '#/$defs/FollowUp'
+          - additionalProperties:
+              $ref: '#/$defs/FollowUp'
+            propertyNames:
+              minLength: 1
+            type: object
         - type: 'null'
         default: null
-        description: 'The sheet''s columns of follow-up, as `{time, event}`. Add `adjust: [age, stage]`
-          for a Cox model with those covariates.'
+        description: The sheet's columns of follow-up, as `{time, event}`; or several such, by name. Each
+          may have covariates under `adjust`, a `reference` group, a time at which to `censor`, and a
+          `unit`.
+        title: Survival
       gene_sets:
         default: []
         description: 'Gene sets to test in each cluster: files or addresses (GMT, GMX, or a table of terms
@@ -351,6 +396,19 @@ $defs:
         propertyNames:
           minLength: 1
         title: Names
+        type: object
+      program_names:
+        additionalProperties:
+          items:
+            minLength: 1
+            type: string
+          minItems: 1
+          type: array
+        default: {}
+        description: 'Names for gene programs, each with genes of it, as in `{Immune: [CD3E]}`.'
+        propertyNames:
+          minLength: 1
+        title: Program Names
         type: object
       heatmap:
         $ref: '#/$defs/Heatmap'
@@ -419,6 +477,27 @@ $defs:
           type: string
         title: Adjust
         type: array
+      reference:
+        anyOf:
+        - minLength: 1
+          type: string
+        - type: 'null'
+        default: null
+        title: Reference
+      censor:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: number
+        - type: 'null'
+        default: null
+        title: Censor
+      unit:
+        anyOf:
+        - minLength: 1
+          type: string
+        - type: 'null'
+        default: null
+        title: Unit
     required:
     - time
     - event
@@ -633,6 +712,15 @@ $defs:
           [2, 3]}`.'
         title: Subset
         type: object
+      labels:
+        anyOf:
+        - minLength: 1
+          type: string
+        - type: 'null'
+        default: null
+        description: Describe the groups in this column of the sheet, instead of clustering. Samples without
+          one are left out.
+        title: Labels
       transform:
         default: auto
         description: '`auto` logs the values as their `scale` needs; `none` leaves them.'
@@ -977,6 +1065,13 @@ $defs:
         maximum: 1000
         minimum: 1
         title: Gap References
+        type: integer
+      programs:
+        default: 0
+        description: The most gene programs to look for.
+        maximum: 50
+        minimum: 0
+        title: Programs
         type: integer
       save_model:
         default: false

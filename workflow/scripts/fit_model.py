@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from kvote.geometry.programs import Programs
 from kvote.model.training import fit_model
 from kvote.outputs import Decision, Explanation
 from kvote.prepare.pipeline import Preparation
@@ -12,6 +13,7 @@ snakemake: Any
 
 model = fit_model(
     load_stage(snakemake.input.preparation, Preparation).layer,
+    load_stage(snakemake.input.programs, Programs),
     load_stage(snakemake.input.decision, Decision),
     load_stage(snakemake.input.explanation, Explanation),
     Protocol(**snakemake.params.protocol),

@@ -4,14 +4,13 @@ import json
 from typing import Any
 
 from kvote.files import write_json
+from kvote.prepare.merge import read_cohorts
 from kvote.prepare.survey import survey
-from kvote.read.load import read_dataset
 from kvote.tables import sheet_table, write_table
 
 snakemake: Any
 
-source = dict(snakemake.params.source)
-dataset = read_dataset(source.pop("expression"), **source)
+dataset = read_cohorts(scale=snakemake.params.scale, **snakemake.params.source)
 facts = survey(dataset, snakemake.params.scale)
 print(json.dumps(facts, indent=2, ensure_ascii=False))
 dataset.save(snakemake.output.dataset)

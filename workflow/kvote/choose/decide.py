@@ -13,7 +13,7 @@ from kvote.choose.ensemble import own_margins
 from kvote.choose.evidence import Evidence, weigh_gaps
 from kvote.choose.soft_vote import soft_vote
 from kvote.choose.structure import has_structure
-from kvote.choose.vote import Vote, plain_vote
+from kvote.choose.vote import Vote, given_vote, plain_vote
 from kvote.choose.wording import describe_method, remarks, state_answer, state_evidence
 from kvote.cluster.grid import Cell
 from kvote.geometry.embedding import Embedding
@@ -35,7 +35,9 @@ def decide(
 ) -> Decision:
     """Count the votes, test the levels for gaps, and give each sample its clusters."""
     layer = preparation.layer
-    if settings.vote == "soft":
+    if (given := preparation.samples.labels) is not None:
+        vote = given_vote(number_by_size(given))
+    elif settings.vote == "soft":
         ballot = make_ballot(embedding.geometry, cells, settings, PARAMETERS)
         vote = count_ballot(layer, embedding, ballot, settings, PARAMETERS)
     else:
@@ -65,6 +67,7 @@ def decide(
         "best_k": vote.best_k,
         "voted_k": voted_k,
         "forced": settings.forced,
+        "given": given is not None,
         "verdict": verdict,
         "p_value": evidence and evidence.p_value,
         "too_few": bool(evidence and evidence.too_few),

@@ -31,19 +31,27 @@ class Vote:
     agreement: Floats | float = 1.0  # the share of the algorithms that place each sample alike
 
 
+def given_vote(labels: Ints) -> Vote:
+    """For groups that were made elsewhere, on which nothing is voted."""
+    k, votes = int(labels.max()), pd.DataFrame(columns=[*VOTER, "k", "value", "vote"])
+    return Vote(votes, pd.Series(dtype=float), k, [k], {k: labels}, k)
+
+
 def plain_vote(
     cells: Sequence[Cell], scores: pd.DataFrame, n_samples: int, settings: Choosing
 ) -> Vote:
     """The k with the highest mean vote wins, with one algorithm's partition."""
     found: dict[int, list[Ints]] = {}
     for cell in sorted(cells, key=lambda cell: cell.k):
-        if cell.labels is not None:
+        if cell.labels is not None and cell.k in settings.ks:
             found.setdefault(cell.k, []).append(cell.labels)
     if not found:
         reasons = listed(dict.fromkeys(cell.note for cell in cells), 3)
         raise InputError(f"no algorithm gave a partition: {reasons}. Change `k` or `algorithms`.")
     most = max(min(found), n_samples // settings.samples_per_cluster)
-    standing = {cell.k for cell in cells if cell.status != "skipped" and cell.k <= most}
+    standing = {cell.k for cell in cells if cell.status != "skipped" and cell.k <= most} & set(
+        settings.ks
+    )
     votes = cast_votes(scores[scores["k"].isin(standing)], settings)
     means = mean_votes(votes[votes["k"].isin(found)])
     if means.empty and len(found) > 1:

@@ -47,7 +47,10 @@ def state_answer(choice: Choice, has_other_gap: bool) -> str:
         counts = " to ".join(f"{size:,}" for size in sorted({min(sizes), max(sizes)}))
     else:
         counts = joined([f"{size:,}" for size in sizes])
-    how, tied = ", as the settings asked," * choice.forced, choice.tied_level
+    how, tied = (
+        (", as labelled," if choice.given else ", as the settings asked,") * choice.forced,
+        choice.tied_level,
+    )
     tie = f", though {tied} clusters describe them about as well" if tied else ""
     finding = "They are too small to test." if choice.too_few else FINDINGS[choice.verdict]
     if choice.chains:
@@ -81,6 +84,8 @@ def remarks(
     choice: Choice, cells: Sequence[Cell], largest_k: int, settings: Protocol
 ) -> tuple[list[str], list[str]]:
     """The warnings that a reader must not miss, and the lesser notes."""
+    if choice.given:
+        return [], []
     warnings, notes, ks, n = [], [], settings.ks, sum(choice.sizes)
     if largest_k < ks[-1]:
         notes.append(f"k was capped at {largest_k}, the most that {n} samples can support.")
@@ -104,6 +109,12 @@ def remarks(
 
 
 def describe_method(settings: Protocol, parameters: Parameters) -> list[str]:
+    given = [f"The groups were those of the column {settings.labels!r}; nothing was clustered."]
+    sentences = given if settings.labels else _clustering(settings, parameters)
+    return sentences + [_gap_test(settings, parameters)] * bool(settings.null_replicates)
+
+
+def _clustering(settings: Protocol, parameters: Parameters) -> list[str]:
     ks, algorithms = settings.grid_ks, [ALGORITHMS[name].title for name in settings.algorithms]
     span = f"k = {ks[0]}" + f" to {ks[-1]}" * (len(ks) > 1)
     sentences = [
@@ -122,19 +133,21 @@ def describe_method(settings: Protocol, parameters: Parameters) -> list[str]:
             "central": "most like the others",
         }
         sentences.append(f"At each k, the partition {kept[settings.final_partition]} was kept.")
-    if settings.null_replicates:
-        sentences.append(
-            "To test for gaps, subjects and technical replicates were counted once, and all "
-            "samples between two neighbouring clusters were projected on the line between their "
-            "centroids. The fall in density there was scored by a Poisson likelihood ratio, "
-            "allowing for curvature, and pooled over the shallowest valleys that join all the "
-            "clusters. The p-value came from a normal curve fitted to up to "
-            f"{settings.null_replicates} replicates of {NULL}, multiplied by "
-            f"{parameters.selection_factor:g} for the choice of k. Subgroups shared the "
-            f"{parameters.alpha:.0%} level by size (Kimes et al. 2017). Without a gap, variation "
-            "counted as continuous if two halves of the genes agreed on which samples are alike."
-        )
     return sentences
+
+
+def _gap_test(settings: Protocol, parameters: Parameters) -> str:
+    return (
+        "To test for gaps, subjects and technical replicates were counted once, and all "
+        "samples between two neighbouring clusters were projected on the line between their "
+        "centroids. The fall in density there was scored by a Poisson likelihood ratio, "
+        "allowing for curvature, raised for a wide separation, and pooled over the shallowest "
+        "valleys that join all the clusters. The p-value came from a normal curve fitted to up to "
+        f"{settings.null_replicates} replicates of {NULL}, multiplied by "
+        f"{parameters.selection_factor:g} for the choice of k. Subgroups shared the "
+        f"{parameters.alpha:.0%} level by size (Kimes et al. 2017). Without a gap, variation "
+        "counted as continuous if two halves of the genes agreed on which samples are alike."
+    )
 
 
 def _soft_vote(settings: Protocol, parameters: Parameters) -> list[str]:

@@ -16,6 +16,8 @@ COMMANDS = {
     "run": "Cluster a matrix and write its report.",
     "reproduce": "Rebuild both papers.",
     "classify": "Assign new samples; print a TSV.",
+    "project": "Score a model's gene programs in new samples; print a TSV.",
+    "score-sets": "Score gene sets in each sample; print a TSV.",
     "validate": "Test a model's clusters in another cohort; print a TSV.",
 }
 
@@ -26,14 +28,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = ArgumentParser(
         prog="kvote",
         description="Find the groups of samples in an expression matrix.",
-        epilog="commands:\n" + "".join(f"  {name:11}{text}\n" for name, text in COMMANDS.items()),
+        epilog="commands:\n" + "".join(f"  {name:12}{text}\n" for name, text in COMMANDS.items()),
         formatter_class=RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"kvote {__version__}")
     parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help="one of those below")
     parser.add_argument("rest", nargs=REMAINDER, metavar="...", help="see kvote COMMAND --help")
     chosen = parser.parse_args(argv)
-    command = import_module(f"kvote.cli.{chosen.command}")
+    command = import_module(f"kvote.cli.{chosen.command.replace('-', '_')}")
     parser = ArgumentParser(
         prog=f"kvote {chosen.command}", description=COMMANDS[chosen.command], allow_abbrev=False
     )

@@ -7,8 +7,9 @@ from kvote.settings.base import Settings, choices
 from kvote.settings.reading import Reading
 
 
-def add_matrix(parser: ArgumentParser) -> None:
-    parser.add_argument("expression", metavar="MATRIX", help="A file, or an address.")
+def add_matrix(parser: ArgumentParser, several: bool = False) -> None:
+    about = "A file, or an address." + " Several cohorts are merged." * several
+    parser.add_argument("expression", metavar="MATRIX", nargs="+" if several else None, help=about)
     parser.add_argument(
         "--samples",
         action="append",
@@ -24,7 +25,8 @@ def add_settings(parser: Any, model: type[Settings], *keys: str) -> None:
         if key in keys:
             allowed = f" One of: {' '.join(choices(field))}" if choices(field) else ""
             parser.add_argument(
-                f"--{key.replace('_', '-')}",
+                "--h5ad-layer" if key == "layer" else f"--{key.replace('_', '-')}",
+                dest=key,
                 default=SUPPRESS,
                 help=f"{field.description}{allowed}".replace("`", "").replace("%", "%%"),
                 nargs="+" if get_origin(field.annotation) is list or key == "gene_sets" else None,

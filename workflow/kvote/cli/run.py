@@ -24,11 +24,11 @@ SOURCES = ".kvote-sources.json"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_matrix(parser)
+    add_matrix(parser, several=True)
     own = [
         key
         for key in Study.keys()
-        if key not in ("survival", "names", "heatmap", "validate", "stand_in")
+        if key not in ("survival", "names", "program_names", "heatmap", "validate", "stand_in")
     ]
     add_settings(parser, Study, *own)
     add_survival(parser)
@@ -40,6 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="Another cohort's matrix, then any sample sheets; may repeat.",
     )
+    add_settings(parser, Protocol, "labels")
     parser.add_argument("--name", help="The dataset's name in the results (default: the file's).")
     parser.add_argument("--protocol", default="discover", help="A protocol (default: discover).")
     parser.add_argument(
@@ -58,12 +59,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(arguments: Namespace) -> None:
     dataset = given(arguments, Entry)
+    if len(arguments.expression) == 1:
+        dataset["expression"] = arguments.expression[0]
     if arguments.validate:
         dataset["validate"] = {}
         for matrix, *sheets in arguments.validate:
             name = _name_for(matrix, dataset["validate"])
             dataset["validate"][name] = {"expression": matrix, "samples": sheets}
-    protocol = dict(map(_setting, arguments.set)) | ({"k": arguments.k} if arguments.k else {})
+    protocol = dict(map(_setting, arguments.set)) | {
+        key: value for key in ("k", "labels") if (value := getattr(arguments, key, None))
+    }
     dataset |= {
         key: protocol.pop(key)
         for key in Entry.keys()
@@ -73,14 +78,18 @@ def main(arguments: Namespace) -> None:
 
     # A name belongs to the matrix that first had it, so that no other overwrites its results.
     out = Path(arguments.out)
-    record, places = out / SOURCES, _places(dataset["expression"], out)
+    matrices = as_list(dataset["expression"])
+    record, places = (
+        out / SOURCES,
+        list(map(" + ".join, zip(*(_places(path, out) for path in matrices), strict=False))),
+    )
     sources = read_json(record) if record.exists() else {}
     taken = [
         folder.name
         for folder in out.glob("results/datasets/*")
         if set(places).isdisjoint(as_list(sources.get(folder.name)))
     ]
-    name = _name_for(dataset["expression"], taken) if arguments.name is None else arguments.name
+    name = _name_for(matrices[0], taken) if arguments.name is None else arguments.name
     try:
         results = launch.launch({"datasets": {name: dataset}}, arguments)
     finally:

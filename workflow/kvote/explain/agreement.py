@@ -35,7 +35,16 @@ def partition_agreement(grid: pd.DataFrame, classes: pd.Series | None) -> pd.Dat
     return pd.DataFrame(
         {"algorithm": algorithm, "k": k} | compare(clusters, classes)
         for (algorithm, k), clusters in cells
-    )
+    ).reindex(columns=["algorithm", "k", "sizes", "ari", "ami"])
+
+
+def class_agreement(levels: pd.DataFrame, classes: pd.DataFrame) -> pd.DataFrame:
+    """One row for each column of known classes and each level."""
+    return pd.DataFrame(
+        {"column": name, "k": k} | compare(levels[k], classes[name].dropna())
+        for name in classes
+        for k in levels
+    ).drop(columns="sizes")
 
 
 def contingency_table(splits: pd.DataFrame, classes: pd.Series) -> pd.DataFrame:

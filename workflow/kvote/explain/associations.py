@@ -16,7 +16,7 @@ RANDOM_TABLES = 9_999
 RANDOM_TABLES_IF_LARGE = 1_999
 LARGE_TABLE = 200  # cells
 MEDIUM_EFFECT, LARGE_EFFECT = 0.3, 0.5  # Cohen's medium and large effects
-DEPTH, DETECTED = "(sequencing depth)", "(genes detected)"
+DEPTH, DETECTED, SEX = "(sequencing depth)", "(genes detected)", "(inferred sex)"
 ACCESSION = r"(?:GSM|[SED]R[RXS]|SAM[NED]A?)(\d+)"  # of GEO, the read archives and BioSample
 ORDER_ALPHA = 0.01  # stricter than `ALPHA`, since every level of every run is tested
 BATCH_WORDS = re.compile(
@@ -40,8 +40,8 @@ def false_discovery_rates(p_values: ArrayLike) -> Floats:
 def association_table(sheet: pd.DataFrame, clusters: pd.Series) -> pd.DataFrame:
     """One row for each column of the typed `sheet`, best supported first.
 
-    `strength` runs from 0 (unrelated) to 1. A column that cannot be tested keeps its row, with
-    the reason in `note`.
+    `clusters` holds whole labels, or else scores. `strength` runs from 0 (unrelated) to 1. A column
+    that cannot be tested keeps its row, with the reason in `note`.
     """
     rows = [{"column": name} | _test(sheet[name].dropna(), clusters) for name in sheet]
     table = pd.DataFrame(rows, columns=[*COLUMNS, "pattern", "note"])
@@ -57,19 +57,33 @@ def _test(values: pd.Series, clusters: pd.Series) -> Row:
         return row | {"note": "the same for all samples" if n_unique else "empty"}
     if clusters.nunique() < 2:
         return row | {"note": "known in only one cluster"}
+    are_scores = clusters.dtype.kind == "f"
     if is_number:
-        return row | _test_numeric(values, clusters)
+        return row | (_test_trend if are_scores else _test_numeric)(values, clusters)
     if n_unique > min(len(values) / 2, MAX_CATEGORIES):
         return row | {"note": "too many different values"}
+    if are_scores:
+        return row | _test_numeric(clusters, values, "")
     return row | _test_categorical(values, clusters)
 
 
-def _test_numeric(values: pd.Series, clusters: pd.Series) -> Row:
+def _test_trend(values: pd.Series, scores: pd.Series) -> Row:
+    test = stats.spearmanr(values, scores)
+    return {
+        "test": "Spearman",
+        "statistic": test.statistic,
+        "strength": abs(test.statistic),
+        "p_value": test.pvalue,
+        "pattern": f"{'Rises' if test.statistic > 0 else 'Falls'} with the score",
+    }
+
+
+def _test_numeric(values: pd.Series, clusters: pd.Series, noun: str = "cluster ") -> Row:
     """The Kruskal-Wallis test, and the clusters with the lowest and the highest median."""
     groups = values.groupby(clusters)
     test = stats.kruskal(*(group.to_numpy() for _, group in groups))
     low, high = (
-        f"{median:{',.0f' if abs(median) >= 1000 else '.3g'}} in cluster {cluster}"
+        f"{median:{',.0f' if abs(median) >= 1000 else '.3g'}} in {noun}{cluster}"
         for cluster, median in groups.median().sort_values(kind="stable").iloc[[0, -1]].items()
     )
     return {
@@ -123,7 +137,7 @@ def is_technical(name: str, removed: str | None) -> bool:
 
 def quality_columns(quality: pd.DataFrame) -> pd.DataFrame:
     """What preparation learnt about each sample, to be tested as the sheet's columns are."""
-    names = {"depth": DEPTH, "genes_detected": DETECTED, "sex": "(inferred sex)"}
+    names = {"depth": DEPTH, "genes_detected": DETECTED, "sex": SEX}
     columns = quality.set_index("sample").filter(list(names)).dropna(axis="columns", how="all")
     return columns.infer_objects().rename(columns=names)
 

@@ -1,17 +1,19 @@
 """Relate clusters to the sample sheet: its annotations, its batches and its follow-up."""
 
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 import pandas as pd
 
 from kvote.errors import errors_in
-from kvote.explain import associations, cox, survival
-from kvote.outputs import Clinical, SurvivalTests
+from kvote.explain import associations
+from kvote.explain.endpoints import Endpoint, compare_clusters
+from kvote.outputs import Clinical, tables_of
 from kvote.read.follow_up import read_follow_up
 from kvote.read.names import find_name
 from kvote.read.sheet import typed
 from kvote.read.vocabulary import DURATION, ENDPOINT, PATIENT_ID, TIME, is_a
-from kvote.settings.study import Study
+from kvote.settings.study import FollowUp, Study
 from kvote.words import joined
 
 NOT_ANALYSED = "Survival was not analysed."
@@ -19,12 +21,15 @@ NOT_ANALYSED = "Survival was not analysed."
 
 def study_columns(sheet: pd.DataFrame, study: Study) -> dict[str, str]:
     """The study's columns by role, as the sheet spells them; `InputError` if any is unusable."""
-    named = {role: match_columns(sheet, role, [name])[0] for role, name in study.columns.items()}
+    named = {
+        role: match_columns(sheet, role.split()[0], [name])[0]
+        for role, name in study.columns.items()
+    }
     match_columns(sheet, "adjust", study.adjust)
     match_columns(sheet, "heatmap.tracks", study.heatmap.tracks)
-    if study.survival:
-        match_columns(sheet, "survival.adjust", study.survival.adjust)
-        read_follow_up(sheet, named["time"], named["event"])
+    for settings in study.endpoints.values():
+        match_columns(sheet, "survival.adjust", settings.adjust)
+        read_follow_up(sheet, *_time_and_event(sheet, settings))
     return named
 
 
@@ -35,65 +40,114 @@ def match_columns(sheet: pd.DataFrame, key: str, wanted: list[str]) -> list[str]
         return list(dict.fromkeys(found))
 
 
-def relate_to_sheet(
-    sheet: pd.DataFrame,
-    quality: pd.DataFrame,
-    clusters: pd.Series,
-    named: dict[str, str],
-    study: Study,
-    parents: pd.Series | None = None,
-) -> Clinical:
-    """Test the clusters of a level, or of a validation cohort, against a sheet's columns.
+def _time_and_event(sheet: pd.DataFrame, settings: FollowUp) -> tuple[str, str]:
+    time, event = (
+        match_columns(sheet, "survival", [name]) for name in (settings.time, settings.event)
+    )
+    return time[0], event[0]
 
-    Args:
-        sheet: the sample sheet as text, by id.
-        quality: what preparation learnt of each sample.
-        clusters: each clustered sample's cluster, by id.
-        named: the result of `study_columns`.
-        study: the settings.
-        parents: each cluster's parent in the level above.
-    """
-    rows, batch, outcomes, cautions = sheet.loc[clusters.index], named.get("batch"), [], []
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """A sample sheet, made ready once for testing any clusters or scores of its samples."""
+
+    named: dict[str, str]  # the result of `study_columns`
+    columns: pd.DataFrame  # typed, without the follow-up
+    quality: pd.DataFrame  # what preparation learnt of each sample, as further columns
+    subjects: pd.Series | None
+    endpoints: list[Endpoint]
+    warnings: list[str]
+
+    @property
+    def batch(self) -> str | None:
+        return self.named.get("batch")
+
+    def tested(self, clusters: pd.Series) -> pd.DataFrame:
+        """The columns to test, in which a subject's value counts once in each cluster."""
+        columns = self.columns.join(self.quality).loc[clusters.index]
+        if self.subjects is None:
+            return columns
+        subjects = self.subjects[clusters.index]
+        return associations.once_per_subject(columns, clusters, subjects, self.batch)
+
+
+def prepare_sheet(
+    sheet: pd.DataFrame, quality: pd.DataFrame, ids: pd.Index, named: dict[str, str], study: Study
+) -> Sheet:
+    """`sheet` is text, by id, and `ids` are the samples that count."""
+    rows, endpoints, warnings = sheet.loc[ids], [], []
     categories = [
         name for name in rows if name in named.values() or associations.named_like_batch(name)
     ]
     columns = typed(rows, categories)
-    times, event = _follow_up_columns(columns.drop(columns=list(named.values())))
-    if study.survival:
-        follow_up, notes = read_follow_up(sheet, named["time"], named["event"], rows.index)
-        outcomes, cautions = follow_up.attrs["columns"], follow_up.attrs["warnings"]
-    elif times:
-        outcomes, setting = [event], f"{{time: {times[0]!r}, event: {event or 'COLUMN'!r}}}"
-        cautions = [f"{NOT_ANALYSED} To compare it between clusters, set `survival: {setting}`."]
-    columns = columns.drop(columns=[*times, *outcomes], errors="ignore")
-    tested = columns.join(associations.quality_columns(quality))
-    if "subject" in named:
-        tested = associations.once_per_subject(tested, clusters, rows[named["subject"]], batch)
-    table = associations.association_table(tested, clusters)
-    warnings = associations.confounding_warnings(table, batch)
-    if parents is not None:
-        warnings += _confounded_splits(parents, clusters, tested, batch)
-    found = Clinical()
-    if study.survival:
-        follow_up = follow_up.join(clusters.rename("cluster"), how="inner")
-        if subject := named.get("subject") or _patient_column(rows, follow_up):
-            follow_up, merged = survival.one_row_per_subject(follow_up, rows[subject])
-            notes = notes + merged
+    outcomes, event = _follow_up_columns(columns.drop(columns=list(named.values())))
+    if outcomes and not study.survival:
+        setting = f"{{time: {outcomes[0]!r}, event: {event or 'COLUMN'!r}}}"
+        warnings = [f"{NOT_ANALYSED} To compare it between clusters, set `survival: {setting}`."]
+        outcomes.append(event)
+    for name, settings in study.endpoints.items():
+        follow_up, notes = read_follow_up(sheet, *_time_and_event(sheet, settings), ids)
+        outcomes += follow_up.attrs["columns"]
+        warnings += follow_up.attrs["warnings"]
+        subject = named.get("subject") or _patient_column(rows, follow_up)
         if subject and "subject" not in named:
-            cautions.append(
+            warnings.append(
                 f"Some samples share a patient in {subject!r}, so survival counts each patient "
                 f"once. Set `subject: {subject}` for the other tests to do so too."
             )
-        adjust = match_columns(rows, "survival.adjust", study.survival.adjust)
-        associated = table.loc[table["fdr"] < associations.ALPHA, "column"]
-        others = [
-            name
-            for name in associated
-            if name in columns and name not in [*adjust, *named.values()]
-        ]
-        if len(follow_up):
-            found = _compare_survival(follow_up, notes, typed(rows[adjust]), columns[others])
-    return replace(found, associations=table, warnings=warnings + cautions + found.warnings)
+        covariates = typed(rows[match_columns(rows, "survival.adjust", settings.adjust)])
+        patients = rows[subject] if subject else None
+        endpoints.append(Endpoint(name, settings, follow_up, covariates, patients, notes))
+    return Sheet(
+        named,
+        columns.drop(columns=outcomes, errors="ignore"),
+        associations.quality_columns(quality),
+        rows[named["subject"]] if "subject" in named else None,
+        endpoints,
+        list(dict.fromkeys(warnings)),
+    )
+
+
+def relate_to_sheet(
+    sheet: Sheet,
+    clusters: pd.Series,
+    numbers: Mapping[str, int],
+    parents: pd.Series | None = None,
+    rivals: pd.DataFrame | None = None,
+) -> Clinical:
+    """Test the clusters of a level, or of a validation cohort, against a sheet's columns.
+
+    Args:
+        sheet: the samples' annotations and follow-up.
+        clusters: each clustered sample's cluster, by id.
+        numbers: the cluster that each name, id or number stands for, as a `reference`.
+        parents: each cluster's parent in the level above.
+        rivals: samples x random gene lists: the clusters that each list gives.
+    """
+    tested = sheet.tested(clusters)
+    table = associations.association_table(tested, clusters)
+    warnings = associations.confounding_warnings(table, sheet.batch)
+    if parents is not None:
+        warnings += _confounded_splits(parents, clusters, tested, sheet.batch)
+    followed = table.loc[table["fdr"] < associations.ALPHA, "column"]
+    others = sheet.columns.filter([name for name in followed if name not in sheet.named.values()])
+    found = [
+        compare_clusters(
+            end, clusters, others, numbers.get((end.settings.reference or "").casefold()), rivals
+        )
+        for end in sheet.endpoints
+    ]
+    tables = {
+        name: pd.concat(parts, ignore_index=True)
+        for name in ("survival", "cox", "pairwise")
+        if (parts := [rows for one in found if len(rows := tables_of(one)[name])])
+    }
+    return Clinical(
+        **tables,
+        associations=table,
+        endpoints=[tests for one in found for tests in one.endpoints],
+        warnings=warnings + sheet.warnings + [text for one in found for text in one.warnings],
+    )
 
 
 def _follow_up_columns(columns: pd.DataFrame) -> tuple[list[str], str]:
@@ -131,34 +185,3 @@ def _confounded_splits(
             named = f"Clusters {joined(list(map(str, siblings)))}"
             warnings += associations.confounding_warnings(tests, batch, named)
     return warnings
-
-
-def _compare_survival(
-    follow_up: pd.DataFrame, notes: list[str], adjust: pd.DataFrame, associated: pd.DataFrame
-) -> Clinical:
-    """`associated` holds the other clinical columns that differ between the clusters."""
-    curves, test = survival.survival_curves(follow_up), survival.log_rank_facts(follow_up)
-    terms, model = cox.cox_model(follow_up, adjust)
-    notes, warnings, before = notes + model.pop("cox_notes"), [], test["p_value"]
-    differs = before is not None and before < associations.ALPHA
-    suspects = cox.confounders(follow_up, associated) if differs else []
-    covariates = adjust.join(associated[suspects]).loc[follow_up.index].dropna()
-    if len(covariates) < len(follow_up):  # the loss of patients must not pass for confounding
-        before = survival.log_rank_facts(follow_up.loc[covariates.index])["p_value"]
-    model |= {"complete_samples": len(covariates), "complete_p_value": before}
-    if suspects:
-        after = cox.cox_model(follow_up.loc[covariates.index], covariates)[1]["adjusted_p_value"]
-        model |= {"confounders": suspects, "confounded_p_value": after}
-        verdict = "the two cannot be told apart"
-        if after is not None and before is not None:
-            if min(before, after) < associations.ALPHA:
-                remains = "still differs" if after < associations.ALPHA else "no longer differs"
-                verdict = f"allowing for that, survival {remains} between them"
-            verdict += f" (in {len(covariates):,} patients, p = {before:.2g} becomes {after:.2g})"
-        warnings.append(
-            f"The clusters follow {joined(list(map(repr, suspects)))}, which also "
-            f"predict{'s' * (len(suspects) == 1)} survival; {verdict}."
-        )
-    tests = SurvivalTests(**test, **model, clusters=survival.cluster_facts(curves), notes=notes)
-    found = Clinical(survival=curves, survival_tests=tests, warnings=warnings)
-    return replace(found, cox=terms) if len(terms) else found

@@ -39,19 +39,22 @@ def terms_of(covariates: pd.DataFrame) -> pd.DataFrame:
 
 
 def cox_model(
-    follow_up: pd.DataFrame, covariates: pd.DataFrame
+    follow_up: pd.DataFrame, covariates: pd.DataFrame, reference: int | None = None
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
     """Fit the clusters and the typed `covariates` to a (cluster, time, event) table.
 
-    Returns a row for each term, against the first cluster with an event, and facts that include
-    the likelihood-ratio test of the clusters given the covariates. Ties follow Efron, as in R.
+    Returns a row for each term, against the `reference` or else the first cluster with an event,
+    and facts that include the likelihood-ratio test of the clusters given the covariates. Ties
+    follow Efron, as in R.
     """
     covariates = covariates.loc[follow_up.index]
     complete = covariates.dropna()
     lacking = [repr(name) for name in covariates if covariates[name].hasnans]
     follow_up = follow_up.loc[complete.index]
     clusters = pd.get_dummies(follow_up["cluster"], prefix="cluster", prefix_sep=" ", dtype=float)
-    reference = follow_up.loc[follow_up["event"] == 1, "cluster"].min()
+    with_events = follow_up.loc[follow_up["event"] == 1, "cluster"]
+    is_refused = reference is not None and reference not in with_events.to_numpy()
+    reference = with_events.min() if reference is None or is_refused else reference
     clusters = clusters.drop(columns=f"cluster {reference}", errors="ignore")
     asked = terms_of(complete)
     adjustment = _independent(asked)
@@ -65,6 +68,8 @@ def cox_model(
         "cox_events": events,
         "cox_notes": [],
     }
+    if is_refused:
+        facts["cox_notes"].append("The `reference` group has no event, so another takes its place.")
     if lacking:
         facts["cox_notes"].append(
             f"The Cox model leaves out {counted(len(covariates) - len(complete), 'sample')} "
@@ -85,6 +90,10 @@ def cox_model(
     without = base.llf if base else full.model.loglike(np.zeros(terms.shape[1]))
     facts["adjusted_p_value"] = float(chi2.sf(2 * (full.llf - without), added))
     facts["reference"] = int(reference)
+    facts["concordance"] = concordance(follow_up, full.model.exog @ full.params)
+    facts["concordance_without"] = (
+        concordance(follow_up, base.model.exog @ base.params) if base else 0.5
+    )
     table = _term_table(full, terms, follow_up)
     if idle := asked.columns.difference(adjustment.columns).tolist():
         facts["cox_notes"].append(f"The other covariates already decide {joined(idle)}.")
@@ -97,6 +106,35 @@ def cox_model(
             f"The hazard ratio of {joined(changing)} changes over time, so it is only an average."
         )
     return pd.concat([table[-added:], table[:-added]], ignore_index=True), facts
+
+
+def score_term(follow_up: pd.DataFrame, covariates: pd.DataFrame, score: pd.Series) -> list[float]:
+    """A score's hazard ratio, its interval and its p-value, given the covariates; or NaN."""
+    complete = covariates.loc[follow_up.index].dropna()
+    follow_up, terms = follow_up.loc[complete.index], terms_of(complete)
+    terms = _independent(terms.set_axis(range(terms.shape[1]), axis=1).assign(score=score))
+    is_possible = "score" in terms and follow_up["event"].sum() >= max(
+        FEWEST_EVENTS, terms.shape[1]
+    )
+    if not is_possible or not (fit := _fit(follow_up, terms)):
+        return [np.nan] * 4
+    logs = fit.params[-1] + norm.ppf([0.5, 0.025, 0.975]) * fit.bse[-1]
+    return [*np.exp(logs / np.ptp(terms["score"])), fit.pvalues[-1]]
+
+
+def concordance(follow_up: pd.DataFrame, risk: Floats) -> float:
+    """Harrell's C: how often, of two patients, the one with the earlier event has more risk."""
+    times, is_event = follow_up["time"].to_numpy(), follow_up["event"].to_numpy(bool)
+    order = np.lexsort((~is_event, times))  # at one time, the events come first
+    times, is_event, risk = times[order], is_event[order], risk[order].round(9)
+    later = (
+        np.searchsorted(times, times[is_event])
+        + pd.Series(times[is_event]).groupby(times[is_event]).transform("size").to_numpy()
+    )
+    signs = sum(
+        np.sign(own - risk[start:]).sum() for own, start in zip(risk[is_event], later, strict=True)
+    )
+    return round(float(0.5 + signs / max(2 * (len(times) - later).sum(), 1)), 6)
 
 
 def confounders(follow_up: pd.DataFrame, followed: pd.DataFrame) -> list[str]:

@@ -6,18 +6,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from kvote.arrays import Floats
 from kvote.cluster.grid import ALGORITHMS, fit_prototypes
 from kvote.cluster.trees import grow
 from kvote.errors import errors_in
 from kvote.explain import agreement, associations, markers, names
-from kvote.explain.clinical import match_columns, relate_to_sheet, study_columns
+from kvote.explain.clinical import match_columns, prepare_sheet, relate_to_sheet, study_columns
 from kvote.explain.gene_sets import read_gene_sets
 from kvote.explain.pathways import Pathways
+from kvote.explain.programs import explain_programs
+from kvote.explain.random_lists import random_clusters
 from kvote.geometry.embedding import Embedding
+from kvote.geometry.programs import Programs
 from kvote.outputs import Decision, Explanation, Level, MarkerCounts, ScoredGrid
 from kvote.prepare.layer import Layer
 from kvote.prepare.pipeline import Preparation
-from kvote.read.sheet import typed
 from kvote.settings.protocol import Protocol
 from kvote.settings.study import Study
 from kvote.words import joined
@@ -28,53 +31,89 @@ FEW_GENES, MANY_GENES, DOMINANT_SHARE = 10, 200, 0.5
 
 
 def explain(
-    sheet: pd.DataFrame,
+    text: pd.DataFrame,
     preparation: Preparation,
     embedding: Embedding,
+    programs: Programs,
     scored: ScoredGrid,
     decision: Decision,
     study: Study,
     protocol: Protocol,
 ) -> Explanation:
-    """Relate each level's clusters to known classes, genes, pathways, annotations and survival."""
-    columns = study_columns(sheet, study)
+    """Relate each level's clusters, and the programs, to genes, pathways and the sheet's `text`."""
+    columns = study_columns(text, study)
     if not protocol.remove_batch:
         columns.pop("batch", None)
-    layer, geometry, order = (
-        preparation.layer,
-        embedding.geometry,
-        pd.Index(embedding.samples, name="sample"),
-    )
+    layer, geometry, samples = preparation.layer, embedding.geometry, preparation.samples
+    order, headline = pd.Index(embedding.samples, name="sample"), decision.choice.best_k
+    in_file_order = pd.Index(samples.quality.loc[~samples.quality["outlier"], "sample"])
+    given = match_columns(text, "labels", [protocol.labels] if protocol.labels else [])
+    annotations = text.drop(columns=[name for name in given if name not in columns.values()])
+    sheet = prepare_sheet(annotations, samples.quality, order, columns, study)
     pathways = Pathways(read_gene_sets(study.gene_sets), layer.cleaned) if study.gene_sets else None
+    set_scores = pathways.scores(layer.cleaned.values) if pathways else None
 
-    labels, headline, contrasts = decision.levels.loc[order], decision.choice.best_k, {}
+    labels, contrasts = decision.levels.loc[order], {}
     clusters = names.cluster_tables(labels, headline)
+    if samples.labels is not None:
+        clusters[headline]["name"] = (
+            pd.Series(samples.labels, order).groupby(labels[headline]).first().tolist()
+        )
+    parents = {k: table.set_index("cluster")["parent"] for k, table in clusters.items()}
     levels = {k: Level() for k in clusters}
     for k in decision.explained:
-        parents, quality = clusters[k].set_index("cluster")["parent"], preparation.samples.quality
-        level, contrasts[k] = _describe_genes(layer, labels[k], parents, study, pathways)
-        clinical = relate_to_sheet(sheet, quality, labels[k], columns, study, parents)
-        in_file_order = labels.loc[quality.loc[~quality["outlier"], "sample"], k]
-        followed = clinical.associations.query(f"fdr < {associations.ALPHA}")["column"]
-        associated = typed(sheet.loc[in_file_order.index].filter(followed), list(columns.values()))
-        warnings = clinical.warnings + associations.order_warnings(in_file_order, associated)
-        levels[k] = replace(level, **vars(replace(clinical, warnings=level.warnings + warnings)))
+        levels[k], contrasts[k] = _describe_genes(
+            layer, labels[k], parents[k], study, pathways, set_scores
+        )
     explained = {k: clusters[k] for k in contrasts}
     named, unused = names.name_clusters(explained, contrasts, layer.cleaned, study.names, headline)
+    numbers = {k: names.cluster_numbers(table["name"], table["id"]) for k, table in named.items()}
+    unused += [
+        f"The `reference` {end.reference!r} was not used: no cluster has that name, id or number."
+        for end in study.endpoints.values()
+        if end.reference
+        and not any(end.reference.casefold() in known for known in numbers.values())
+    ]
+    rivals = random_clusters(layer, list(named)) if sheet.endpoints and not protocol.labels else {}
+    for k in named:
+        clinical = relate_to_sheet(sheet, labels[k], numbers[k], parents[k], rivals.get(k))
+        followed = clinical.associations.query(f"fdr < {associations.ALPHA}")["column"]
+        associated = sheet.columns.filter(followed)
+        in_order = (
+            []
+            if protocol.labels
+            else associations.order_warnings(labels.loc[in_file_order, k], associated)
+        )
+        warnings = levels[k].warnings + clinical.warnings + in_order
+        levels[k] = replace(levels[k], **vars(replace(clinical, warnings=warnings)))
+    tables, unnamed = explain_programs(
+        programs, layer, sheet, labels[headline], pathways, study.program_names
+    )
+    if pathways:
+        sets = pathways.members.index.map(lambda name: "sample (set)" if name == "sample" else name)
+        tables["set_score_table"] = pd.DataFrame(set_scores, order, sets).round(6).reset_index()
+    for name in {"set_score_table", "program_scores"} & tables.keys():
+        tables[name] = tables[name].set_index("sample").loc[in_file_order].reset_index()
 
     components, variance_shares = agreement.first_components(geometry, order)
     trees = (ALGORITHMS[name].tree for name in protocol.algorithms)
     linkage = next(filter(None, trees), "average")
     tree = grow(geometry.subsample, linkage)
     circular = layer.provenance.facts["supervised"] or protocol.circular
-    classes = sheet[columns["class"]].dropna() if "class" in columns else None
+    classes = text[columns["class"]].dropna() if "class" in columns else None
+    if known := [name for role, name in columns.items() if role.startswith("class")]:
+        tables["class_agreement"] = agreement.class_agreement(labels, text[known])
     return Explanation(
         by_level={
-            k: replace(level, clusters=named.get(k, clusters[k]), warnings=level.warnings + unused)
+            k: replace(
+                level,
+                clusters=named.get(k, clusters[k]),
+                warnings=level.warnings + unused + unnamed,
+            )
             for k, level in levels.items()
         },
         columns=columns,
-        tracks=match_columns(sheet, "heatmap.tracks", study.heatmap.tracks),
+        tracks=match_columns(text, "heatmap.tracks", study.heatmap.tracks),
         circular=circular,
         linkage=linkage,
         dendrogram_samples=geometry.subsample_size if geometry.is_sampled else None,
@@ -84,6 +123,7 @@ def explain(
         components=components,
         dendrogram=agreement.dendrogram_table(tree, order[geometry.subsample_rows]),
         agreement=agreement.partition_agreement(scored.grid, classes).assign(circular=circular),
+        **tables,
         **_compare_partitions(embedding, decision.partitions.loc[order], classes),
     )
 
@@ -107,7 +147,12 @@ def _compare_partitions(
 
 
 def _describe_genes(
-    layer: Layer, clusters: pd.Series, parents: pd.Series, study: Study, pathways: Pathways | None
+    layer: Layer,
+    clusters: pd.Series,
+    parents: pd.Series,
+    study: Study,
+    pathways: Pathways | None,
+    set_scores: Floats | None,
 ) -> tuple[Level, markers.Contrasts]:
     """A level's markers and pathways, and the contrast of each cluster with all other samples."""
     cleaned, labels, families = layer.cleaned, clusters.to_numpy(), pd.factorize(parents)[0]
@@ -123,8 +168,11 @@ def _describe_genes(
         tables["marker_expression"] = markers.marker_expression(cleaned, rest, labels, wanted)
     if siblings:
         tables["sibling_markers"] = markers.marker_table(cleaned, siblings)
-    if pathways:
-        tables["enrichment"] = pathways.enrichment(rest.t)
+    if pathways and set_scores is not None:
+        found, scored = pathways.enrichment(rest.t), markers.contrast_scores(set_scores, labels)
+        places = found["cluster"] - 1, pathways.members.index.get_indexer(found["gene_set"])
+        scores = {"score_difference": scored.difference[places], "score_fdr": scored.fdr[places]}
+        tables["enrichment"] = found.assign(**scores)
     warnings = []
     for family in np.unique(families):
         few = markers.dominant_genes(sums, layer, families == family, FEW_GENES, DOMINANT_SHARE)

@@ -95,6 +95,31 @@ class ClusterSums:
         return Contrasts(difference, fold_change, effect_size, t, p_value, fdr)
 
 
+def regress(layer: Layer, scores: Floats) -> Contrasts:
+    """Each gene's slope on each column of `scores`, which have mean 0 and deviation 1.
+
+    The effect size is the correlation. Arrays are columns x genes.
+    """
+    values, n = layer.cleaned.values, len(scores)
+    slopes, deviations = np.empty((scores.shape[1], values.shape[1])), np.empty(values.shape[1])
+    for genes in row_blocks(values.shape[1], n, cells=1 << 21):
+        block = values[:, genes].astype(float)
+        slopes[:, genes], deviations[genes] = scores.T @ block / n, block.std(axis=0)
+    r = (slopes / np.where(deviations > 1e-9, deviations, np.nan)).clip(-1, 1)
+    t = r * np.sqrt((n - 2) / (1 - r**2).clip(1e-12))
+    p_value = 2 * stdtr(n - 2, -np.abs(t))
+    fdr = np.array([false_discovery_rates(row) for row in p_value])
+    return Contrasts(slopes, np.full_like(t, np.nan), r, t, p_value, fdr)
+
+
+def contrast_scores(scores: Floats, labels: Ints) -> Contrasts:
+    """Each cluster against the rest, for samples x scores of any kind."""
+    members = one_hot(labels).T
+    sizes = members.sum(axis=1, keepdims=True)
+    sums = ClusterSums(sizes, members @ scores, members @ scores**2, None, 0, is_log=False)
+    return sums.contrast(np.zeros(len(members), int))
+
+
 def dominant_genes(sums: ClusterSums, layer: Layer, family: Bools, most: int, share: float) -> Ints:
     """The few genes, if `most` are enough, that hold `share` of the variance between siblings.
 

@@ -2,7 +2,7 @@
 
 import colorsys
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import product
 
 import numpy as np
@@ -96,6 +96,14 @@ def name_clusters(
             continue
         warnings.append(f"The name {name!r} was not used: {why}.")
     return tables, warnings
+
+
+def cluster_numbers(*spellings: Iterable[str]) -> dict[str, int]:
+    """The cluster that each number stands for, and each of its names or ids, in lower case."""
+    columns = [list(words) for words in spellings]
+    numbers = [str(number + 1) for number in range(len(columns[0]))]
+    places = (place for words in (numbers, *columns) for place in enumerate(words, 1))
+    return {word.casefold(): number for number, word in places if word}
 
 
 def renamed(

@@ -1,21 +1,25 @@
-"""Test gene sets in each cluster, by the method of limma's cameraPR (Wu and Smyth 2012)."""
+"""Gene sets: tested in each cluster as by limma's cameraPR, and scored in each sample by ssGSEA."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 from scipy.special import stdtr
 
-from kvote.arrays import Floats, Matrix
+from kvote.arrays import Floats, Matrix, row_blocks
 from kvote.errors import InputError, listing
 from kvote.explain.associations import false_discovery_rates
-from kvote.explain.gene_sets import GeneSet
+from kvote.explain.gene_sets import GeneSet, read_gene_sets
 from kvote.genes.identity import canonical, parts, resolve
+from kvote.prepare.scale import CYCLES
+from kvote.read.dataset import Dataset
 
 CORRELATION = 0.01  # between the genes of a set: limma's default, which ranks sets well
 MIN_SET_SIZE = 5  # of a set, in the matrix
 MIN_MATCHED = 0.02  # of the smaller list; ids of different kinds share fewer by accident
 LEADING_GENES = 10
+RANK_POWER = 0.25  # ssGSEA's weight of a gene (Barbie et al. 2009)
 
 
 class Pathways:
@@ -24,7 +28,9 @@ class Pathways:
     Several probes of one gene count once, through their mean statistic.
     """
 
-    def __init__(self, sets: Mapping[str, GeneSet], matrix: Matrix) -> None:
+    def __init__(
+        self, sets: Mapping[str, GeneSet], matrix: Matrix, min_size: int = MIN_SET_SIZE
+    ) -> None:
         self.descriptions = {name: gene_set.description for name, gene_set in sets.items()}
         listed = pd.Series({name: sets[name].genes for name in sets}, dtype=object).explode()
         listed = listed.dropna().map(canonical)
@@ -35,7 +41,7 @@ class Pathways:
         code_of = {name: self.codes[column] for name, column in column_of.items()}
         positions = listed.map(code_of).fillna(-1).astype(int)
         members = positions[positions >= 0].groupby(level=0, sort=False).unique()
-        self.members = members[members.map(len).between(MIN_SET_SIZE, len(genes) - 2)]
+        self.members = members[members.map(len).between(min_size, len(genes) - 2)]
         matched = positions[positions >= 0].nunique()
         self.facts = {
             "sets": len(sets),
@@ -50,6 +56,28 @@ class Pathways:
                 f"matrix {listing(shown[:3])}. Use sets with the matrix's ids, or give its symbols "
                 "in `annotation`."
             )
+
+    def scores(self, values: Floats) -> Floats:
+        """Samples x sets: ssGSEA, scaled by the range of all the scores as GSVA does.
+
+        The sum of its running statistic follows from the genes' ranks, without any walk.
+        """
+        sizes, named = self.members.map(len).to_numpy(), np.flatnonzero(self.codes >= 0)
+        n_genes, probes = len(self.labels), np.bincount(self.codes[named])
+        means = csr_array(
+            (1 / probes[self.codes[named]], (named, self.codes[named])), (len(self.codes), n_genes)
+        )
+        places = np.concatenate(self.members.tolist()), np.repeat(np.arange(len(sizes)), sizes)
+        members = csr_array((np.ones(sizes.sum()), places), (n_genes, len(sizes)))
+        powers = np.arange(n_genes + 1) ** RANK_POWER
+        scores = np.empty((len(values), len(sizes)))
+        for rows in row_blocks(*values.shape):
+            ranks = _ranks(values[rows] if len(self.codes) == n_genes else values[rows] @ means)
+            weights = powers[ranks.astype(int)]
+            inside = (weights * ranks) @ members / (weights @ members)
+            outside = (n_genes * (n_genes + 1) / 2 - ranks @ members) / (n_genes - sizes)
+            scores[rows] = inside - outside
+        return scores / (np.ptp(scores) or 1)
 
     def enrichment(self, t: Floats) -> pd.DataFrame:
         """For each cluster's t statistics (clusters x genes), every set, the most raised first."""
@@ -80,6 +108,34 @@ class Pathways:
             }
             tables.append(pd.DataFrame(table).sort_values("t", ascending=False, kind="stable"))
         return pd.concat(tables, ignore_index=True)
+
+
+def score_dataset(
+    dataset: Dataset, sets: Sequence[str] | Mapping[str, Sequence[str]]
+) -> pd.DataFrame:
+    """The ssGSEA scores of a matrix as it was read. A missing value takes its gene's mean."""
+    expression, about = dataset.expression, dataset.genes
+    if not np.isfinite(values := expression.to_numpy()).all():
+        expression = expression.mask(np.isinf(values))
+        is_measured = expression.notna().any().to_numpy()
+        values = np.where(expression.isna(), expression.mean(), values)[:, is_measured]
+        about = about[is_measured]
+    names = (expression.index, about.index, about["symbol"], about["description"])
+    pathways = Pathways(
+        read_gene_sets(sets), Matrix(values, *(part.to_numpy(dtype=str) for part in names)), 2
+    )
+    scores = pathways.scores(-values if dataset.source.get("assay") in CYCLES else values)
+    return pd.DataFrame(scores, expression.index, pathways.members.index)
+
+
+def _ranks(values: Floats) -> Floats:
+    """Within each row, from 1, with ties averaged. SciPy's stable sort is five times slower."""
+    ranks, positions = np.empty(values.shape), np.arange(values.shape[1] + 1)
+    for row, ranked in zip(values, ranks, strict=True):
+        ordered = row[order := row.argsort()]
+        edges = positions[np.concatenate([[True], ordered[1:] != ordered[:-1], [True]])]
+        ranked[order] = np.repeat((edges[:-1] + edges[1:] + 1) / 2, np.diff(edges))
+    return ranks
 
 
 def camera(scores: Floats, means: Floats, sizes: Floats) -> Floats:

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.stats import chi2, norm
 from statsmodels.duration.survfunc import SurvfuncRight, survdiff
 
-from kvote.arrays import Ints
+from kvote.arrays import Floats, Ints, row_blocks
 from kvote.words import counted
 
 MIN_EVENTS_PER_CLUSTER = 10  # in proportion to its size; with fewer, chi-squared is too liberal
@@ -56,41 +56,56 @@ def log_rank(follow_up: pd.DataFrame) -> tuple[float, int, float] | None:
     return float(statistic), clusters - 1, float(chi2.sf(statistic, clusters - 1))
 
 
-def permutation_p_value(follow_up: pd.DataFrame) -> float:
+def permutation_p_value(follow_up: pd.DataFrame, draws: int = PERMUTATIONS) -> float:
     """Of the sum of (O - E)^2 / E. Sorting makes it independent of order, ids and labels."""
     ordered = follow_up.sort_values(["time", "event"])
     times, events = ordered["time"].to_numpy(), ordered["event"].to_numpy(float)
     hazards = events / (len(times) - times.searchsorted(times))
     expected = hazards.cumsum()[times.searchsorted(times, side="right") - 1]
 
-    def statistic(labels: Ints) -> float:
-        totals = np.bincount(labels, expected).clip(1e-12)
-        return float(np.sum((np.bincount(labels, events) - totals) ** 2 / totals))
+    def statistics(labels: Ints) -> Floats:
+        """For each row of labels."""
+        sums = np.array([(labels == label) @ np.c_[events, expected] for label in clusters])
+        return ((sums[..., 0] - sums[..., 1]) ** 2 / sums[..., 1].clip(1e-12)).sum(axis=0)
 
-    labels, rng = pd.factorize(ordered["cluster"])[0], np.random.default_rng(0)
-    by_size = np.repeat(np.unique(labels), np.sort(np.bincount(labels)))
-    by_chance = np.array([statistic(rng.permutation(by_size)) for _ in range(PERMUTATIONS)])
-    return float(1 + np.sum(by_chance >= statistic(labels) - 1e-9)) / (1 + PERMUTATIONS)
+    labels, rng = pd.factorize(ordered["cluster"])[0].astype(np.int8), np.random.default_rng(0)
+    clusters = np.unique(labels)
+    by_size, observed = np.repeat(clusters, np.sort(np.bincount(labels))), statistics(labels[None])
+    blocks = (
+        np.tile(by_size, (rows.stop - rows.start, 1)) for rows in row_blocks(draws, len(labels))
+    )
+    as_large = sum(
+        (statistics(rng.permuted(block, axis=1)) >= observed - 1e-9).sum() for block in blocks
+    )
+    return float(1 + as_large) / (1 + draws)
 
 
-def log_rank_facts(follow_up: pd.DataFrame) -> dict[str, Any]:
+def log_rank_facts(follow_up: pd.DataFrame, draws: int = PERMUTATIONS) -> dict[str, Any]:
     """The log-rank test, by permutation if a cluster is too small for the approximation."""
     statistic, freedom, p_value = log_rank(follow_up) or (None, None, None)
     test = {"statistic": statistic, "degrees_of_freedom": freedom, "p_value": p_value}
     fewest_events = follow_up["cluster"].value_counts().min() * follow_up["event"].mean()
     if p_value is None or fewest_events >= MIN_EVENTS_PER_CLUSTER:
         return test
-    return test | {"p_value": permutation_p_value(follow_up), "permutations": PERMUTATIONS}
+    return test | {"p_value": permutation_p_value(follow_up, draws), "permutations": draws}
 
 
 def cluster_facts(curves: pd.DataFrame) -> list[dict[str, Any]]:
-    """Each cluster's samples, events and median."""
+    """Each cluster's samples, events and median, and its mean while most clusters are followed."""
+    end = curves.groupby("cluster")["time"].max().median()
     return [
         {
             "cluster": int(cluster),
             "samples": int(curve["at_risk"].iloc[0]),
             "events": int(curve["events"].sum()),
             "median": median_survival(curve),
+            "restricted_mean": round(
+                float(
+                    np.diff(np.r_[0, curve["time"], end].clip(max=end))
+                    @ np.r_[1, curve["survival"]]
+                ),
+                6,
+            ),
         }
         for cluster, curve in curves.groupby("cluster")
     ]

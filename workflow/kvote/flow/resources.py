@@ -6,6 +6,7 @@ from itertools import groupby
 from pathlib import Path
 
 from kvote.files import read_json
+from kvote.settings.base import as_list
 
 BASE_MB = 700
 SMALL_FILE = 5_000_000  # bytes; however it is packed, it fits in the base
@@ -46,11 +47,12 @@ class Size:
         return cls(samples * facts["n_genes"], min(samples, most))
 
     @classmethod
-    def of_source(cls, source: str, measured: Path) -> "Size":
+    def of_source(cls, source: str | list[str], measured: Path) -> "Size":
         """Before reading. Counts, the densest text, take about three bytes a value."""
         if is_measured(source):
             return cls(read_json(measured)["cells"] if measured.exists() else 0)
-        return cls(Path(source).stat().st_size // 3 if Path(source).is_file() else 0)
+        files = map(Path, as_list(source))
+        return cls(sum(file.stat().st_size // 3 for file in files if file.is_file()))
 
     def mem_mb(self, stage: str, attempt: int) -> int:
         """Each retry doubles it."""
@@ -64,8 +66,10 @@ class Size:
         return 8e-6 * (cost.matrices * self.cells + cost.squares * self.paired**2)
 
 
-def is_measured(source: str) -> bool:
+def is_measured(source: str | list[str]) -> bool:
     """Whether a matrix needs fetching or opening to know its size: it is remote or packed."""
+    if isinstance(source, list):
+        return any(map(is_measured, source))
     is_big = Path(source).is_file() and Path(source).stat().st_size > SMALL_FILE
     is_text = source.lower().endswith((".tsv", ".csv", ".txt", ".gct"))
     return "://" in source or ".h5ad" in source.lower() or (is_big and not is_text)

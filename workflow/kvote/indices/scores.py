@@ -152,6 +152,8 @@ def score_grid(
 ) -> ScoredGrid:
     """The algorithms' ordinary partitions at these k, and their scores, as tables."""
     cells = [cell for cell in cells if cell.k in ks and not cell.view]
+    if not cells:
+        return ScoredGrid()
     table = grid_table(cells, embedding.samples)
     return ScoredGrid(
         indices=score_cells(embedding.geometry, cells, criteria),

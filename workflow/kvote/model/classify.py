@@ -48,9 +48,8 @@ def classify_samples(
 
 
 def classify_level(cohort: NewCohort, level: Level) -> pd.DataFrame:
-    """A cohort with a `batch` of its own is always aligned."""
     table, is_like_training = _one_at_a_time(cohort, level)
-    if cohort.is_usable.sum() >= MIN_COHORT_SIZE and (cohort.study.batch or not is_like_training):
+    if needs_aligning(cohort, is_like_training):
         signature, markers = cohort.markers(level)
         if signature:
             table = _as_cohort(signature, markers).reindex(table.index)
@@ -58,6 +57,14 @@ def classify_level(cohort: NewCohort, level: Level) -> pd.DataFrame:
         else:
             _add_note(table, cohort.is_usable, UNALIGNED)
     return calls_table(table, level.names)
+
+
+def needs_aligning(cohort: NewCohort, is_like_training: bool | None = None) -> bool:
+    """A cohort with a `batch` of its own always does. By default the headline level judges."""
+    if is_like_training is None:
+        is_like_training = _one_at_a_time(cohort, cohort.model.level())[1]
+    is_shifted = bool(cohort.study.batch) or not is_like_training
+    return is_shifted and cohort.is_usable.sum() >= MIN_COHORT_SIZE
 
 
 def calls_table(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:

@@ -38,6 +38,20 @@ class Level:
 
 
 @dataclass(frozen=True)
+class Axes:
+    """The gene programs, over the prepared genes. Matrices are genes x programs."""
+
+    names: list[str]  # empty for one that has none
+    centre: Floats
+    loadings: Floats
+    weights: Floats  # by which centred values give the scores
+
+    @property
+    def ids(self) -> list[str]:
+        return [f"P{number}" for number in range(1, len(self.names) + 1)]
+
+
+@dataclass(frozen=True)
 class Model:
     """What `kvote.classify` and `kvote.validate` need to know of a run."""
 
@@ -46,6 +60,7 @@ class Model:
     recipe: Recipe
     symbols: Texts  # of the recipe's genes
     transform: Literal["auto", "none"] = "auto"  # the protocol's setting
+    programs: Axes | None = None  # absent from formats 1 and 2
 
     def level(self, k: int | None = None) -> Level:
         """The level that has k clusters; by default the headline."""
@@ -54,10 +69,11 @@ class Model:
             raise InputError(f"the model has no level {k!r}. Choose from: {listed(by_k)}.")
         return by_k[k or self.k]
 
-    def named(self, names: Mapping[int, list[str]]) -> Self:
-        """A copy with these names for the clusters of each level, by its k."""
+    def named(self, names: Mapping[int, list[str]], programs: list[str]) -> Self:
+        """A copy with these names for the clusters of each level, by its k, and the programs."""
         levels = [replace(old, names=names.get(len(old.names), old.names)) for old in self.levels]
-        return replace(self, levels=levels)
+        axes = self.programs and replace(self.programs, names=programs)
+        return replace(self, levels=levels, programs=axes)
 
     def save(self, path: PathLike) -> None:
         """Write a model.json."""
@@ -130,6 +146,9 @@ def _check(model: Model) -> None:
     shapes: list[Any] = [(array, (genes,)) for array in (*each_gene, *recipe.batch_shifts.values())]
     shapes += [(recipe.peaks, (2,)), (scaling.centre, (chosen,)), (scaling.spread, (chosen,))]
     positive: list[Any] = [chosen, scaling.spread, recipe.background.sum()]
+    if axes := model.programs:
+        shapes += [(array, (chosen, len(axes.names))) for array in (axes.loadings, axes.weights)]
+        shapes += [(axes.centre, (chosen,))]
     for level in model.levels:
         k, prototypes = len(level.names), level.prototypes
         shapes += [(level.radii, (k,)), (level.centroids, (k, chosen))]

@@ -9,7 +9,8 @@ from scipy.spatial.distance import cdist
 
 from kvote.arrays import Floats, Ints, group_means
 from kvote.cluster.grid import fit_prototypes
-from kvote.model.fitted import Level, Model
+from kvote.geometry.programs import Programs
+from kvote.model.fitted import Axes, Level, Model
 from kvote.model.signature import Signature
 from kvote.outputs import Decision, Explanation
 from kvote.prepare.layer import Layer
@@ -19,7 +20,11 @@ BACKGROUND = 30_000  # genes; fewer than twice as many, as in any transcriptome,
 
 
 def fit_model(
-    layer: Layer, decision: Decision, explanation: Explanation, protocol: Protocol
+    layer: Layer,
+    programs: Programs,
+    decision: Decision,
+    explanation: Explanation,
+    protocol: Protocol,
 ) -> Model:
     """A level for each that is explained; without any, the one cluster of all samples."""
     prepared, cleaned, headline = layer.prepared, layer.cleaned, decision.choice.best_k
@@ -31,12 +36,16 @@ def fit_model(
         labels = decision.levels.loc[prepared.samples, k].to_numpy()
         signature = Signature.fit(cleaned.values, labels, layer.offsets, pool)
         markers = cleaned.values[:, signature.columns] - layer.offsets[:, None]
-        # A finer level may have been found in other genes than those that were prepared.
-        by_markers = bool(levels) and _recall(markers, labels) >= _recall(prepared.values, labels)
+        # A finer level, or groups made elsewhere, may lie in other genes than the prepared ones.
+        by_markers = bool(levels or decision.choice.given) and _recall(markers, labels) >= _recall(
+            prepared.values, labels
+        )
         names = explanation.by_level[k].clusters["name"].tolist()
         levels.append(replace(fit(labels), names=names, signature=signature, by_markers=by_markers))
     k = headline if decision.explained else 1
-    model = Model(k, levels, layer.recipe, cleaned.symbols, protocol.transform)
+    names = explanation.program_summary["name"].tolist()
+    axes = Axes(names, prepared.values.mean(axis=0), programs.loadings, programs.weights)
+    model = Model(k, levels, layer.recipe, cleaned.symbols, protocol.transform, axes)
     return _thinned(model, explanation.by_level[headline].marker_expression["gene"])
 
 

@@ -2,19 +2,24 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from kvote.arrays import Matrix
 from kvote.errors import InputError
-from kvote.explain.clinical import relate_to_sheet, study_columns
+from kvote.explain.clinical import Sheet, prepare_sheet, relate_to_sheet, study_columns
 from kvote.explain.markers import heatmap_cells
+from kvote.explain.names import cluster_numbers
+from kvote.explain.programs import relate_programs
 from kvote.model import classify, replication
 from kvote.model.cohort import MIN_COHORT_SIZE, SPARE_MARKERS, NewCohort
 from kvote.model.fitted import Level, Model
 from kvote.model.matching import match_to_model, read_new_samples
+from kvote.model.projection import project_cohort
 from kvote.model.replication import ABSENT, DISTINCT, OVERLAPPING, UNKNOWN
+from kvote.model.signature import cosines
 from kvote.outputs import Clinical, Explanation, Replication, Validation, tables_of
 from kvote.prepare.recipe import match_genes
 from kvote.read.dataset import Dataset
@@ -66,29 +71,61 @@ def validate_cohort(
         raise InputError("this model is of format 1, which holds no markers. Run `discover` again.")
     columns = study_columns(dataset.samples, study)
     cohort = NewCohort(model, match_to_model(model, dataset), study)
+    samples, sheet = sheet_table(dataset.samples), None
+    if cohort.is_usable.sum() >= MIN_COHORT_SIZE:
+        usable = cohort.preparation.samples
+        sheet = prepare_sheet(
+            samples.set_index("sample"), usable.quality, pd.Index(usable.ids), columns, study
+        )
     levels = {
-        len(level.names): _validate_level(cohort, level, columns, heatmaps or {})
+        len(level.names): replace(
+            _validate_level(cohort, level, sheet, heatmaps or {}), samples=samples
+        )
         for level in model.levels
     }
     found = levels.pop(len(shown.names))
-    return replace(found, other_levels=levels)
+    tables = _validate_programs(cohort, sheet, _clusters(found.assignments)) if sheet else {}
+    return replace(found, other_levels=levels, **tables)
+
+
+def _clusters(calls: pd.DataFrame) -> pd.Series:
+    """Of the assigned samples, by id."""
+    return pd.to_numeric(calls.set_index("sample")["cluster"], errors="coerce").dropna().astype(int)
+
+
+def _validate_programs(cohort: NewCohort, sheet: Sheet, clusters: pd.Series) -> dict[str, Any]:
+    """The programs' scores, whether the genes of each vary together here, and what it follows."""
+    if not (axes := cohort.model.programs) or not axes.names:
+        return {}
+    is_present, values = cohort.genes(cohort.model.recipe.chosen)
+    centred, scores = (values - values.mean()).to_numpy(), project_cohort(cohort)
+    loadings = axes.loadings[is_present].T
+    p_values = np.array([replication.recurrence_p_value(centred, axis) for axis in loadings])
+    own = scores.loc[values.index].to_numpy().T @ centred
+    summary = {
+        "program": axes.ids,
+        "name": axes.names,
+        "recurs": p_values <= replication.RECURRENCE_ALPHA,
+        "recurrence_p_value": p_values,
+        "reproducibility": np.diag(cosines(loadings, own)).round(4),
+    }
+    scores = scores[scores.index.isin(values.index)]
+    return relate_programs(pd.DataFrame(summary), scores, sheet, clusters)
 
 
 def _validate_level(
-    cohort: NewCohort, level: Level, columns: dict[str, str], heatmaps: Mapping[int, pd.DataFrame]
+    cohort: NewCohort, level: Level, sheet: Sheet | None, heatmaps: Mapping[int, pd.DataFrame]
 ) -> Validation:
-    k, samples = len(level.names), sheet_table(cohort.dataset.samples)
-    calls = classify.classify_level(cohort, level)
-    clusters = pd.to_numeric(calls.set_index("sample")["cluster"], errors="coerce").dropna()
+    k, calls = len(level.names), classify.classify_level(cohort, level)
     groups = pd.DataFrame({"cluster": range(1, k + 1), "name": level.names})[: k * (k > 1)]
     groups = groups.join(_evidence(cohort, level, calls))
-    clinical, tables = Clinical(), {}
-    if cohort.is_usable.sum() >= MIN_COHORT_SIZE and len(clusters):
-        cleaned, quality = cohort.preparation.layer.cleaned, cohort.preparation.samples.quality
+    clusters, clinical = _clusters(calls), Clinical()
+    tables: dict[str, Any] = {}
+    if sheet and len(clusters):
+        cleaned = cohort.preparation.layer.cleaned
         clusters = clusters.reindex(cleaned.samples).dropna().astype(int)
         if clusters.nunique() > 1:
-            sheet = samples.set_index("sample")
-            clinical = relate_to_sheet(sheet, quality, clusters, columns, cohort.study)
+            clinical = relate_to_sheet(sheet, clusters, cluster_numbers(level.names))
         if len(heatmaps.get(k, [])):
             tables["marker_expression"] = _heatmap(heatmaps[k], cleaned, clusters)
 
@@ -96,8 +133,8 @@ def _validate_level(
     notes = ["The cohort differs from the training data as a whole, so it was aligned."]
     verdict = replication.overall_verdict(groups["verdict"])
     outcome = Replication(
-        columns=columns,
-        survival=clinical.survival_tests,
+        columns=sheet.named if sheet else {},
+        endpoints=clinical.endpoints,
         replicated=verdict == DISTINCT,
         verdict=verdict,
         verdicts=groups["verdict"].value_counts().to_dict(),
@@ -113,7 +150,7 @@ def _validate_level(
         notes=notes * is_aligned + clinical.warnings,
     )
     tables |= tables_of(clinical)
-    return Validation(outcome=outcome, groups=groups, assignments=calls, samples=samples, **tables)
+    return Validation(outcome=outcome, groups=groups, assignments=calls, **tables)
 
 
 def _evidence(cohort: NewCohort, level: Level, calls: pd.DataFrame) -> pd.DataFrame:

@@ -9,7 +9,12 @@ from kvote.cluster.grid import ALGORITHMS
 from kvote.explain.names import COLOURS
 from kvote.papers.checks import Claim, percentages
 from kvote.papers.runs import PaperOutputs, PaperRun
-from kvote.report.figures.strips import annotation_tracks, cluster_track, draw_dendrogram
+from kvote.report.figures.strips import (
+    annotation_tracks,
+    choose_palettes,
+    cluster_track,
+    draw_dendrogram,
+)
 from kvote.report.levels import Partition
 from kvote.report.style import EDGE, Drawing
 
@@ -84,7 +89,8 @@ def _dendrograms(runs: Sequence[PaperRun]) -> Drawing:
         tree, method = run.results.dendrogram, run.results.linkage
         labels = run.outcome.labels.get((f"hierarchical-{method}", K))
         colours, cut = dict(enumerate(COLOURS[:K], 1)), None
-        tracks = annotation_tracks(run.classes.to_frame("Class"), colours.values())
+        palettes = choose_palettes({"Class": run.classes}, colours.values())
+        tracks = annotation_tracks(run.classes.to_frame("Class"), palettes)
         if labels is not None:
             cut = Partition(pd.Series(labels, run.classes.index), colours, {})
             tracks.insert(0, cluster_track(cut))

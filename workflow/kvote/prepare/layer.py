@@ -100,7 +100,11 @@ def fit_layer(raw: RawLayer, rows: Ints, settings: Preparing) -> Layer:
     chosen = select_genes(data, eligible, classes, assay.scale, settings, provenance)
     prepared = data.genes(chosen)
     normalisation = fit_normalisation(prepared, settings, provenance)
-    provenance.facts |= {"n_samples": len(rows), "n_genes": len(chosen)}
+    provenance.facts |= {
+        "n_samples": len(rows),
+        "n_genes": len(chosen),
+        "listed": bool(masks[1].any()),
+    }
     recipe = Recipe(
         scale=assay.scale,
         peaks=np.array([raw.peaks[rows].min(), raw.peaks[rows].max()]),

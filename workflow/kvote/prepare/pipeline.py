@@ -17,6 +17,7 @@ from kvote.prepare.scale import UNLOGGED
 from kvote.prepare.sex import chromosome_warnings, infer_sex, sex_roles
 from kvote.prepare.survey import require_min_samples
 from kvote.read.dataset import Dataset
+from kvote.settings.parameters import PARAMETERS
 from kvote.settings.protocol import Preparing
 from kvote.settings.study import Study
 from kvote.words import counted, joined, listed
@@ -33,6 +34,7 @@ class Samples:
     quality: pd.DataFrame  # of the whole subset, outliers included, in the file's order
     steps: list[str]
     warnings: list[str]
+    labels: Texts | None = None  # each one's group, if the groups were made elsewhere
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,8 @@ def prepare(dataset: Dataset, study: Study, settings: Preparing) -> Preparation:
         dataset.expression.index.to_numpy(dtype=str),
         subset_rows(dataset, settings.subset),
     )
+    if settings.labels:
+        subset = subset[dataset.column(settings.labels).notna().to_numpy()[subset]]
     require_min_samples(len(subset))
     raw, order, statistics, depths = _examine(dataset, subset, study, settings)
     are_calls = raw.assay.scale == "calls"  # a tumour with very few or many has not failed
@@ -64,7 +68,7 @@ def prepare(dataset: Dataset, study: Study, settings: Preparing) -> Preparation:
     layer, steps, warnings = fit_layer(raw, rows[~is_outlier], settings), [], []
     if settings.sex_genes == "exclude":
         warnings += chromosome_warnings(dataset.genes, raw.assay.scale == "beta")
-    if settings.outliers and not are_calls:
+    if settings.outliers and not are_calls and not settings.labels:
         recipe = layer.recipe
         profile = recipe.means[recipe.chosen] / recipe.normalisation.spread
         is_isolated, is_paired = screen(layer.prepared.values, profile, raw.assay.is_centred)
@@ -86,8 +90,8 @@ def prepare(dataset: Dataset, study: Study, settings: Preparing) -> Preparation:
     quality["nearest"] = pd.Series(_nearest(raw, outliers, layer), outliers, dtype=object)
     quality["sex"] = pd.Series(_sexes(raw, kept), kept, dtype=object)
     quality["genes_detected"] = _genes_detected(statistics, len(raw.gene_order), raw.assay)
-    if settings.subset:
-        by = joined(list(settings.subset))
+    if settings.subset or len(rows) < len(ids):
+        by = joined(list(filter(None, [*settings.subset, settings.labels])))
         steps.append(f"Of {len(ids):,} samples, {len(rows):,} were selected by {by}.")
     if len(outliers):
         warnings.append(
@@ -95,8 +99,9 @@ def prepare(dataset: Dataset, study: Study, settings: Preparing) -> Preparation:
             f"others) and kept out of the clustering: {listed(ids[outliers])}."
         )
     subjects = _subjects(dataset.column(study.subject).iloc[kept]) if study.subject else None
+    labels = _labels(dataset.column(settings.labels).iloc[kept]) if settings.labels else None
     samples = Samples(
-        layer.prepared.samples, subjects, quality.reset_index(drop=True), steps, warnings
+        layer.prepared.samples, subjects, quality.reset_index(drop=True), steps, warnings, labels
     )
     return Preparation(samples, layer)
 
@@ -111,8 +116,9 @@ def _examine(
     order, gene_order = canonical_order(values, ids[subset], genes)
     statistics, sampled = SampleStatistics.of(values), gene_subsample(values, gene_order)
     hint = dataset.source.get("assay")
-    assay = recognise(sampled, statistics.extremes, study.scale, hint, settings)
-    is_guessed = study.scale == "auto" and settings.transform == "auto"
+    scale = dataset.source.get("merged_scale", study.scale)
+    assay = recognise(sampled, statistics.extremes, scale, hint, settings)
+    is_guessed = scale == "auto" and settings.transform == "auto"
     if is_guessed and (mixed := mixed_scales(sampled, ids[subset])):
         raise InputError(mixed)
     statistics = SampleStatistics.of(values, assay.codes) if assay.codes else statistics
@@ -129,9 +135,19 @@ def _examine(
         sex_roles(dataset.genes, assay.scale == "beta"),
         pd.DataFrame({column.name: column for column in removed}, dataset.samples.index),
         study.batch if settings.remove_batch else None,
-        dataset.column(study.class_) if study.class_ else None,
+        dataset.column(study.columns["class"]) if study.class_ else None,
     )
     return raw, order, statistics, _depths(values, statistics, assay)
+
+
+def _labels(column: pd.Series) -> Texts:
+    if not 2 <= (count := column.nunique()) <= min(PARAMETERS.max_k, len(column) - 2):
+        raise InputError(
+            f"`labels` needs from 2 to {PARAMETERS.max_k} groups, and fewer than there are "
+            f"samples. "
+            f"The column {column.name!r} has {count:,}."
+        )
+    return column.to_numpy(dtype=str)
 
 
 def _subjects(column: pd.Series) -> Ints:

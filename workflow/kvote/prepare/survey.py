@@ -21,7 +21,7 @@ MIN_SAMPLES = 4  # two clusters of two
 
 def survey(dataset: Dataset, scale: Scale) -> dict[str, Any]:
     """Describe the default cleaning of all the samples, before any protocol's own choices."""
-    expression = dataset.expression
+    expression, scale = dataset.expression, dataset.source.get("merged_scale", scale)
     raw, settings, provenance = expression.to_numpy(), Preparing.model_construct(), Provenance()
     samples, genes = (ids.to_numpy(dtype=str) for ids in expression.axes)
     rows, columns = map(np.arange, raw.shape)

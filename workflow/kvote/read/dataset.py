@@ -12,7 +12,7 @@ from kvote.errors import InputError, errors_in, listing, quoted
 from kvote.files import PathLike
 from kvote.genes.identity import complete_symbols
 from kvote.limits import check_shape
-from kvote.read.formats.h5ad import anndata_grid
+from kvote.read.formats.h5ad import anndata_grid, find_layer
 from kvote.read.genes import gene_frame
 from kvote.read.grid import Grid, Sheet, frame_columns
 from kvote.read.join import join_sheets
@@ -107,14 +107,15 @@ class Dataset:
         return dataset
 
     @classmethod
-    def from_anndata(cls, adata: Any) -> "Dataset":
-        """Build a dataset from an AnnData's `X`, with `obs` and `var` as annotations."""
+    def from_anndata(cls, adata: Any, layer: str | None = None) -> "Dataset":
+        """Build a dataset from an AnnData's `X` or `layer`, with `obs` and `var` as annotations."""
         if not all(hasattr(adata, part) for part in ("X", "obs", "var", "layers", "raw")):
             raise InputError(f"expected an AnnData, not {type(adata).__name__}.")
         with errors_in("AnnData"):
             check_shape(*adata.shape)
             layers = [name for name in adata.layers if name is not None]  # None is X itself
-            grid = anndata_grid(adata.X, adata.obs, adata.var, layers, adata.raw is not None)
+            values = adata.layers[find_layer(layer, layers)] if layer else adata.X
+            grid = anndata_grid(values, adata.obs, adata.var, layers, adata.raw is not None, layer)
             dataset = cls.from_grid(grid)
         dataset.source |= {"file": "AnnData", "format": "AnnData"}
         dataset.source["gene_table"] = complete_symbols(dataset.genes)

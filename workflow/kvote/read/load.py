@@ -46,12 +46,8 @@ def read_dataset(
     with errors_in(path):
         chosen = Reading.checked(settings)
     with ExitStack() as downloads:  # a sheet is kept only once it has been joined
-        sheets: dict[str, Sheet] = {}
+        sheets = _read_sheets([] if samples is None else as_list(samples), chosen, cache, downloads)
         sheet_ids: list[Sequence[str]] = []
-        for place in [] if samples is None else as_list(samples):
-            file = downloads.enter_context(local_file(place, cache))
-            with errors_in(place):
-                sheets[str(place)] = read_sheet(file, chosen.sample_worksheet)
         columns = named_in(list(sheets.values()), chosen.sample_column)
         for (place, sheet), column in zip(sheets.items(), columns, strict=True):
             with errors_in(place):
@@ -64,6 +60,24 @@ def read_dataset(
             dataset.notes.append(annotate(dataset.genes, read_sheet(file)))
     dataset.source["gene_table"] = complete_symbols(dataset.genes)
     return dataset
+
+
+def add_sheets(dataset: Dataset, places: Sequence[PathLike], settings: Reading) -> None:
+    """Join sample sheets to a dataset that has already been read."""
+    with ExitStack() as downloads:
+        if sheets := _read_sheets(places, settings, None, downloads):
+            dataset.join(sheets, settings.sample_column)
+
+
+def _read_sheets(
+    places: Sequence[PathLike], settings: Reading, cache: Path | None, downloads: ExitStack
+) -> dict[str, Sheet]:
+    sheets = {}
+    for place in places:
+        file = downloads.enter_context(local_file(place, cache))
+        with errors_in(place):
+            sheets[str(place)] = read_sheet(file, settings.sample_worksheet)
+    return sheets
 
 
 def _read_matrix(

@@ -54,6 +54,23 @@ FIGURES = {
         "Each gene is scaled to its own mean and deviation. The colour beside a gene is the "
         "cluster that it marks.",
     ),
+    "programs": (
+        "Each sample's program scores",
+        "Samples are sorted by cluster, and then by the first program. The colour beside a program "
+        "is the cluster in which it is highest.",
+    ),
+    "pathways": (
+        "The most raised gene sets of each cluster",
+        "Each cell compares a set's genes with all others, in one cluster against the rest.",
+    ),
+    "set_scores": (
+        "Gene-set scores of each sample",
+        "Single-sample GSEA of the same sets, each scaled to its own mean and deviation.",
+    ),
+    "flow": (
+        "From the clusters to the known classes",
+        "Each ribbon holds the samples that a cluster shares with a class.",
+    ),
     "survival": (
         "Kaplan-Meier curves",
         "Each step down is an event. Any ticks mark censored times, and any bands are 95% "

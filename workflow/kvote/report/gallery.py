@@ -1,27 +1,35 @@
 """Which figures a run has, and from which tables."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
 
 import pandas as pd
 
 from kvote.errors import InputError
+from kvote.explain.markers import heatmap_cells
 from kvote.indices.scores import all_scores
 from kvote.outputs import Level, SurvivalTests, Validation, by_k
 from kvote.read.sheet import typed
 from kvote.report.captions import STAND_IN_FIGURE
-from kvote.report.figures import evidence, samples
-from kvote.report.figures.strips import Track, annotation_tracks, dendrogram, marker_heatmap
+from kvote.report.figures import evidence, meaning, samples
+from kvote.report.figures.strips import (
+    MAX_CATEGORIES,
+    Track,
+    annotation_tracks,
+    choose_palettes,
+    dendrogram,
+    marker_heatmap,
+)
 from kvote.report.figures.survival import forest_plot, survival_plot
 from kvote.report.levels import (
     Partition,
-    caveats_of,
+    class_columns,
     first_k,
     levels_of,
     partitions_of,
     telling_columns,
-    unproven,
 )
 from kvote.report.style import Drawing, save_figure, styled
 from kvote.results import Results
@@ -31,18 +39,66 @@ Plans = dict[str, Callable[[], Drawing]]
 
 def plan_figures(run: Results, partitions: Mapping[int, Partition]) -> Plans:
     """How to draw each figure that applies, by its path in figures/."""
-    plans, first = _of_the_run(run, partitions), first_k(run)
+    tracks = Tracks(run)
+    plans, first = _of_the_run(run, partitions, tracks), first_k(run)
     for k, level in levels_of(run).items():
+        folder = "" if k == first else f"k{k}/"
         if k in run.explained:
-            folder = "" if k == first else f"k{k}/"
-            plans |= {folder + name: plan for name, plan in _of_a_level(level, partitions).items()}
-    plans = _noted(plans, STAND_IN_FIGURE * run.study.stand_in)
-    for k, level in levels_of(run).items():
+            found = _of_a_level(level, partitions[k], tracks)
+            plans |= {folder + name: plan for name, plan in found.items()}
         for name, cohort in level.cohorts.items():
-            found = _noted(_of_a_cohort(cohort, run.tracks, partitions[k]), f"Cohort: {name}.")
-            folder = f"{'' if k == first else f'k{k}/'}validation/{name}"
-            plans |= {f"{folder}/{figure}": plan for figure, plan in found.items()}
-    return plans
+            found = _of_a_cohort(name, cohort, partitions[k], tracks)
+            plans |= {f"{folder}validation/{name}/{figure}": plan for figure, plan in found.items()}
+    return _noted(plans, STAND_IN_FIGURE * run.study.stand_in)
+
+
+@dataclass(frozen=True)
+class Tracks:
+    """Makes the strips of annotations, in which a class keeps one colour throughout a run."""
+
+    run: Results
+
+    def wanted(
+        self, sheet: pd.DataFrame, found: Level | Validation, columns: dict[str, str]
+    ) -> list[str]:
+        names = [name for name in self.run.tracks if name in sheet]
+        return names or telling_columns(sheet, found.associations, columns)
+
+    def of(self, sheet: pd.DataFrame, names: list[str], columns: dict[str, str]) -> list[Track]:
+        palettes = {name: self._palettes[self._own_name(name, columns)] for name in names}
+        return annotation_tracks(_typed(sheet, names, columns), palettes)
+
+    def _own_name(self, name: str, columns: dict[str, str]) -> str:
+        """Another cohort's column of classes is the run's, whatever its name."""
+        return self.run.columns.get("class", name) if name == columns.get("class") else name
+
+    @cached_property
+    def _palettes(self) -> dict[str, dict[str, str]]:
+        run = self.run
+        shown: dict[str, list[pd.Series]] = {}
+        sheet = run.sheet.loc[run.labels.index]
+        holders: list[tuple[pd.DataFrame, Level | Validation, dict[str, str]]]
+        holders = [(sheet, level, run.columns) for level in run.by_level.values()]
+        holders += [
+            (cohort.samples.set_index("sample"), level, level.outcome.columns)
+            for cohort in run.validations.values()
+            for level in cohort.levels.values()
+        ]
+        for rows, found, columns in holders:
+            names = [*class_columns(columns), *self.wanted(rows, found, columns)]
+            for name, values in _typed(rows, names, columns).items():
+                shown.setdefault(self._own_name(name, columns), []).append(values)
+        taken = [colour for level in run.by_level.values() for colour in level.clusters["colour"]]
+        joined = {
+            name: pd.concat(part for part in parts if part.dtype == parts[0].dtype)
+            for name, parts in shown.items()
+        }
+        return choose_palettes(joined, taken)
+
+
+def _typed(sheet: pd.DataFrame, names: list[str], columns: dict[str, str]) -> pd.DataFrame:
+    categories = [name for role, name in columns.items() if "time" not in role and name in names]
+    return typed(sheet[list(dict.fromkeys(names))], categories)
 
 
 def figure_names(run: Results) -> list[str]:
@@ -70,18 +126,18 @@ def save_figures(run: Results, partitions: Mapping[int, Partition], folder: Path
     return list(plans)
 
 
-def _noted(plans: Plans, *sentences: str) -> Plans:
-    """A figure travels alone, so it carries what its reader must know."""
+def _noted(plans: Plans, source: str) -> Plans:
+    """A figure travels alone, so it says whose data it shows."""
 
     def draw(plan: Callable[[], Drawing]) -> Drawing:
         figure = plan()
-        figure.footnote(" ".join(filter(None, sentences)))
+        figure.footnote(source)
         return figure
 
     return {name: partial(draw, plan) for name, plan in plans.items()}
 
 
-def _of_the_run(run: Results, partitions: Mapping[int, Partition]) -> Plans:
+def _of_the_run(run: Results, partitions: Mapping[int, Partition], tracks: Tracks) -> Plans:
     k, best = first_k(run), run.best_k
     plans: Plans = {}
     if len(run.null) > 1:
@@ -105,66 +161,95 @@ def _of_the_run(run: Results, partitions: Mapping[int, Partition]) -> Plans:
     shares = run.variance_shares
     plans["components"] = partial(samples.components_plot, run.components, partitions[k], shares)
     levels = {each: partitions[each] for each in levels_of(run) if each in run.explained}
-    known = [run.columns["class"]] if "class" in run.columns else []
+    sheet = run.sheet.loc[run.labels.index]
+    if run.programs.shape[1]:
+        summary = run.program_summary.set_index("program")
+        titles = (summary.index + " " + summary["name"].fillna("")).str.strip()
+        plans["programs"] = lambda: _score_heatmap(
+            run.programs.set_axis(titles, axis=1),
+            partitions[k],
+            tracks.of(sheet, tracks.wanted(sheet, run.level, run.columns), run.columns),
+            "Program score",
+        )
     plans["dendrogram"] = lambda: dendrogram(
         run.dendrogram,
         levels,
         k,
-        _tracks(run.sheet, known, run.columns, partitions[run.shown or best]),
+        tracks.of(sheet, class_columns(run.columns), run.columns),
         run.linkage,
         len(partitions[1].labels),
     )
     return plans
 
 
-def _of_a_level(run: Results, partitions: Mapping[int, Partition]) -> Plans:
-    k = first_k(run)
-    partition, shares = partitions[k], run.variance_shares
+def _of_a_level(run: Results, partition: Partition, tracks: Tracks) -> Plans:
+    k, shares, sheet = first_k(run), run.variance_shares, run.sheet.loc[run.labels.index]
     plans: Plans = {
         "components": partial(samples.components_plot, run.components, partition, shares),
         "silhouettes": partial(samples.silhouette_plot, by_k(run.silhouettes)[k], partition),
     }
-    sheet = run.sheet.reindex(partition.labels.index)
-    names = run.tracks or telling_columns(sheet, run.associations, run.columns)
-    tracks = partial(_tracks, sheet, names, run.columns, partition)
-    plans |= _of_meaning(run.level, partition, tracks, run.survival_tests, run.columns)
-    outcomes: Plans = {name: plans[name] for name in ("survival", "forest") if name in plans}
-    return _noted(plans | _noted(outcomes, *caveats_of(run)), unproven(run))
+    strips = partial(tracks.of, sheet, tracks.wanted(sheet, run.level, run.columns), run.columns)
+    plans |= _of_meaning(run.level, partition, strips, run.endpoints)
+    if len(run.enrichment):
+        plans["pathways"] = partial(meaning.pathway_heatmap, run.enrichment, partition)
+    if len(run.enrichment) and run.set_scores.shape[1]:
+        scores = run.set_scores.filter(meaning.best_sets(run.enrichment)["gene_set"])
+        plans["set_scores"] = lambda: _score_heatmap(scores, partition, strips(), "ssGSEA score")
+    counts = sheet.loc[partition.labels.index, class_columns(run.columns)].nunique()
+    if known := counts.index[counts.between(2, MAX_CATEGORIES)].tolist():
+        plans["flow"] = lambda: meaning.flow_plot(
+            partition, tracks.of(sheet, known, run.columns), sheet
+        )
+    return plans
 
 
-def _of_a_cohort(cohort: Validation, wanted: list[str], trained: Partition) -> Plans:
-    """Its assigned samples, in the colours of the run's clusters and with any `wanted` tracks."""
+def _of_a_cohort(name: str, cohort: Validation, trained: Partition, tracks: Tracks) -> Plans:
+    """Its assigned samples, in the colours of the run's clusters."""
     calls = pd.to_numeric(cohort.assignments.set_index("sample")["cluster"], errors="coerce")
     partition = Partition(calls.dropna().astype(int), trained.colours, trained.names)
     sheet, columns = cohort.samples.set_index("sample"), cohort.outcome.columns
-    names = [name for name in wanted if name in sheet]
-    names = names or telling_columns(sheet, cohort.associations, columns)
-    tracks = partial(_tracks, sheet, names, columns, partition)
-    return _of_meaning(cohort, partition, tracks, cohort.outcome.survival, columns)
+    strips = partial(tracks.of, sheet, tracks.wanted(sheet, cohort, columns), columns)
+    return _noted(
+        _of_meaning(cohort, partition, strips, cohort.outcome.endpoints), f"Cohort: {name}"
+    )
 
 
 def _of_meaning(
     found: Level | Validation,
     partition: Partition,
     tracks: Callable[[], list[Track]],
-    tests: SurvivalTests | None,
-    columns: dict[str, str],
+    endpoints: list[SurvivalTests],
 ) -> Plans:
+    """The figures of further endpoints have their names, as in survival-PFS."""
     plans: Plans = {}
     if len(found.marker_expression):
         plans["markers"] = lambda: marker_heatmap(found.marker_expression, partition, tracks())
-    if tests:
-        plans["survival"] = partial(
-            survival_plot, found.survival, partition, columns["time"], tests
+    for number, tests in enumerate(endpoints):
+        curves, cox = (
+            rows[rows["endpoint"] == tests.endpoint] for rows in (found.survival, found.cox)
         )
-        if len(found.cox):
-            plans["forest"] = partial(forest_plot, found.cox, partition, tests)
+        suffix = f"-{tests.endpoint}" * bool(number)
+        plans[f"survival{suffix}"] = partial(survival_plot, curves, partition, tests)
+        if len(cox):
+            plans[f"forest{suffix}"] = partial(forest_plot, cox, partition, tests)
     return plans
 
 
-def _tracks(
-    sheet: pd.DataFrame, names: list[str], columns: dict[str, str], beside: Partition
-) -> list[Track]:
-    categories = [name for role, name in columns.items() if role != "time" and name in names]
-    shown = typed(sheet[list(dict.fromkeys(names))], categories)
-    return annotation_tracks(shown, beside.colours.values())
+def _score_heatmap(
+    scores: pd.DataFrame, partition: Partition, tracks: list[Track], name: str
+) -> Drawing:
+    """Samples x scores, each beside the cluster in which it is highest."""
+    scores = scores.loc[partition.labels.index]
+    owners = scores.groupby(partition.labels).mean().idxmax().sort_values(kind="stable")
+    rows = pd.DataFrame(
+        {
+            "row": range(len(owners)),
+            "cluster": owners.to_numpy(),
+            "gene": owners.index,
+            "symbol": "",
+        }
+    )
+    scores = scores[owners.index].sort_values(scores.columns[0], kind="stable")
+    labels = partition.labels[scores.index].to_numpy()
+    cells = heatmap_cells(rows, scores.to_numpy(), scores.index.to_numpy(str), labels)
+    return marker_heatmap(cells, partition, tracks, name)

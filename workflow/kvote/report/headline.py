@@ -1,13 +1,13 @@
 """The first screen, in plain words: what was found, whether to believe it, and what to do next."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from kvote.explain.associations import ALPHA
 from kvote.explain.clinical import NOT_ANALYSED
 from kvote.model.replication import ABSENT, DISTINCT, OVERLAPPING, UNKNOWN
 from kvote.outputs import Choice, SurvivalTests, Validation
-from kvote.report.html import decimal
+from kvote.report.html import decimal, endpoint_title
 from kvote.report.levels import Partition, count_matches, cross_table, followed
 from kvote.results import Results
 from kvote.words import counted, joined, listed
@@ -40,7 +40,7 @@ def heading(choice: Choice) -> str:
     """The answer in a few words."""
     k, verdict = choice.k, choice.verdict
     if choice.forced:
-        return f"{k} groups, as requested"
+        return f"{k} groups, as {'labelled' if choice.given else 'requested'}"
     if choice.chains:
         return f"{k} groups, some touching"
     if k > 1:
@@ -154,8 +154,8 @@ def findings(level: Results, partition: Partition) -> Iterator[Pointer]:
         names = listed(followed(others), 4)
         text = f"The clusters follow {names}." if names else "The clusters follow none."
         yield Pointer(text, "annotations", "Annotations")
-    if tests := level.survival_tests:
-        yield Pointer(survival_finding(tests), "survival", "Survival")
+    for tests in level.endpoints:
+        yield Pointer(survival_finding(tests, partition.names), "survival", endpoint_title(tests))
     for name, cohort in level.cohorts.items():
         yield Pointer(cohort.answer, "validation", f"Validation in {name}")
     if len(level.classified):
@@ -177,8 +177,20 @@ def class_match(level: Results, partition: Partition) -> str:
     )
 
 
-def survival_finding(tests: SurvivalTests) -> str:
-    """Whether survival differs, and whether that outlasts the clinical columns."""
+def survival_finding(tests: SurvivalTests, names: Mapping[int, str]) -> str:
+    """Whether survival differs, whether that outlasts the clinical columns, and who does worst."""
+    means = {
+        row["cluster"]: row["restricted_mean"] for row in tests.clusters if "restricted_mean" in row
+    }
+    if not means or tests.p_value is None or tests.p_value >= ALPHA:
+        return _survival_differs(tests)
+    worst = min(means, key=means.__getitem__)
+    title = f"Cluster {worst} ({names[worst]})" if names.get(worst) else f"Cluster {worst}"
+    rank = "worse" if len(means) == 2 else "worst"
+    return f"{title} has the {rank} {endpoint_title(tests).lower()}. {_survival_differs(tests)}"
+
+
+def _survival_differs(tests: SurvivalTests) -> str:
     if tests.p_value is None:
         return "Survival could not be compared between the clusters."
     differs = tests.p_value < ALPHA

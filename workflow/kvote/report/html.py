@@ -14,10 +14,20 @@ from kvote import words
 from kvote.cluster.grid import ALGORITHMS
 from kvote.files import PathLike, write_text
 from kvote.indices.scores import CRITERIA
+from kvote.outputs import SurvivalTests
 from kvote.report.style import text_colour
 
 ABSENT = "\N{EN DASH}"
 SMALLEST_P = 1e-16
+ENDPOINTS = {
+    **dict.fromkeys(["os", "overall", "death"], "Overall survival"),
+    **dict.fromkeys(["pfs", "pfi"], "Progression-free survival"),
+    **dict.fromkeys(["dfs", "dfi"], "Disease-free survival"),
+    "dss": "Disease-specific survival",
+    "rfs": "Relapse-free survival",
+    "efs": "Event-free survival",
+    "dmfs": "Distant metastasis-free survival",
+}
 
 
 def decimal(value: float | None, places: int = 2) -> str:
@@ -52,6 +62,13 @@ def records(table: pd.DataFrame) -> list[dict[str, Any]]:
     return table.astype(object).where(table.notna(), None).to_dict("records")
 
 
+def endpoint_title(tests: SurvivalTests) -> str:
+    """As in "Overall survival", if the endpoint's name or its column's has a usual abbreviation."""
+    parts = re.findall("[a-z]+", f"{tests.endpoint} {tests.time}".lower())
+    known = (ENDPOINTS[part] for part in parts if part in ENDPOINTS)
+    return next(known, "Survival" if tests.endpoint == "survival" else tests.endpoint)
+
+
 def algorithm_title(name: Any) -> str:
     return ALGORITHMS[name].title
 
@@ -80,7 +97,7 @@ _ENVIRONMENT = Environment(
     lstrip_blocks=True,
 )
 _FILTERS = [decimal, probability, p_statement, interval, records, embedded, with_code, text_colour]
-_FILTERS += [algorithm_title, words.counted, words.listed, words.joined]
+_FILTERS += [algorithm_title, endpoint_title, words.counted, words.listed, words.joined]
 _ENVIRONMENT.filters |= {function.__name__: function for function in _FILTERS}
 
 

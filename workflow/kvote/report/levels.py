@@ -116,13 +116,18 @@ def followed(
     return associations.loc[chosen, "column"].tolist()
 
 
+def class_columns(columns: dict[str, str]) -> list[str]:
+    """Of the sheet's columns by role, those of known classes."""
+    return [name for role, name in columns.items() if role.startswith("class")]
+
+
 def telling_columns(
     sheet: pd.DataFrame, associations: pd.DataFrame, columns: dict[str, str]
 ) -> list[str]:
     """The known classes and the categories that the clusters follow, if they have few values."""
-    names = dict.fromkeys([columns.get("class", ""), *followed(associations, ["category"])])
+    names = dict.fromkeys([*class_columns(columns), *followed(associations, ["category"])])
     few = (name for name in names if name in sheet and 0 < sheet[name].nunique() <= MAX_CATEGORIES)
-    return list(islice(few, MAX_ANNOTATIONS))
+    return list(islice(few, max(MAX_ANNOTATIONS, len(class_columns(columns)))))
 
 
 def cross_table(labels: pd.Series, values: pd.Series) -> pd.DataFrame:

@@ -6,12 +6,21 @@ from typing import Any
 
 from kvote.cluster.grid import ALGORITHMS
 from kvote.explain.pathways import CORRELATION
+from kvote.geometry.programs import MIN_REPRODUCIBILITY
 from kvote.indices.scores import CRITERIA
 from kvote.model.classify import ALIGNED
 from kvote.results import Results
 from kvote.words import counted, joined
 
 REFERENCES = {
+    "Barbie et al. 2009": (
+        "Barbie DA et al. (2009). Systematic RNA interference reveals that oncogenic KRAS-driven "
+        "cancers require TBK1. Nature 462:108-112."
+    ),
+    "Kaiser 1958": (
+        "Kaiser HF (1958). The varimax criterion for analytic rotation in factor analysis. "
+        "Psychometrika 23:187-200."
+    ),
     "Benjamini and Hochberg 1995": (
         "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate: a practical and "
         "powerful approach to multiple testing. J R Stat Soc B 57:289-300."
@@ -117,6 +126,14 @@ def _of_meaning(run: Results) -> Iterator[str]:
             "cluster was described by a competitive test on the t statistics of all genes, "
             f"allowing for a correlation of {CORRELATION} between genes (Wu and Smyth 2012)."
         )
+    if run.set_scores.shape[1]:
+        yield "Gene sets were scored in each sample by ssGSEA (Barbie et al. 2009)."
+    if run.settings.programs:
+        yield (
+            "Gene programs were varimax-rotated principal axes (Kaiser 1958), kept if their "
+            "loadings "
+            f"correlated by over {MIN_REPRODUCIBILITY} between two halves of the samples."
+        )
     if run.associations["p_value"].notna().any():
         yield (
             "Clusters were tested against categorical annotations by Pearson's chi-squared test "
@@ -129,6 +146,11 @@ def _of_meaning(run: Results) -> Iterator[str]:
             "Survival was estimated for each cluster (Kaplan and Meier 1958) and compared by the "
             f"log-rank test{permuted}."
         )
+        if survival.random_lists:
+            yield (
+                f"The gene list was compared with {survival.random_lists} random lists of the same "
+                "size and expression, each clustered by k-means."
+            )
         if len(run.cox):
             covariates = survival.adjusted_for
             adjusted = f", adjusted for {joined(covariates)}" if covariates else ""

@@ -16,13 +16,13 @@ from kvote.report.gallery import save_figures
 from kvote.report.html import algorithm_title, index_title, render, write_page
 from kvote.report.levels import caveats_of, first_k, followed, new_classes, partitions_of
 from kvote.report.style import text_colour
-from kvote.report.views import View, best_rows, tree_rows, views_of
+from kvote.report.views import View, best_rows, program_rows, tree_rows, views_of
 from kvote.report.workbook import Sheets, sheets_of, write_workbook
 from kvote.results import Results
 
 MOST_SHEET_COLUMNS = 12
 MOST_PATHWAYS = 50  # that the page holds, for each cluster and direction
-NOT_EMBEDDED = ("samples", "partitions")  # sheets that would swell the page
+NOT_EMBEDDED = ("samples", "partitions", "set_scores")  # sheets that would swell the page
 
 
 def write_report(folder: Path, run: Results) -> None:
@@ -69,6 +69,7 @@ def notebook_summary(run: Results) -> str:
 def _first_screen(run: Results) -> dict[str, Any]:
     return {
         "run": run,
+        "programs": program_rows(run),
         "title": headline.title_of(run),
         "heading": headline.heading(run.choice),
         "tie": headline.tie(run.choice),

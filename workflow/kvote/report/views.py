@@ -60,6 +60,10 @@ class View:
     findings: list[headline.Pointer] = field(default_factory=list)
     cross_tables: dict[str, pd.DataFrame] = field(default_factory=dict)
 
+    @property
+    def names(self) -> dict[int, str]:
+        return {number: cluster.name for number, cluster in self.clusters.items()}
+
 
 def views_of(run: Results, partitions: dict[int, Partition]) -> dict[int, View]:
     """A view for each k, and for one group only if that is all there is to show."""
@@ -111,9 +115,22 @@ def _explain(view: View, level: Results, partition: Partition) -> None:
         cluster.sibling_markers = sibling_markers.get(number, {})
 
 
+def program_rows(run: Results) -> Rows:
+    """Each row of the programs' summary, with its clearest `pathways` at each end."""
+    significant = run.program_enrichment[run.program_enrichment["fdr"] < ALPHA]
+    best = (
+        significant.sort_values("p_value", kind="stable").groupby(["program", "direction"]).head(2)
+    )
+    rows = records(run.program_summary)
+    for row in rows:
+        own = best[best["program"] == row["program"]]
+        row["pathways"] = own.groupby("direction")["gene_set"].agg(list).to_dict()
+    return rows
+
+
 def best_rows(table: pd.DataFrame, most: int) -> pd.DataFrame:
-    """The first rows of each cluster and direction."""
-    return table.groupby(["cluster", "direction"]).head(most)
+    """The first rows of each cluster or program, and direction."""
+    return table.groupby([table.columns[0], "direction"]).head(most)
 
 
 def _first(table: pd.DataFrame, most: int) -> dict[int, ByDirection]:

@@ -24,7 +24,13 @@ FIRST = (
     "sibling_markers",
     "enrichment",
 )
-LEFT_OUT = ("partitions", "marker_expression", "genes", "tree")  # long, and meant for programs
+LEFT_OUT = (
+    "partitions",
+    "marker_expression",
+    "genes",
+    "tree",
+    "loadings",
+)  # long, and meant for programs
 FIXED_DATE = datetime(2000, 1, 1)  # so that the same results give the same bytes
 MOST_ROWS, MOST_COLUMNS = 1_048_575, 16_384  # Excel's limits, less the row of headings
 Sheets = dict[str, pd.DataFrame]
@@ -55,9 +61,10 @@ def sheets_of(run: Results) -> Sheets:
                 if file not in LEFT_OUT and (file != "samples" or k == run.best_k)
             }
     # One column a partition: as saved, a large cohort's rows would outnumber Excel's.
-    wide = run.grid.pivot(index="sample", columns=["algorithm", "k"])["cluster"]
-    wide.columns = [f"{algorithm} k{k}" for algorithm, k in wide.columns]
-    sheets["partitions"] = wide.reindex(run.labels.index.drop(run.outliers)).reset_index()
+    if len(run.grid):
+        wide = run.grid.pivot(index="sample", columns=["algorithm", "k"])["cluster"]
+        wide.columns = [f"{algorithm} k{k}" for algorithm, k in wide.columns]
+        sheets["partitions"] = wide.reindex(run.labels.index.drop(run.outliers)).reset_index()
     return {name: table for name, table in sheets.items() if len(table)}
 
 

@@ -11,8 +11,8 @@ from pydantic import Field, field_validator, model_validator
 from kvote.errors import InputError, errors_in, reason
 from kvote.files import PROJECT, WORKFLOW
 from kvote.settings.base import Settings, Text, Texts, Unique, as_list, folder_name
-from kvote.settings.protocol import Protocol, ProtocolName
-from kvote.settings.study import Source, Study
+from kvote.settings.protocol import Protocol, ProtocolName, suits
+from kvote.settings.study import Several, Source, Study, with_cohort_removed
 
 PATH_KEYS = ("expression", "samples", "annotation", "file", "claims", "gene_sets")
 PAPER_PROTOCOLS = {
@@ -28,12 +28,24 @@ Seed = Annotated[int, Field(ge=0, lt=2**32)]
 class Entry(Study, Source):
     """One entry under `datasets`."""
 
+    expression: Several = Field(  # type: ignore[assignment]
+        description="The matrix, as a path or an address; or a list of cohorts to merge. Relative "
+        "paths start at the working directory."
+    )
     protocols: dict[ProtocolName, Protocol] = Field(
         default_factory=lambda: {"discover": Protocol()},
         min_length=1,
         description="A list of protocols, or a mapping from each to the settings that it changes "
         "for this dataset. By default, `[discover]`.",
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _merged(cls, given: Any) -> Any:
+        is_merged = isinstance(given, Mapping) and len(as_list(given.get("expression"))) > 1
+        if is_merged and given.get("checksum"):
+            raise InputError("`checksum` is for one matrix. Remove it, or list only one.")
+        return with_cohort_removed(given) if is_merged else given
 
     @field_validator("protocols", mode="before", json_schema_input_type=list[str] | dict[str, Any])
     @classmethod
@@ -184,7 +196,11 @@ def _inherit(name: str, layers: tuple[Protocols, ...], chain: tuple[str, ...]) -
 
 
 def _overridden(inherited: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
-    """The soft vote has its own criteria, so naming others asks for a vote that uses them."""
+    """What is inherited gives way: the algorithms to a metric, and the soft vote to criteria."""
+    if (metric := own.get("metric", "euclidean")) != "euclidean":
+        names = inherited.get("algorithms", ["kmeans"])
+        usable = (name if suits(name, metric) else "hierarchical-average" for name in names)
+        inherited = inherited | {"algorithms": list(dict.fromkeys(usable))}
     if inherited.get("vote") == "soft" and {"indices", "final_partition"} & own.keys():
         return inherited | {"vote": "margin"} | own
     return inherited | own
@@ -223,7 +239,9 @@ def load_yaml(path: Path) -> Any:
 
 def _is_literal(key: str, value: Any) -> bool:
     """Whether a setting's keys are the user's own names, which may be those of `PATH_KEYS`."""
-    return key in ("subset", "gene_sets") and isinstance(value, dict)
+    return key in ("subset", "gene_sets", "program_names", "survival", "names") and isinstance(
+        value, dict
+    )
 
 
 def with_files(settings: Any, change: Callable[[str], str], is_path: bool = False) -> Any:

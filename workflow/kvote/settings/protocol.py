@@ -96,6 +96,11 @@ class Preparing(Settings):
         description="Use only the samples with these values in the sheet, as in `{split: train}` "
         "or `{grade: [2, 3]}`.",
     )
+    labels: Text | None = Field(
+        None,
+        description="Describe the groups in this column of the sheet, instead of clustering. "
+        "Samples without one are left out.",
+    )
     transform: Literal["auto", "none"] = Field(
         "auto", description="`auto` logs the values as their `scale` needs; `none` leaves them."
     )
@@ -302,6 +307,7 @@ class Protocol(Choosing, Clustering, Preparing):
     gap_references: Count = Field(
         20, le=1000, description="Reference datasets of the gap statistic."
     )
+    programs: int = Field(0, ge=0, le=50, description="The most gene programs to look for.")
     save_model: bool = Field(False, description="Write model.json, for classifying new samples.")
     classify: NewSamples | None = Field(
         None,
@@ -326,6 +332,14 @@ class Protocol(Choosing, Clustering, Preparing):
         return migrate_protocol(given) if isinstance(given, Mapping) else given
 
     @property
+    def forced(self) -> bool:
+        return bool(self.labels) or super().forced
+
+    @property
+    def grid_ks(self) -> range:
+        return range(0) if self.labels else super().grid_ks
+
+    @property
     def judges_consensus(self) -> bool:
         return not FROM_CONSENSUS.isdisjoint(self.criteria)
 
@@ -333,11 +347,11 @@ class Protocol(Choosing, Clustering, Preparing):
     def resampled(self) -> list[AlgorithmName]:
         """Every algorithm if consensus is judged; otherwise the first, for the report's figures."""
         wanted = self.algorithms if self.judges_consensus else self.algorithms[:1]
-        return wanted if self.resamples else []
+        return wanted if self.resamples and not self.labels else []
 
     @property
     def gapped(self) -> list[AlgorithmName]:
-        return self.algorithms if "gap" in self.criteria else []
+        return self.algorithms if "gap" in self.criteria and not self.labels else []
 
     @property
     def needs_graph(self) -> bool:

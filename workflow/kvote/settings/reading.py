@@ -34,6 +34,7 @@ class Reading(Settings):
     decimal: Literal[".", ","] | None = Field(None, description="The matrix's decimal mark.")
     encoding: Text | None = Field(None, description="The matrix's text encoding.")
     worksheet: Text | None = Field(None, description="The matrix's worksheet in a workbook.")
+    layer: Text | None = Field(None, description="The AnnData's layer to read, instead of `X`.")
     sample_worksheet: Text | None = Field(
         None, description="The sample sheet's worksheet in a workbook."
     )

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Discriminator, Field, Tag, field_validator, model_validator
 
 from kvote.errors import InputError
-from kvote.settings.base import MAPPING, OTHER, Settings, Text, Texts, folder_name
+from kvote.settings.base import MAPPING, OTHER, WORD, Settings, Text, Texts, as_list, folder_name
 from kvote.settings.reading import Reading
 
 Scale = Literal[
@@ -19,10 +19,32 @@ GeneSets = Annotated[
 ]
 
 
+COHORT = "cohort"  # the sheet's column that tells merged matrices apart
+Several = Annotated[
+    Annotated[Text, Tag(WORD)] | Annotated[list[Text], Field(min_length=1), Tag(OTHER)],
+    Discriminator(lambda given: OTHER if isinstance(given, list | tuple) else WORD),
+]
+
+
 class FollowUp(Settings):
     time: Text
     event: Text
     adjust: Texts = Field([])
+    reference: Text | None = None
+    censor: float | None = Field(None, gt=0)
+    unit: Text | None = None
+
+
+def _is_by_name(given: Any) -> bool:
+    parts = given.values() if isinstance(given, Mapping) else []
+    return any(isinstance(part, Mapping | FollowUp) for part in parts)
+
+
+Survival = Annotated[
+    Annotated[FollowUp, Tag(OTHER)]
+    | Annotated[dict[Annotated[Text, folder_name("_-")], FollowUp], Tag(MAPPING)],
+    Discriminator(lambda given: MAPPING if _is_by_name(given) else OTHER),
+]
 
 
 class Name(Settings):
@@ -62,18 +84,23 @@ class Annotations(Settings):
     )
     batch: Text | None = Field(None, description="The sheet's column of batches to remove.")
     subject: Text | None = Field(None, description="The sheet's column of patients.")
-    survival: FollowUp | None = None
+    survival: Survival | None = None
 
     def with_columns_of(self, study: "Study", columns: list[str]) -> Self:
         """Take the study's class, subject and follow-up, where this cohort's sheet has them too."""
         present = {name.casefold() for name in columns}
-        named = {"class_": study.class_, "subject": study.subject}
+        named = {"class_": study.columns.get("class"), "subject": study.subject}
         taken: dict[str, Any] = {
             key: name for key, name in named.items() if name and name.casefold() in present
         }
-        if (end := study.survival) and {end.time.casefold(), end.event.casefold()} <= present:
-            adjust = [name for name in end.adjust if name.casefold() in present]
-            taken["survival"] = end.model_copy(update={"adjust": adjust})
+        endpoints = {
+            name: end.model_copy(
+                update={"adjust": [key for key in end.adjust if key.casefold() in present]}
+            )
+            for name, end in study.endpoints.items()
+            if {end.time.casefold(), end.event.casefold()} <= present
+        }
+        taken["survival"] = endpoints or None
         return self.model_copy(update={key: taken[key] for key in taken if not getattr(self, key)})
 
 
@@ -103,15 +130,17 @@ class Design(Settings):
 class Study(Design):
     """Every key of a dataset that an analysis reads."""
 
-    class_: Text | None = Field(
+    class_: Several | None = Field(
         None,
         alias="class",
-        description="The sheet's column of known classes. Clusters are compared with it.",
+        description="The sheet's column of known classes, or a list of several. Clusters are "
+        "compared with each.",
     )
-    survival: FollowUp | None = Field(
+    survival: Survival | None = Field(
         None,
-        description="The sheet's columns of follow-up, as `{time, event}`. Add "
-        "`adjust: [age, stage]` for a Cox model with those covariates.",
+        description="The sheet's columns of follow-up, as `{time, event}`; or several such, by "
+        "name. Each may have covariates under `adjust`, a `reference` group, a time at which to "
+        "`censor`, and a `unit`.",
     )
     gene_sets: GeneSets = Field(
         [],
@@ -122,6 +151,9 @@ class Study(Design):
         {},
         description="Names for clusters, each with a group's `id` or the `markers` that are "
         "highest in it, and any `colour`, as in `{Basal: {markers: [KRT5], colour: '#aa3377'}}`.",
+    )
+    program_names: dict[Text, Annotated[Texts, Field(min_length=1)]] = Field(
+        {}, description="Names for gene programs, each with genes of it, as in `{Immune: [CD3E]}`."
     )
     heatmap: Heatmap = Field(
         default_factory=Heatmap,
@@ -149,8 +181,26 @@ class Study(Design):
         return cohorts
 
     @property
+    def endpoints(self) -> dict[str, FollowUp]:
+        """By name. A single one is called "survival"."""
+        if isinstance(self.survival, FollowUp):
+            return {"survival": self.survival}
+        return self.survival or {}
+
+    @property
     def columns(self) -> dict[str, str]:
-        """The sheet's columns that are named, by their role."""
-        follow_up = self.survival.model_dump(include={"time", "event"}) if self.survival else {}
-        named = {"class": self.class_, "batch": self.batch, "subject": self.subject} | follow_up
+        """The sheet's columns that are named, by their role: "class", "class 2" and so on."""
+        first, *others = as_list(self.class_)
+        named = {"class": first, "batch": self.batch, "subject": self.subject}
+        named |= {f"class {number}": name for number, name in enumerate(others, 2)}
+        for number, end in enumerate(self.endpoints.values(), 1):
+            suffix = f" {number}" * (number > 1)
+            named |= {f"time{suffix}": end.time, f"event{suffix}": end.event}
         return {role: name for role, name in named.items() if name}
+
+
+def with_cohort_removed(keys: Mapping[str, Any]) -> dict[str, Any]:
+    """The keys of a dataset of several matrices: its cohorts are batches, beside any others."""
+    if keys.get("batch") in (None, COHORT):
+        return {**keys, "batch": COHORT}
+    return {**keys, "adjust": list(dict.fromkeys([*as_list(keys.get("adjust") or []), COHORT]))}

@@ -17,6 +17,7 @@ import pandas as pd
 from kvote.errors import InputError, listing
 from kvote.limits import check_shape
 from kvote.read.grid import Grid, frame_columns
+from kvote.read.names import find_name
 from kvote.read.text import errors_reading, unpack
 from kvote.settings.reading import SAMPLES_IN_ROWS, Reading
 
@@ -39,13 +40,18 @@ with h5py.File(sys.argv[1], "r") as file:
 def read_h5ad(path: Path, settings: Reading) -> Grid:
     """Read `X`, with `obs` and `var` as annotations."""
     with _opened(path) as (anndata, file):
-        values = None
-        if "X" in file:
-            check_shape(*_shape(file["X"]))
-            values = anndata.io.read_elem(file["X"])
+        values, layers = None, list(file.get("layers", ()))
+        key = f"layers/{find_layer(settings.layer, layers)}" if settings.layer else "X"
+        if key in file:
+            check_shape(*_shape(file[key]))
+            values = anndata.io.read_elem(file[key])
         samples, genes = (anndata.io.read_elem(file[key]) for key in ("obs", "var"))
         has_raw = hasattr(file.get("raw"), "keys") or "raw.X" in file
-        return anndata_grid(values, samples, genes, list(file.get("layers", ())), has_raw)
+        return anndata_grid(values, samples, genes, layers, has_raw, settings.layer)
+
+
+def find_layer(wanted: str, layers: list[str]) -> str:
+    return find_name(wanted, layers, "layer of the AnnData")
 
 
 def declared_cells(path: Path) -> int:
@@ -77,20 +83,25 @@ def _opened(path: Path) -> Iterator[tuple[ModuleType, Any]]:
 
 
 def anndata_grid(
-    values: Any, samples: pd.DataFrame, genes: pd.DataFrame, layers: list[str], has_raw: bool
+    values: Any,
+    samples: pd.DataFrame,
+    genes: pd.DataFrame,
+    layers: list[str],
+    has_raw: bool,
+    layer: str | None = None,
 ) -> Grid:
     """The parts of an AnnData as a grid, with a note of the other matrices that it holds."""
     if values is None:
-        hint = f", such as the layer {listing(layers, 1)}" if layers else ""
-        raise InputError(f"there is no matrix X. Save it again with the values in X{hint}.")
+        hint = f", such as {listing(layers, 1)}" if layers else ""
+        raise InputError(f"there is no matrix X. Set `layer` to the values{hint}.")
     values = values.to_memory() if hasattr(values, "to_memory") else values
     if hasattr(values, "check_format"):  # sparse; a bad index would write outside the array
         values.check_format(full_check=True)
         values = values.astype(np.float64, copy=False).toarray()
     if np.shape(values) != (len(samples), len(genes)):
         raise InputError("X does not fit obs and var. Check that the file is whole.")
-    notes = [f"X was read, not the layers {listing(layers)}."] if layers else []
-    if has_raw:
+    notes = [f"X was read, not the layers {listing(layers)}."] if layers and not layer else []
+    if has_raw and not layer:
         notes.append("X was read, not `raw`, which may hold more genes or unscaled values.")
     return Grid(
         np.asarray(values, np.float64),

@@ -25,6 +25,7 @@ from kvote.report.style import (
 RIGHT = WIDTH - EDGE
 MAX_NAMED_SAMPLES = 64
 MAX_CATEGORIES = 24  # of a track; the rarest of more share a colour
+OTHERS = "(others)"
 LONGEST_NAME = 48  # beside a strip; its key has up to LONGEST_VALUE
 LONGEST_VALUE = 70
 MAX_Z = 2.5  # of the heatmap's z-scores
@@ -51,30 +52,50 @@ def cluster_track(partition: Partition, name: str = "Cluster") -> Track:
     return Track(name, partition.labels.map(colours), key, unique)
 
 
-def annotation_tracks(columns: pd.DataFrame, taken: Iterable[str]) -> list[Track]:
-    """A track for each typed column. No two share a colour, with each other or with `taken`."""
-    used, tracks = [*taken, "#ffffff"], []
+def annotation_tracks(
+    columns: pd.DataFrame, palettes: Mapping[str, Mapping[str, str]]
+) -> list[Track]:
+    """A track for each typed column, in the colours of `choose_palettes`."""
+    tracks = []
     for name, column in columns.items():
         if (known := column.dropna()).empty:
             continue
+        palette = palettes[str(name)]
         if known.dtype.kind == "f":
-            used.append(_most_distinct(used, PALETTE[PALETTE.mean(axis=1) < 0.55]))
-            ramp = LinearSegmentedColormap.from_list("", ["#f0f0f0", used[-1]], 9)
+            ramp = LinearSegmentedColormap.from_list("", ["#f0f0f0", palette[OTHERS]], 9)
             steps = pd.Series([to_hex(ramp(step)) for step in range(9)])
             shares = (known - known.min()) / (known.max() - known.min() or 1)
             colours = (shares * 8).round().astype(int).map(steps)
             marks = np.linspace(known.min(), known.max(), 3)
             key = {f"{mark:.4g}": colour for mark, colour in zip(marks, steps[::4], strict=True)}
         else:
-            common = known.value_counts().index[:MAX_CATEGORIES]
-            known = known.where(known.isin(common), "(others)")
-            palette: dict[str, str] = {}
-            for value in sorted(known.unique()):
-                used.append(palette.setdefault(value, _most_distinct(used, PALETTE)))
+            known = known.where(known.isin(list(palette)), OTHERS)
             colours = known.map(palette)
-            key = {shorten(value, LONGEST_VALUE): colour for value, colour in palette.items()}
+            key = {
+                shorten(value, LONGEST_VALUE): palette[value] for value in sorted(known.unique())
+            }
         tracks.append(Track(str(name), colours, key, {}))
     return tracks
+
+
+def choose_palettes(
+    columns: Mapping[str, pd.Series], taken: Iterable[str]
+) -> dict[str, dict[str, str]]:
+    """A colour for each class of each typed column. None is shared, nor among those `taken`.
+
+    Numbers, and the rarest of many classes, have the colour under `OTHERS`.
+    """
+    used, palettes = [*taken, "#ffffff"], {}
+    for name, column in columns.items():
+        is_number, palette = column.dtype.kind == "f", {OTHERS: MUTED}
+        values = [OTHERS] if is_number else sorted(column.value_counts().index[:MAX_CATEGORIES])
+        for value in values:
+            palette[value] = _most_distinct(
+                used, PALETTE[PALETTE.mean(axis=1) < 0.55] if is_number else PALETTE
+            )
+            used.append(palette[value])
+        palettes[name] = palette
+    return palettes
 
 
 def _most_distinct(used: Sequence[str], pool: NDArray) -> str:
@@ -116,7 +137,10 @@ def _name_samples(figure: Drawing, samples: Sequence[str], left: float, total: i
 
 
 def marker_heatmap(
-    expression: pd.DataFrame, partition: Partition, tracks: Sequence[Track]
+    expression: pd.DataFrame,
+    partition: Partition,
+    tracks: Sequence[Track],
+    scale_name: str = "Expression",
 ) -> Drawing:
     """Z-scores from marker_expression.tsv, under the annotations' strips and the clusters'."""
     genes, samples = expression.drop_duplicates("row"), expression["sample"].unique()
@@ -124,7 +148,13 @@ def marker_heatmap(
     clusters = partition.labels.reindex(samples).fillna(np.inf).to_numpy()
     order = np.argsort(clusters, kind="stable")
     samples, clusters, z = list(samples[order]), clusters[order], z[:, order]
-    names = genes["symbol"].mask(genes["symbol"] == "").fillna(genes["gene"]).map(shorten).tolist()
+    names = (
+        genes["symbol"]
+        .mask(genes["symbol"] == "")
+        .fillna(genes["gene"])
+        .map(lambda name: shorten(name, 44))
+        .tolist()
+    )
     size, step = (6.5, 0.115) if len(genes) <= 40 else (5.5, 0.092)
     tracks = [*tracks, cluster_track(partition)]
 
@@ -147,8 +177,8 @@ def marker_heatmap(
     figure.boxes([(left - 0.07, y, left - 0.025, y + step) for y in rows], marked)
     _name_samples(figure, samples, left, len(partition.labels))
     scale = {str(tick): to_hex(HEAT(tick / (2 * MAX_Z) + 0.5)) for tick in range(-2, 3)}
-    figure.key("Expression (z-score)", scale)
-    for track in tracks if partition.names else tracks[:-1]:
+    figure.key(f"{scale_name} (z-score)", scale)
+    for track in tracks if partition.names or len(partition.colours) > 4 else tracks[:-1]:
         figure.key(shorten(track.name, LONGEST_VALUE), track.key)
     return figure
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from kvote.outputs import SurvivalTests
-from kvote.report.html import interval, p_statement, probability
+from kvote.report.html import endpoint_title, interval, p_statement, probability
 from kvote.report.levels import Partition
 from kvote.report.style import EDGE, FAINT, INK, LINE, MUTED, WIDTH, Drawing, shorten, widest
 
@@ -17,9 +17,7 @@ ROW = 0.21  # inches for a term
 WIDEST_RATIO = 100  # an interval beyond this, or its inverse, runs off the axis
 
 
-def survival_plot(
-    curves: pd.DataFrame, partition: Partition, time_name: str, tests: SurvivalTests
-) -> Drawing:
+def survival_plot(curves: pd.DataFrame, partition: Partition, tests: SurvivalTests) -> Drawing:
     """Curves from survival.tsv, with ticks at censored times and the numbers at risk beneath."""
     by_cluster, figure = dict(list(curves.groupby("cluster"))), Drawing()
     tabled = len(by_cluster) <= MOST_AT_RISK_ROWS
@@ -41,7 +39,7 @@ def survival_plot(
             axes.fill_between(time, *band, step="post", color=colour, alpha=0.12, linewidth=0)
     end = curves["time"].max() * 1.02 or 1
     axes.set(xlim=(0, end), ylim=(0, 1.03), yticks=[0, 0.25, 0.5, 0.75, 1])
-    axes.set(xlabel=shorten(time_name, 60), ylabel="Share without the event")
+    axes.set(xlabel=shorten(tests.unit.capitalize() or "Time"), ylabel=endpoint_title(tests))
     colours = {title: partition.colours[cluster] for cluster, title in titles.items()}
     if not tabled:
         figure.key("Cluster", colours, marks)
@@ -84,7 +82,12 @@ def forest_plot(cox: pd.DataFrame, partition: Partition, tests: SurvivalTests) -
     step = int(reach // 3) + 1
     ticks = [power for power in range(-2 * step, 2 * step + 1, step) if abs(power) <= reach]
     axes.set_xticks(ticks, [f"{2.0**power:.3g}" for power in ticks])
-    axes.set(xlim=(-reach, reach), ylim=(len(cox) - 0.5, -0.5), yticks=[], xlabel="Hazard ratio")
+    axes.set(
+        xlim=(-reach, reach),
+        ylim=(len(cox) - 0.5, -0.5),
+        yticks=[],
+        xlabel=f"Hazard ratio, {endpoint_title(tests).lower()}",
+    )
     axes.spines["left"].set_visible(False)
     reference = shorten(partition.title(tests.reference or 1))
     figure.footnote(f"Clusters are compared with cluster {reference}.")
