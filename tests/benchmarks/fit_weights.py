@@ -21,7 +21,8 @@ from threadpoolctl import threadpool_limits
 import kvote
 from kvote.arrays import Floats, Ints
 from kvote.choose.ballot import Ballot, make_ballot
-from kvote.choose.decide import count_ballot
+from kvote.choose.decide import complete_ballot
+from kvote.choose.soft_vote import soft_vote
 from kvote.choose.vote import Vote
 from kvote.cluster.candidates import fit_candidates
 from kvote.geometry.embedding import embed
@@ -67,7 +68,8 @@ def propose(preparation: Preparation, seed: int = 0) -> Ballot:
 
 def vote_on(preparation: Preparation, ballot: Ballot, parameters: Parameters) -> Vote:
     embedding = embed(preparation, SETTINGS)
-    return count_ballot(preparation.layer, embedding, ballot, SETTINGS, parameters)
+    ballot = complete_ballot(preparation.layer, embedding, ballot, SETTINGS, parameters)
+    return soft_vote(embedding.geometry, ballot, SETTINGS, parameters)
 
 
 def read_problems(folder: Path) -> Iterator[Problem]:

@@ -12,24 +12,27 @@ from threadpoolctl import threadpool_limits
 from kvote import __version__
 from kvote.choose.decide import decide
 from kvote.choose.gap_statistic import gap_scores
+from kvote.choose.layers import Further, Fusion, cluster_further, fuse_layers
 from kvote.choose.resampling import Resampling
 from kvote.cluster.candidates import fit_candidates
 from kvote.cluster.grid import Cell
+from kvote.errors import errors_in
 from kvote.explain.clinical import study_columns
 from kvote.explain.explanation import explain, metagene_tables
 from kvote.explain.gene_sets import read_gene_sets
-from kvote.geometry.embedding import Embedding, embed
+from kvote.geometry.embedding import LEAD_LAYER, Embedding, embed
 from kvote.geometry.programs import Programs, find_programs
 from kvote.indices.scores import all_scores, score_grid
 from kvote.model.training import fit_model
 from kvote.model.validate import validate_in_study
 from kvote.outputs import Decision, Explanation, Facts, ScoredGrid, Validation
+from kvote.prepare.further import prepare_further
 from kvote.prepare.pipeline import Preparation, prepare
 from kvote.read.dataset import Dataset
 from kvote.results import Results, Setup
 from kvote.run import Run
 from kvote.settings.protocol import Protocol
-from kvote.settings.study import Study
+from kvote.settings.study import Scale, Study
 from kvote.tables import sheet_table
 
 PACKAGES = ("numpy", "scipy", "scikit-learn", "statsmodels", "minisom", "pandas", "matplotlib")
@@ -42,10 +45,13 @@ def analyse(
     protocol: Protocol,
     seed: int,
     cohorts: Mapping[str, Dataset] | None = None,
+    layers: Mapping[str, tuple[Dataset, Scale]] | None = None,
+    lead: str = LEAD_LAYER,
 ) -> Run:
     """Prepare, cluster, score, choose and explain, in one process.
 
-    `cohorts` holds those of the study's validation cohorts that are in memory.
+    `cohorts` holds those of the study's validation cohorts that are in memory. `layers` holds any
+    beside the `dataset`, whose own name is `lead`.
     """
     study_columns(dataset.samples, study)  # refuse a mistake before the long work
     read_gene_sets(study.gene_sets)
@@ -59,10 +65,25 @@ def analyse(
     }
     if protocol.judges_consensus:
         optional = resampling.tables | optional
+    further, ids = {}, dataset.expression.index.tolist()
+    for name, (measured, scale) in (layers or {}).items():
+        with errors_in(f"`layers.{name}`"):
+            own = prepare_further(measured, scale, ids, preparation.samples, protocol)
+            further[name] = cluster_further(own, seed, protocol)
+    fusion = fuse_layers(lead, embedding, further, seed, protocol) if further else None
     programs = find_programs(embedding, protocol.programs)
     given = dataset.describe(), sheet_table(dataset.samples), study, protocol, seed, cohorts or {}
     return Clustered(
-        *given, preparation, embedding, programs, cells, scored, optional, resampling
+        *given,
+        preparation,
+        embedding,
+        programs,
+        cells,
+        scored,
+        optional,
+        resampling,
+        further,
+        fusion,
     ).conclude()
 
 
@@ -83,6 +104,8 @@ class Clustered:
     scored: ScoredGrid
     optional: dict[str, pd.DataFrame]
     resampling: Resampling
+    further: dict[str, Further]
+    fusion: Fusion | None
 
     @threadpool_limits.wrap(1)
     def conclude(self, k: int | None = None) -> Run:
@@ -95,14 +118,18 @@ class Clustered:
         )
         protocol = self.protocol.model_copy(update={"k": k} if k else {})
         scores, optional = all_scores(scored.indices, self.optional), self.optional
-        decision = decide(preparation, embedding, self.cells, scores, protocol)
+        decision = decide(
+            preparation, embedding, self.cells, scores, protocol, self.further, self.fusion
+        )
+        layers = {name: layer.preparation.layer for name, layer in self.further.items()}
+        embedding = (self.fusion and self.fusion.embedding) or embedding
         sheet, programs = self.samples.set_index("sample"), self.programs
         explanation = explain(
-            sheet, preparation, embedding, programs, scored, decision, study, protocol
+            sheet, preparation, embedding, programs, scored, decision, study, protocol, layers
         )
         if "nmf" in protocol.algorithms:
             optional = optional | metagene_tables(preparation.layer, decision)
-        model = fit_model(preparation.layer, programs, decision, explanation, protocol)
+        model = fit_model(preparation.layer, programs, decision, explanation, protocol, layers)
         validations = {
             name: validate_in_study(model, cohort, study, explanation, self.cohorts.get(name))
             for name, cohort in study.validate_.items()

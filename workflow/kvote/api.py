@@ -9,12 +9,14 @@ import numpy as np
 import pandas as pd
 
 from kvote.analyse import analyse
-from kvote.errors import InputError, listing
+from kvote.errors import InputError, errors_in, listing
 from kvote.explain.pathways import score_dataset
 from kvote.files import PathLike
+from kvote.geometry.embedding import LEAD_LAYER
 from kvote.model.classify import classify_samples
 from kvote.model.cohort import NewCohort
 from kvote.model.fitted import Model
+from kvote.model.layers import classify_layers
 from kvote.model.matching import match_to_model, read_new_samples
 from kvote.model.projection import project_cohort
 from kvote.model.templates import Templates, classify_by_templates, open_model, trained
@@ -26,7 +28,7 @@ from kvote.read.load import read_dataset
 from kvote.run import Run
 from kvote.settings.config import checked_seed, discovery, spelt
 from kvote.settings.reading import Reading
-from kvote.settings.study import COHORT, Annotations, Scale, Study, with_cohort_removed
+from kvote.settings.study import COHORT, Annotations, LayerSource, Scale, Study, with_cohort_removed
 
 LABELS = "(labels)"  # the column that `describe` adds to the sheet
 
@@ -36,7 +38,8 @@ def discover(data: Any, seed: int = 0, *, samples: Any = None, **settings: Any) 
 
     Args:
         data: a samples x genes DataFrame, array or AnnData, a `Dataset`, or the path of a file;
-            or a list of cohorts to merge.
+            or a list of cohorts to merge; or several layers, as a mapping by name or a MuData, of
+            which the first leads.
         seed: the seed of every random step.
         samples: a DataFrame of annotations, indexed as the samples; or, with a path, a sheet's.
         **settings: any key of a dataset or a protocol in config/README.md. The usual ones:
@@ -65,7 +68,11 @@ def discover(data: Any, seed: int = 0, *, samples: Any = None, **settings: Any) 
         >>> found.labels
     """
     reading = {key: settings.pop(key) for key in Reading.keys() if key in settings}
-    cohorts = {}
+    cohorts, lead, others = {}, LEAD_LAYER, dict(settings.pop("layers", None) or {})
+    if measured := _by_layer(data):
+        if samples is None and hasattr(data, "mod") and data.obs.shape[1]:
+            samples = data.obs
+        data, others = measured.pop(lead := next(iter(measured))), measured | others
     if isinstance(given := settings.get("validate"), Mapping):
         split = {str(name): _cohort(cohort) for name, cohort in given.items()}
         settings["validate"] = {name: keys for name, (keys, _) in split.items()}
@@ -78,7 +85,29 @@ def discover(data: Any, seed: int = 0, *, samples: Any = None, **settings: Any) 
         dataset = _dataset(
             data[0] if isinstance(data, list | tuple) and data else data, samples, reading
         )
-    return analyse(dataset, study, protocol, checked_seed(seed), cohorts)
+    if others and not protocol.uses_layers:
+        raise InputError("several layers need `vote: soft`. Leave out `vote` and `indices`.")
+    if lead in others:
+        raise InputError(f"`{lead}` is the lead layer. Give the other layer another name.")
+    layers = {name: _layer(name, layer) for name, layer in others.items()}
+    return analyse(dataset, study, protocol, checked_seed(seed), cohorts, layers, lead)
+
+
+def _by_layer(data: Any) -> dict[str, Any]:
+    """The layers of a mapping or a MuData; none for a single matrix."""
+    layers = getattr(data, "mod", None) if hasattr(data, "obs") else data
+    return (
+        {str(name): layer for name, layer in layers.items()} if isinstance(layers, Mapping) else {}
+    )
+
+
+def _layer(name: str, given: Any) -> tuple[Dataset, Scale]:
+    """A further layer: a matrix, or a mapping with its `expression`, `scale` and reading keys."""
+    keys = dict(given) if isinstance(given, Mapping) else {"expression": given}
+    with errors_in(f"`layers.{name}`"):
+        scale = LayerSource.checked(keys | {"expression": name}).scale
+        data, _ = keys.pop("expression", None), keys.pop("scale", None)
+        return _dataset(data, None, keys), scale
 
 
 def describe(data: Any, labels: Any, seed: int = 0, *, samples: Any = None, **settings: Any) -> Run:
@@ -94,8 +123,11 @@ def describe(data: Any, labels: Any, seed: int = 0, *, samples: Any = None, **se
     """
     if isinstance(labels, str):
         return discover(data, seed, samples=samples, labels=labels, **settings)
-    reading = {key: settings.pop(key) for key in Reading.keys() if key in settings}
-    dataset = _dataset(data, samples, reading)
+    reading, layers = (
+        {key: settings.pop(key) for key in Reading.keys() if key in settings},
+        _by_layer(data),
+    )
+    dataset = _dataset(next(iter(layers.values()), data), samples, reading)
     ids = dataset.samples.index
     if isinstance(labels, pd.Series | Mapping):
         given = pd.Series(labels).convert_dtypes().rename(str)
@@ -110,7 +142,8 @@ def describe(data: Any, labels: Any, seed: int = 0, *, samples: Any = None, **se
         raise InputError(f"`labels` needs one label for each of the {len(ids):,} samples.")
     column = given.dropna().astype(str).reindex(ids).astype(object)
     dataset = replace(dataset, samples=dataset.samples.assign(**{LABELS: column}))
-    return discover(dataset, seed, labels=LABELS, **settings)
+    data = layers | {next(iter(layers)): dataset} if layers else dataset
+    return discover(data, seed, labels=LABELS, **settings)
 
 
 def score_sets(data: Any, gene_sets: Any, **reading: Any) -> pd.DataFrame:
@@ -152,8 +185,12 @@ def _cohort(given: Any) -> tuple[dict[str, Any], Dataset | None]:
 def _dataset(data: Any, samples: Any, reading: dict[str, Any]) -> Dataset:
     if isinstance(data, str | os.PathLike):
         return read_dataset(data, samples, **reading)
-    if hasattr(data, "layers") and samples is None and set(reading) <= {"layer"}:
-        return Dataset.from_anndata(data, **reading)
+    if hasattr(data, "obs") and set(reading) <= {"layer"}:
+        dataset = Dataset.from_anndata(data, **reading)
+        if samples is not None:
+            added = Dataset.from_frame(dataset.expression.iloc[:, :1], samples).samples
+            dataset.samples = added.combine_first(dataset.samples).loc[added.index]
+        return dataset
     if reading:
         raise InputError(f"`{min(reading)}` is for reading a file, and the data is not a path.")
     if isinstance(data, np.ndarray) and data.ndim == 2:
@@ -183,13 +220,22 @@ def classify(
 
     Args:
         model: a result's `.model`, a saved model.json, or what `read_templates` gives.
-        data: anything that `discover` takes.
+        data: a matrix as `discover` takes it, or any of the model's layers by name.
         level: the number of clusters of the level to use; by default the headline's.
         settings: for a file, the keywords of `read_dataset`.
 
     Returns:
         A row for each sample. Its `cluster` is an integer, or the text "unassigned".
     """
+    if layers := _by_layer(data):
+        whole, cohorts = trained(open_model(model)), {}
+        for name, layer in layers.items():
+            own = whole.of_layer(name)
+            with errors_in(f"`{name}`"):
+                cohorts[name] = NewCohort(
+                    own, match_to_model(own, _model_and_data(own, layer, dict(settings))[1])
+                )
+        return classify_layers(cohorts, level)
     model, dataset = _model_and_data(model, data, settings)
     if isinstance(model, Templates):
         return classify_by_templates(model, dataset)

@@ -80,6 +80,7 @@ class Choice:
     notes: list[str] = field(default_factory=list)
     certainty: float | None = None
     fragile: bool = False
+    placed: list[str] = field(default_factory=list)  # the samples that lack the lead layer
     given: bool = False  # whether the groups were made elsewhere
     chains: list[list[int]] = field(default_factory=list)
     parameters: dict[str, float] = field(default_factory=dict)
@@ -97,6 +98,7 @@ class Decision:
     )
     votes: DataFrame = table("algorithm index k value vote")
     null: DataFrame = table("null replicate statistic")
+    layers: DataFrame = table("layer assay unit samples features weight verdict best_k agreement")
 
     @property
     def partitions(self) -> DataFrame:
@@ -201,6 +203,8 @@ class Level(Clinical):
         "cluster gene_set genes direction t p_value fdr leading_genes description "
         "score_difference score_fdr"
     )
+    layer_markers: DataFrame = table(f"layer {_MARKERS}")
+    layer_expression: DataFrame = table("layer cluster gene symbol is_call sample z")
     marker_counts: MarkerCounts | None = None
 
 
@@ -224,6 +228,7 @@ class Explanation(ProgramTables):
     program_loadings: DataFrame = table("gene symbol", file="loadings")
     program_markers: DataFrame = table(_MARKERS.replace("cluster", "program"))
     program_enrichment: DataFrame = table("program gene_set genes direction t p_value fdr")
+    program_layers: DataFrame = table("program layer variance share")
     set_score_table: DataFrame = table("sample", file="set_scores")
     silhouettes: DataFrame = table("sample")
     components: DataFrame = table("sample pc1 pc2")

@@ -76,9 +76,15 @@ class Results(ScoredGrid, Explanation, Decision):
     enrichment = property(attrgetter("level.enrichment"))
     associations = property(attrgetter("level.associations"))
     survival = property(attrgetter("level.survival"))
+    layer_markers = property(attrgetter("level.layer_markers"))
     pairwise = property(attrgetter("level.pairwise"))
     endpoints = property(attrgetter("level.endpoints"))
     cox = property(attrgetter("level.cox"))
+
+    @property
+    def unclustered(self) -> list[str]:
+        """The samples that were placed afterwards: outliers, and any without the lead layer."""
+        return [*self.outliers, *self.choice.placed]
 
     @property
     def level(self) -> Level:

@@ -88,7 +88,7 @@ class Run(Results):
             raise InputError(
                 f"no partition has {k} clusters. Choose from: {listed(self.partitions, 99)}."
             )
-        clusters = cluster_tables(self.partitions[[k]].drop(self.outliers), k)[k]
+        clusters = cluster_tables(self.partitions[[k]].drop(self.unclustered), k)[k]
         warning = (
             f"A loaded run has only the labels at k = {k}. To explain them, run with `k: {k}`."
         )

@@ -4,7 +4,7 @@ Loading runs no code from the file: the caller names the type that it expects.
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import fields, is_dataclass
 from functools import cache
 from types import UnionType
@@ -47,6 +47,10 @@ def load_stage(path: PathLike, kind: type[T]) -> T:
     """Load a value of this `kind` that `save_stage` wrote."""
     with np.load(path, allow_pickle=False) as arrays:
         return restore(kind, json.loads(arrays[JSON_MEMBER].tobytes()), arrays)
+
+
+def load_stages(names: Iterable[str], paths: Iterable[PathLike], kind: type[T]) -> dict[str, T]:
+    return {name: load_stage(path, kind) for name, path in zip(names, paths, strict=True)}
 
 
 def restore(kind: Any, saved: Any, arrays: Mapping[str, Any] | None = None) -> Any:

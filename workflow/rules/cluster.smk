@@ -108,6 +108,7 @@ CHOOSE = Step(
     "choose",
     ["choose"],
     protocol=settings(Preparing, Clustering, Choosing, keys=["resamples", "gap_references"]),
+    layers=layer_names,
 )
 
 
@@ -118,6 +119,8 @@ use rule job as choose_k with:
         blocks=blocks,
         scores=f"{RUN}/work/scores.npz",
         voters=voters,
+        layers=layer_files,
+        fusion=fusion_file,
         trigger=CHOOSE.trigger,
     output:
         decision=f"{RUN}/work/decision.npz",

@@ -55,6 +55,7 @@ wildcard_constraints:
     protocol=r"[^/.]+",
     algorithm=r"[^/.]+",
     block=r"\d+(-\d+)?",
+    layer=r"[^/.]+",
     cohort=r"[^/]+",
     download=r"[0-9a-f]+/[^/]+",
 
@@ -98,6 +99,9 @@ def for_each_run(pattern, runs=CONFIG.runs):
 
 def size_of(wildcards, stage):
     folder = Path(DATASET.format(dataset=wildcards.dataset))
+    if layer := wildcards.get("layer"):
+        file = Path(dataset_of(wildcards).layers[layer].expression)
+        return Size(file.stat().st_size if file.is_file() else 0)  # a byte a value, if packed
     if stage == "read" or not (folder / "input.json").exists():
         return Size.of_source(dataset_of(wildcards).expression, folder / ".size.json")
     return Size.of(folder / "input.json", protocol_of(wildcards).pairwise_samples)
@@ -193,6 +197,18 @@ def blocks(wildcards):
     return in_run(wildcards, paths)
 
 
+def layer_names(wildcards):
+    return list(dataset_of(wildcards).layers) if protocol_of(wildcards).uses_layers else []
+
+
+def layer_files(wildcards):
+    return in_run(wildcards, [f"work/layer.{name}.npz" for name in layer_names(wildcards)])
+
+
+def fusion_file(wildcards):
+    return in_run(wildcards, ["work/fusion.npz"])[0] if layer_names(wildcards) else []
+
+
 def voters(wildcards):
     """The scores that resampling and the gap statistic add to the vote."""
     protocol = protocol_of(wildcards)
@@ -220,7 +236,7 @@ def papers_or_reason(wildcards):
 
 def unwanted_records(records):
     """Those of jobs that a run's settings no longer ask for, such as another algorithm's."""
-    optional = CLUSTER, RESAMPLE, GAP, METAGENES, CLASSIFY, VALIDATE
+    optional = CLUSTER, RESAMPLE, GAP, METAGENES, CLASSIFY, VALIDATE, PREPARE_LAYER, FUSE
     scripts = {step.params["script"] for step in optional}
     planned = {path for step in optional for path in step.planned}
     # Planning the job that writes a run's tables plans every job that the run needs.

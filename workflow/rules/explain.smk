@@ -29,6 +29,7 @@ EXPLAIN = Step(
     ["genes", "explain"],
     study=study("title", "caveat", "stand_in", "validate"),
     protocol=settings(keys=["algorithms", "remove_batch", "circular", "labels"]),
+    layers=layer_names,
 )
 
 
@@ -41,6 +42,8 @@ use rule job as explain_clusters with:
         programs=f"{RUN}/work/programs.npz",
         scores=f"{RUN}/work/scores.npz",
         decision=f"{RUN}/work/decision.npz",
+        layers=layer_files,
+        fusion=fusion_file,
         trigger=EXPLAIN.trigger,
     output:
         explanation=f"{RUN}/work/explanation.npz",
@@ -83,6 +86,7 @@ MODEL = Step(
     "model",
     ["model"],
     protocol=settings(keys=["algorithms", "metric", "transform"]),
+    layers=layer_names,
 )
 
 
@@ -92,6 +96,7 @@ use rule job as fit_model with:
         decision=f"{RUN}/work/decision.npz",
         explanation=f"{RUN}/work/explanation.npz",
         programs=f"{RUN}/work/programs.npz",
+        layers=layer_files,
         trigger=MODEL.trigger,
     output:
         model=f"{RUN}/model.json",

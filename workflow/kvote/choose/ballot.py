@@ -29,10 +29,11 @@ class Ballot:
     criteria: pd.DataFrame  # a row for each candidate
     proposers: pd.DataFrame  # the `algorithm` and `view` that proposed each `candidate`
     scores: Floats  # the principal components in which the candidates' clusters show
+    offsets: Floats | float = 0.0  # added to the scores, to fix the shares of groups of candidates
 
     def log_odds(self, parameters: Parameters) -> Floats:
         weights = [getattr(parameters, f"weight_{name}") for name in self.criteria]
-        return self.criteria.to_numpy() @ weights
+        return self.criteria.to_numpy() @ weights + self.offsets
 
     def shares(self, parameters: Parameters) -> Floats:
         """Each candidate's share of the vote."""
@@ -107,7 +108,7 @@ def with_subgroups(
     finer, scores = number_by_size(finer) - 1, np.hstack([*axes, ballot.scores])
     if (ballot.candidates == finer).all(axis=1).any():
         return Ballot(ballot.candidates, ballot.criteria, ballot.proposers, scores)
-    own = _cluster_criteria(scores, finer[None], parameters).iloc[0]
+    own = cluster_criteria(scores, finer[None], parameters).iloc[0]
     criteria, proposers = ballot.criteria.copy(), ballot.proposers.copy()
     proposers.loc[len(proposers)] = WARD, "subgroups", len(criteria)
     criteria.loc[len(criteria)] = own.combine_first(criteria.loc[leader])
@@ -147,7 +148,7 @@ def _criteria(
     geometry: Geometry, candidates: Ints, jumps: Floats, parameters: Parameters
 ) -> pd.DataFrame:
     """A row for each candidate. docs/methods.md defines the columns."""
-    table = _cluster_criteria(geometry.coordinates, candidates, parameters)
+    table = cluster_criteria(geometry.coordinates, candidates, parameters)
     ks = candidates.max(axis=1) + 1
     gaps = np.pad(-np.diff(geometry.eigenvalues[:, 1:]), [(0, 0), (0, ks.max())])
     table["eigengap"] = (gaps / gaps.max(axis=1, keepdims=True).clip(1e-9)).mean(axis=0)[ks - 2]
@@ -159,7 +160,7 @@ def _criteria(
     return table
 
 
-def _cluster_criteria(scores: Floats, candidates: Ints, parameters: Parameters) -> pd.DataFrame:
+def cluster_criteria(scores: Floats, candidates: Ints, parameters: Parameters) -> pd.DataFrame:
     """The criteria that need no view."""
     tiny, rows, clear = max(parameters.min_size, parameters.tiny_fraction * len(scores)), [], []
     for labels in candidates:

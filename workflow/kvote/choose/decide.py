@@ -1,6 +1,6 @@
 """From the grid to the answer: k, the evidence for each split, and each sample's cluster."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -10,13 +10,20 @@ import pandas as pd
 from kvote.arrays import Floats, Ints, number_by_size
 from kvote.choose.ballot import WARD, Ballot, make_ballot, with_subgroups
 from kvote.choose.ensemble import own_margins
-from kvote.choose.evidence import Evidence, weigh_gaps
+from kvote.choose.evidence import Evidence, judge_split
+from kvote.choose.layers import LEAD_SHARE, Further, Fusion, joint_ballot, layer_table, place_others
 from kvote.choose.soft_vote import soft_vote
-from kvote.choose.structure import has_structure
 from kvote.choose.vote import Vote, given_vote, plain_vote
-from kvote.choose.wording import describe_method, remarks, state_answer, state_evidence
+from kvote.choose.wording import (
+    describe_fusion,
+    describe_method,
+    remarks,
+    state_answer,
+    state_evidence,
+)
 from kvote.cluster.grid import Cell
 from kvote.geometry.embedding import Embedding
+from kvote.geometry.fusion import leading_scores
 from kvote.outputs import Choice, Decision
 from kvote.prepare.layer import Layer
 from kvote.prepare.pipeline import Preparation
@@ -32,20 +39,28 @@ def decide(
     cells: Sequence[Cell],
     scores: pd.DataFrame,
     settings: Protocol,
+    further: Mapping[str, Further],
+    fusion: Fusion | None,
 ) -> Decision:
     """Count the votes, test the levels for gaps, and give each sample its clusters."""
-    layer = preparation.layer
+    layer, fused = preparation.layer, fusion.embedding if fusion else None
     if (given := preparation.samples.labels) is not None:
-        vote = given_vote(number_by_size(given))
+        vote = alone = given_vote(number_by_size(given))
     elif settings.vote == "soft":
         ballot = make_ballot(embedding.geometry, cells, settings, PARAMETERS)
-        vote = count_ballot(layer, embedding, ballot, settings, PARAMETERS)
+        ballot = complete_ballot(layer, embedding, ballot, settings, PARAMETERS)
+        vote = alone = soft_vote(embedding.geometry, ballot, settings, PARAMETERS)
+        if fusion and fused:
+            together = make_ballot(fused.geometry, fusion.cells, settings, PARAMETERS)
+            ballot = joint_ballot(ballot, together, LEAD_SHARE * (fusion.lead in fusion.weights))
+            vote = soft_vote(fused.geometry, ballot, settings, PARAMETERS)
     else:
-        vote = plain_vote(cells, scores, len(embedding.samples), settings)
-    evidence, verdict = _test(embedding, vote.partitions[vote.best_k], PARAMETERS.alpha, settings)
+        vote = alone = plain_vote(cells, scores, len(embedding.samples), settings)
+    spaces, draws = [embedding, *filter(None, [fused])], settings.null_replicates
+    evidence, verdict = judge_split(spaces, vote.partitions[vote.best_k], PARAMETERS.alpha, draws)
     if verdict == "none":
         vote = replace(vote, levels=[vote.best_k])
-    tree, margins = _describe_levels(layer, embedding, vote, (evidence, verdict), settings)
+    tree, margins = _describe_levels(layer, spaces, vote, (evidence, verdict), settings)
     k = vote.best_k if verdict in ("distinct", None) or settings.forced else 1
 
     confidence = dict(zip(vote.levels, (margins * vote.agreement).round(4), strict=True))
@@ -58,6 +73,18 @@ def decide(
         columns[f"level{number}_confidence"] = confidence[level]
     splits, quality = pd.DataFrame(columns, index=embedding.samples), preparation.samples.quality
 
+    assignments, tables, placed = _assignments(splits, quality), {}, splits[:0]
+    if fusion:
+        labels = alone.partitions[alone.best_k]
+        own = judge_split([embedding], labels, PARAMETERS.alpha, draws)[1] if fused else verdict
+        lead = Further(
+            preparation, leading_scores(embedding), fusion.lead in fusion.weights, labels, own
+        )
+        tables["layers"] = layer_table(lead, further, fusion, splits[f"k{vote.best_k}"])
+        if len(placed := place_others(splits, f"k{vote.levels[-1]}", further, fusion)):
+            rows = placed.assign(outlier=False).reset_index(names="sample")
+            assignments = pd.concat([assignments, rows], ignore_index=True)
+
     support = vote.support
     voted_k = int(support.index[0]) if len(support) else vote.best_k
     rivals = support.drop(vote.best_k, errors="ignore")
@@ -67,6 +94,7 @@ def decide(
         "best_k": vote.best_k,
         "voted_k": voted_k,
         "forced": settings.forced,
+        "placed": placed.index.tolist(),
         "given": given is not None,
         "verdict": verdict,
         "p_value": evidence and evidence.p_value,
@@ -87,7 +115,9 @@ def decide(
         "outliers": quality.loc[quality["outlier"], "sample"].tolist(),
         "parameters": asdict(PARAMETERS) if evidence or settings.vote == "soft" else {},
     }
-    choice = Choice(**facts, method=describe_method(settings, PARAMETERS))
+    choice = Choice(
+        **facts, method=describe_method(settings, PARAMETERS) + describe_fusion(further, fusion)
+    )
     warnings, notes = remarks(choice, cells, vote.largest_k, settings)
     answer, grounds = (
         state_answer(choice, "distinct" in set(tree["verdict"])),
@@ -103,17 +133,18 @@ def decide(
             answer=answer,
             evidence=grounds,
         ),
-        assignments=_assignments(splits, quality),
+        assignments=assignments,
+        **tables,
         tree=tree,
         votes=vote.votes,
         null=pd.DataFrame(null),
     )
 
 
-def count_ballot(
+def complete_ballot(
     layer: Layer, embedding: Embedding, ballot: Ballot, settings: Protocol, parameters: Parameters
-) -> Vote:
-    """The soft vote, once the leading candidate's subgroups have joined the ballot."""
+) -> Ballot:
+    """Add the leading candidate's subgroups, if Ward votes."""
     if WARD in settings.algorithms:
         rows = np.arange(len(embedding.samples))[embedding.geometry.subsample_rows]
         ballot = with_subgroups(
@@ -121,7 +152,7 @@ def count_ballot(
             lambda inside: _among(layer, embedding, rows[inside], settings).scores,
             parameters,
         )
-    return soft_vote(embedding.geometry, ballot, settings, parameters)
+    return ballot
 
 
 def _among(layer: Layer, embedding: Embedding, rows: Ints, settings: Protocol) -> Embedding:
@@ -129,36 +160,22 @@ def _among(layer: Layer, embedding: Embedding, rows: Ints, settings: Protocol) -
     return embedding.refit(rows, [layer.among(rows, settings)])
 
 
-def _test(
-    group: Embedding, labels: Ints, alpha: float, settings: Protocol
-) -> tuple[Evidence | None, str | None]:
-    """The evidence for one split of some samples, and its verdict; None if no test is asked for."""
-    if not settings.null_replicates:
-        return None, None
-    parameters = replace(PARAMETERS, alpha=alpha)
-    evidence = weigh_gaps(
-        group.scores, labels, group.subjects, settings.null_replicates, parameters
-    )
-    if evidence.p_value <= alpha:
-        return evidence, "distinct"
-    varies = has_structure(group.geometry.values, parameters.structure_alpha)
-    return evidence, "continuous" if varies else "none"
-
-
 def _describe_levels(
     layer: Layer,
-    embedding: Embedding,
+    spaces: Sequence[Embedding],
     vote: Vote,
     headline: tuple[Evidence | None, str | None],
     settings: Protocol,
 ) -> tuple[pd.DataFrame, Floats]:
     """Walk down the levels, testing each group's split on that group alone.
 
+    `spaces` holds the lead layer's embedding, and any fused one.
+
     Returns:
         groups.tsv, root first; and levels x samples, the least margin of each sample in the splits
         down to that level.
     """
-    levels, n = [vote.partitions[k] for k in vote.levels], len(embedding.samples)
+    levels, n = [vote.partitions[k] for k in vote.levels], len(spaces[0].samples)
     margins, table = np.ones((len(levels), n)), []
     waiting = [("all", "", 0, 1, np.arange(n))]
     for name, parent, level, cluster, rows in waiting:
@@ -183,16 +200,25 @@ def _describe_levels(
             for number, child in enumerate(np.unique(labels), 1):
                 child_name = f"{name}.{number}".removeprefix("all.")
                 waiting.append((child_name, name, below + 1, child, rows[labels == child]))
-            group = _among(layer, embedding, rows, settings) if parent else embedding
+            groups = spaces
+            if parent:
+                groups = [
+                    _among(layer, spaces[0], rows, settings),
+                    *(fused.refit(rows) for fused in spaces[1:]),
+                ]
             labels = number_by_size(labels)
             # The top split's margins use the protocol's algorithm; subgroups' use centroids.
             algorithm = "kmeans" if parent else settings.algorithms[0]
-            own = own_margins(group.geometry.values, labels, algorithm, settings.metric)
+            own = own_margins(groups[-1].geometry.values, labels, algorithm, groups[-1].metric)
             margins[below:, rows] = np.minimum(margins[below:, rows], own)
             # The whole tree shares alpha by size, as in Kimes et al. 2017, Biometrics 73:811.
             alpha = PARAMETERS.alpha * ((len(rows) - 1) / (n - 1))
             is_headline = not parent and vote.levels[below] == vote.best_k
-            evidence, verdict = headline if is_headline else _test(group, labels, alpha, settings)
+            evidence, verdict = (
+                headline
+                if is_headline
+                else judge_split(groups, labels, alpha, settings.null_replicates)
+            )
             row["children"] = labels.max()
             if evidence:
                 row |= {"verdict": verdict, "p_value": evidence.p_value, "threshold": alpha}

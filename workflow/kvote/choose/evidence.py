@@ -1,5 +1,6 @@
 """The gap test: does a valley in the density part some clusters of a partition from the others?"""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -9,10 +10,12 @@ from scipy.special import ndtr
 
 from kvote.arrays import Bools, Floats, Ints, group_means, random_stream
 from kvote.choose.replicates import independent_units
+from kvote.choose.structure import has_structure
 from kvote.choose.valley import valley_depths
 from kvote.cluster.trees import cut_tree
+from kvote.geometry.embedding import Embedding
 from kvote.indices.separation import nearest_separations, separations
-from kvote.settings.parameters import Parameters
+from kvote.settings.parameters import PARAMETERS, Parameters
 
 MIN_P_VALUE = 1e-5  # the normal curve that is fitted to the null says nothing of use beyond this
 SCREENING_DRAWS = 19  # enough, unless the data's z-score then lies in `CLOSE_CALL`
@@ -40,6 +43,30 @@ class Evidence:
     chains: list[list[int]] = field(default_factory=list)
     closest: list[int] = field(default_factory=list)
     statistics: Floats = field(default_factory=lambda: np.zeros(0))
+
+
+def judge_split(
+    embeddings: Sequence[Embedding], labels: Ints, alpha: float, draws: int
+) -> tuple[Evidence | None, str | None]:
+    """The evidence for one split of some samples, and its verdict; None without any `draws`.
+
+    Of several embeddings, the clearest counts, and its p-value is multiplied by their number.
+    """
+    if not draws:
+        return None, None
+    factor = PARAMETERS.selection_factor * len(embeddings)
+    parameters = replace(PARAMETERS, alpha=alpha, selection_factor=factor)
+    found = (
+        weigh_gaps(group.scores, labels, group.subjects, draws, parameters) for group in embeddings
+    )
+    evidence = min(found, key=lambda one: (one.p_value, len(one.chains)))
+    if evidence.p_value <= alpha:
+        return evidence, "distinct"
+    # Only layers that are more than noise are fused, so several embeddings always vary.
+    varies = len(embeddings) > 1 or has_structure(
+        embeddings[0].geometry.values, parameters.structure_alpha
+    )
+    return evidence, "continuous" if varies else "none"
 
 
 def weigh_gaps(

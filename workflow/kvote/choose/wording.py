@@ -1,10 +1,12 @@
 """The answer, and the way it was reached, in words."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from kvote.choose.evidence import Evidence
+from kvote.choose.layers import Further, Fusion
 from kvote.choose.resampling import MOST_RESAMPLED
 from kvote.cluster.grid import ALGORITHMS, Cell
+from kvote.geometry.fusion import COMPONENTS
 from kvote.indices.scores import CRITERIA
 from kvote.outputs import Choice
 from kvote.settings.parameters import Parameters
@@ -112,6 +114,23 @@ def describe_method(settings: Protocol, parameters: Parameters) -> list[str]:
     given = [f"The groups were those of the column {settings.labels!r}; nothing was clustered."]
     sentences = given if settings.labels else _clustering(settings, parameters)
     return sentences + [_gap_test(settings, parameters)] * bool(settings.null_replicates)
+
+
+def describe_fusion(further: Mapping[str, Further], fusion: Fusion | None) -> list[str]:
+    sentences = [
+        f"The layer {name} was prepared on its own. {layer.preparation.facts['steps'][0]}"
+        + " It was no more than noise, and had no weight." * (not layer.varies)
+        for name, layer in further.items()
+    ]
+    if fusion and fusion.cells:
+        weights = joined([f"{name} {weight:.2f}" for name, weight in fusion.weights.items()])
+        sentences.append(
+            f"The layers' first {COMPONENTS} principal components were fused, weighted by the "
+            f"agreement of their neighbour graphs ({weights}); a missing layer was borrowed from "
+            "the nearest sample. Candidates from the fused layers shared the vote with the lead "
+            "layer's, and gaps were tested in both, with the smaller p-value doubled."
+        )
+    return sentences
 
 
 def _clustering(settings: Protocol, parameters: Parameters) -> list[str]:

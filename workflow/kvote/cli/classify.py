@@ -9,7 +9,7 @@ from kvote.cli.options import add_matrix, given
 from kvote.model.classify import classify_samples
 from kvote.model.fitted import Model
 from kvote.model.matching import read_new_samples
-from kvote.model.templates import Templates, classify_by_templates, open_model
+from kvote.model.templates import Templates, classify_by_templates, open_model, trained
 from kvote.read.dataset import Dataset
 from kvote.read.load import read_dataset
 from kvote.settings.reading import Reading
@@ -27,6 +27,10 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--level", type=int, metavar="K", help="The level with K clusters; by default the headline."
     )
 
+    parser.add_argument(
+        "--as-layer", metavar="NAME", help="The layer that MATRIX measures, if not the lead."
+    )
+
 
 def main(arguments: Namespace) -> None:
     model, dataset = read_inputs(arguments)
@@ -38,6 +42,8 @@ def main(arguments: Namespace) -> None:
 
 def read_inputs(arguments: Namespace) -> tuple[Model | Templates, Dataset]:
     model = open_model(arguments.model)
+    if layer := getattr(arguments, "as_layer", None):
+        model = trained(model).of_layer(layer)
     reading = given(arguments, Reading) | {"samples": arguments.samples}
     if isinstance(model, Templates):
         return model, read_dataset(arguments.expression, **reading)

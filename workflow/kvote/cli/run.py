@@ -41,6 +41,15 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="Another cohort's matrix, then any sample sheets; may repeat.",
     )
     add_settings(parser, Protocol, "labels")
+    parser.add_argument(
+        "--layer",
+        nargs=2,
+        action="append",
+        default=[],
+        dest="layers",
+        metavar=("NAME", "FILE"),
+        help="A further measurement of the same samples; may repeat.",
+    )
     parser.add_argument("--name", help="The dataset's name in the results (default: the file's).")
     parser.add_argument("--protocol", default="discover", help="A protocol (default: discover).")
     parser.add_argument(
@@ -61,6 +70,8 @@ def main(arguments: Namespace) -> None:
     dataset = given(arguments, Entry)
     if len(arguments.expression) == 1:
         dataset["expression"] = arguments.expression[0]
+    if arguments.layers:
+        dataset["layers"] = {name: {"expression": file} for name, file in arguments.layers}
     if arguments.validate:
         dataset["validate"] = {}
         for matrix, *sheets in arguments.validate:

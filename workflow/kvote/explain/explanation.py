@@ -1,5 +1,6 @@
 """Explain a run's clusters. An explanation that does not apply is a table without rows."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -13,6 +14,7 @@ from kvote.errors import errors_in
 from kvote.explain import agreement, associations, markers, names
 from kvote.explain.clinical import match_columns, prepare_sheet, relate_to_sheet, study_columns
 from kvote.explain.gene_sets import read_gene_sets
+from kvote.explain.layers import describe_layers, program_shares
 from kvote.explain.pathways import Pathways
 from kvote.explain.programs import explain_programs
 from kvote.explain.random_lists import random_clusters
@@ -39,6 +41,7 @@ def explain(
     decision: Decision,
     study: Study,
     protocol: Protocol,
+    further: Mapping[str, Layer],
 ) -> Explanation:
     """Relate each level's clusters, and the programs, to genes, pathways and the sheet's `text`."""
     columns = study_columns(text, study)
@@ -65,6 +68,8 @@ def explain(
         levels[k], contrasts[k] = _describe_genes(
             layer, labels[k], parents[k], study, pathways, set_scores
         )
+        if further:
+            levels[k] = replace(levels[k], **describe_layers(further, labels[k]))
     explained = {k: clusters[k] for k in contrasts}
     named, unused = names.name_clusters(explained, contrasts, layer.cleaned, study.names, headline)
     numbers = {k: names.cluster_numbers(table["name"], table["id"]) for k, table in named.items()}
@@ -89,6 +94,11 @@ def explain(
     tables, unnamed = explain_programs(
         programs, layer, sheet, labels[headline], pathways, study.program_names
     )
+    if further and programs.ids:
+        layers = {decision.layers["layer"][0]: layer} | dict(further)
+        tables["program_layers"] = program_shares(
+            layers, pd.DataFrame(programs.scores, order, programs.ids)
+        )
     if pathways:
         sets = pathways.members.index.map(lambda name: "sample (set)" if name == "sample" else name)
         tables["set_score_table"] = pd.DataFrame(set_scores, order, sets).round(6).reset_index()

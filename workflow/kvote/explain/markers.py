@@ -1,12 +1,13 @@
 """Genes that set each cluster apart: from all other samples, or from its siblings."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import stdtr
+from scipy.stats import fisher_exact
 
 from kvote.arrays import Bools, Floats, Ints, Matrix, Texts, one_hot, row_blocks
 from kvote.errors import InputError, listing
@@ -47,6 +48,8 @@ class ClusterSums:
     amounts: Floats | None  # of the values before their log, if kvote took it
     pseudocount: float
     is_log: bool  # whether differences are log2 fold changes
+    mutated: Floats | None = None  # the samples with a 1, if the values are calls of 0 and 1
+    has_others: bool = False  # whether the first row is of samples in no cluster
 
     @classmethod
     def of(cls, layer: Layer, labels: Ints) -> "ClusterSums":
@@ -59,6 +62,7 @@ class ClusterSums:
             if (unlogged := layer.unlogged(genes)) is not None:
                 amounts[:, genes] = members @ unlogged
         transform = layer.recipe.transform
+        is_binary = layer.recipe.scale == "calls" and values.min() >= 0 and values.max() <= 1
         return cls(
             members.sum(axis=1, keepdims=True),
             sums,
@@ -66,13 +70,24 @@ class ClusterSums:
             amounts if transform.log else None,
             PSEUDOCOUNT * transform.offset,
             transform.log or layer.recipe.scale in ("log", *CYCLES),
+            members @ (values > 0.5) if is_binary else None,
+            bool(labels.min() == 0),
         )
+
+    def of_clusters(self) -> "ClusterSums":
+        """Without the samples whose label is 0."""
+        sums = {
+            name: part[self.has_others :]
+            for name, part in vars(self).items()
+            if isinstance(part, np.ndarray)
+        }
+        return replace(self, **sums, has_others=False)
 
     def contrast(self, families: Ints) -> Contrasts:
         """Student's t-test and Cohen's d of each cluster against those with its code in `families`.
 
         False discovery rates are over one cluster's genes. A cluster without siblings, or a
-        constant gene, gets NaN.
+        constant gene, gets NaN. Mutations get the p-value of Fisher's exact test.
         """
         others = (families[:, None] == families) - np.eye(len(families))
         inside, outside = self.sizes, others @ self.sizes
@@ -90,9 +105,22 @@ class ClusterSums:
                 own, rest = self.amounts / inside, others @ self.amounts / outside
                 difference = np.log2((own + self.pseudocount) / (rest + self.pseudocount))
         p_value = 2 * stdtr(freedom, -np.abs(t))
+        if self.mutated is not None:
+            exact = _fisher(self.mutated, inside, others @ self.mutated, outside)
+            p_value = np.where(np.isnan(p_value), np.nan, exact)
         fdr = np.array([false_discovery_rates(row) for row in p_value])
         fold_change = difference if self.is_log else np.full_like(t, np.nan)
         return Contrasts(difference, fold_change, effect_size, t, p_value, fdr)
+
+
+def _fisher(inside: Floats, n_inside: Floats, outside: Floats, n_outside: Floats) -> Floats:
+    """Two-sided p-values. Most genes share their table with others, so each is tested once."""
+    tables = np.stack([inside, n_inside - inside, outside, n_outside - outside], axis=-1)
+    distinct, places = np.unique(
+        tables.reshape(-1, 4).round().astype(int), axis=0, return_inverse=True
+    )
+    p_values = np.array([fisher_exact(table.reshape(2, 2)).pvalue for table in distinct])
+    return p_values[places].reshape(inside.shape)
 
 
 def regress(layer: Layer, scores: Floats) -> Contrasts:
@@ -221,10 +249,15 @@ def heatmap_cells(
     """Each row of `genes`, which describes the columns of `values`, with each sample's z-score."""
     values = values.astype(float)
     z = (values - values.mean(axis=0)) / values.std(axis=0, ddof=1).clip(1e-12)
-    step = -(-len(labels) // HEATMAP_SAMPLES)
-    kept = np.concatenate([np.flatnonzero(labels == label)[::step] for label in np.unique(labels)])
+    kept = thinned(labels)
     cells = genes.merge(pd.DataFrame({"sample": samples[kept]}), how="cross")
     return cells.assign(z=z[kept].T.ravel().round(3))
+
+
+def thinned(labels: Ints) -> Ints:
+    """The rows that a heatmap shows, in cluster order."""
+    step = -(-len(labels) // HEATMAP_SAMPLES)
+    return np.concatenate([np.flatnonzero(labels == label)[::step] for label in np.unique(labels)])
 
 
 def _highest(scores: Floats, count: int) -> Ints:

@@ -36,6 +36,7 @@ class Aligned(NamedTuple):
     confidence: Floats
     distance: Floats  # relative to the cohort's median
     p_value: Floats
+    placed: Floats  # its markers as the training data would have them, less the baseline
     is_placed: bool  # whether the cohort's shift could be told from its biology
 
 
@@ -75,7 +76,7 @@ def align(signature: Signature, values: Floats) -> Aligned:
     distance = np.linalg.norm(placed - patterns[nearest], axis=1)
     p_value = p_values(likeness if is_mixed else np.full(n, correlation), genes, len(patterns))
     distance /= np.median(distance) + 1e-12
-    return Aligned(nearest, is_similar, confidence, distance, p_value, bool(is_placed))
+    return Aligned(nearest, is_similar, confidence, distance, p_value, placed, bool(is_placed))
 
 
 def _fit_mix(signature: Signature, deviations: Floats) -> tuple[Floats, float]:

@@ -1,7 +1,5 @@
 """Assign new samples: one at a time if they are like the training data, or else as a cohort."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
@@ -101,7 +99,7 @@ def _one_at_a_time(cohort: NewCohort, level: Level) -> tuple[pd.DataFrame, bool]
     """Classify each sample independently, and say if the cohort resembles the training data."""
     model, dataset, prepared = cohort.model, cohort.dataset, cohort.prepared
     recipe, signature, raw = model.recipe, level.signature, dataset.expression.to_numpy()
-    markers = cohort.by_recipe(_as_cleaned(recipe, signature.columns)) if signature else prepared
+    markers = cohort.marker_values(signature) if signature else prepared
     is_known = dataset.expression.columns.isin(recipe.genes)
     is_rescaled = np.array([_on_another_scale(row[is_known], recipe) for row in raw])
     answers = [_assign(level, *pair) for pair in zip(prepared, markers, strict=True)]
@@ -123,13 +121,6 @@ def _one_at_a_time(cohort: NewCohort, level: Level) -> tuple[pd.DataFrame, bool]
     is_related = (table["p_value"][usable] < ALPHA).mean() >= MIN_RELATED
     is_related |= not signature or len(signature.columns) < MARKERS  # too few to tell
     return table, is_related and not _is_shifted(model.levels[-1], prepared[usable])
-
-
-def _as_cleaned(recipe: Recipe, columns: Ints) -> Recipe:
-    """A recipe that gives these genes as a `Signature` has them."""
-    unscaled = replace(recipe.normalisation, centre=0 * columns, spread=0 * columns + 1)
-    scaling = "centre" if recipe.sample_scaling == "standardise" else recipe.sample_scaling
-    return replace(recipe, chosen=columns, normalisation=unscaled, sample_scaling=scaling)
 
 
 def _is_shifted(level: Level, prepared: Floats) -> bool:

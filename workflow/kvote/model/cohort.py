@@ -57,6 +57,15 @@ class NewCohort:
     def prepared(self) -> Floats:
         return self.by_recipe(self.model.recipe)
 
+    def marker_values(self, signature: Signature) -> Floats:
+        """Each sample prepared alone, and only centred, as a signature has its markers."""
+        recipe, columns = self.model.recipe, signature.columns
+        unscaled = replace(recipe.normalisation, centre=0 * columns, spread=0 * columns + 1)
+        scaling = "centre" if recipe.sample_scaling == "standardise" else recipe.sample_scaling
+        return self.by_recipe(
+            replace(recipe, chosen=columns, normalisation=unscaled, sample_scaling=scaling)
+        )
+
     @cached_property
     def is_usable(self) -> Bools:
         """The samples that have enough values, not all of them zero unless they are calls."""

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, is_dataclass, replace
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import cache
 from types import UnionType
 from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
@@ -52,6 +52,15 @@ class Axes:
 
 
 @dataclass(frozen=True)
+class LayerModel:
+    """The same clusters in a further layer. The fields are as in `Model`."""
+
+    levels: list[Level]
+    recipe: Recipe
+    symbols: Texts
+
+
+@dataclass(frozen=True)
 class Model:
     """What `kvote.classify` and `kvote.validate` need to know of a run."""
 
@@ -61,6 +70,23 @@ class Model:
     symbols: Texts  # of the recipe's genes
     transform: Literal["auto", "none"] = "auto"  # the protocol's setting
     programs: Axes | None = None  # absent from formats 1 and 2
+    lead: str = "expression"  # the name of the layer that the fields above describe
+    layers: dict[str, LayerModel] = field(default_factory=dict)
+
+    def of_layer(self, name: str) -> Self:
+        """The model for samples that were measured in one layer."""
+        if name == self.lead:
+            return self
+        if name not in self.layers:
+            raise InputError(
+                f"the model has no layer {name!r}. Choose from: "
+                f"{listed([self.lead, *self.layers])}."
+            )
+        layer = self.layers[name]
+        levels = [
+            replace(level, names=self.level(len(level.names)).names) for level in layer.levels
+        ]
+        return type(self)(self.k, levels, layer.recipe, layer.symbols, lead=name)
 
     def level(self, k: int | None = None) -> Level:
         """The level that has k clusters; by default the headline."""
@@ -84,7 +110,7 @@ class Model:
 
 def _plain(thing: Any) -> Any:
     if is_dataclass(thing):
-        return {field.name: getattr(thing, field.name) for field in fields(thing)}
+        return {part.name: getattr(thing, part.name) for part in fields(thing)}
     return thing.tolist()
 
 
@@ -97,7 +123,8 @@ def load_model(path: PathLike) -> Model:
             raise ValueError
         if is_known := saved["format_version"] <= MODEL_FORMAT:
             model = _adapter().validate_python(migrate_model(saved))
-            _check(model)
+            for name in (model.lead, *model.layers):
+                _check(model.of_layer(name))
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. {remedy}") from None
     except (LookupError, TypeError, ValueError, ArithmeticError, RecursionError):

@@ -1,5 +1,6 @@
 """Summarise a run's clusters as a model."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -10,7 +11,7 @@ from scipy.spatial.distance import cdist
 from kvote.arrays import Floats, Ints, group_means
 from kvote.cluster.grid import fit_prototypes
 from kvote.geometry.programs import Programs
-from kvote.model.fitted import Axes, Level, Model
+from kvote.model.fitted import Axes, LayerModel, Level, Model
 from kvote.model.signature import Signature
 from kvote.outputs import Decision, Explanation
 from kvote.prepare.layer import Layer
@@ -25,10 +26,46 @@ def fit_model(
     decision: Decision,
     explanation: Explanation,
     protocol: Protocol,
+    further: Mapping[str, Layer],
 ) -> Model:
     """A level for each that is explained; without any, the one cluster of all samples."""
-    prepared, cleaned, headline = layer.prepared, layer.cleaned, decision.choice.best_k
-    fit = partial(_fit_level, prepared.values, protocol.algorithms[0], protocol.metric)
+    headline = decision.choice.best_k
+    k = headline if decision.explained else 1
+    levels = _fit_levels(
+        layer,
+        decision,
+        protocol.algorithms[0],
+        protocol.metric,
+        decision.choice.given or (decision.layers["weight"][1:] > 0).any(),
+    )
+    names = explanation.program_summary["name"].tolist()
+    axes = Axes(names, layer.prepared.values.mean(axis=0), programs.loadings, programs.weights)
+    model = Model(k, levels, layer.recipe, layer.cleaned.symbols, protocol.transform, axes)
+    model = _thinned(model, explanation.by_level[headline].marker_expression["gene"])
+    layers, finest = {}, decision.levels.iloc[:, -1]
+    for name, other in further.items():
+        if finest[other.prepared.samples].nunique() == finest.max():  # it has seen every cluster
+            own = _fit_levels(other, decision, "kmeans", "euclidean", may_use_markers=True)
+            thinned = _thinned(Model(k, own, other.recipe, other.cleaned.symbols), pd.Series())
+            layers[name] = LayerModel(thinned.levels, thinned.recipe, thinned.symbols)
+    lead = next(iter(decision.layers["layer"]), model.lead)
+    named = {k: explanation.by_level[k].clusters["name"].tolist() for k in decision.explained}
+    return replace(model, lead=lead, layers=layers).named(named, names)
+
+
+def _fit_levels(
+    layer: Layer,
+    decision: Decision,
+    algorithm: AlgorithmName,
+    metric: MetricName,
+    may_use_markers: bool,
+) -> list[Level]:
+    """Clusters that were not found in the prepared genes alone `may_use_markers` instead.
+
+    A finer level always may.
+    """
+    prepared, cleaned = layer.prepared, layer.cleaned
+    fit = partial(_fit_level, prepared.values, algorithm, metric)
     levels: list[Level] = [] if decision.explained else [fit(np.ones(len(prepared.values), int))]
     # Clusters of chosen genes, such as a signature's, are called by those genes alone.
     pool = layer.recipe.chosen if layer.provenance.facts["supervised"] else layer.eligible
@@ -36,17 +73,11 @@ def fit_model(
         labels = decision.levels.loc[prepared.samples, k].to_numpy()
         signature = Signature.fit(cleaned.values, labels, layer.offsets, pool)
         markers = cleaned.values[:, signature.columns] - layer.offsets[:, None]
-        # A finer level, or groups made elsewhere, may lie in other genes than the prepared ones.
-        by_markers = bool(levels or decision.choice.given) and _recall(markers, labels) >= _recall(
+        by_markers = bool(levels or may_use_markers) and _recall(markers, labels) >= _recall(
             prepared.values, labels
         )
-        names = explanation.by_level[k].clusters["name"].tolist()
-        levels.append(replace(fit(labels), names=names, signature=signature, by_markers=by_markers))
-    k = headline if decision.explained else 1
-    names = explanation.program_summary["name"].tolist()
-    axes = Axes(names, prepared.values.mean(axis=0), programs.loadings, programs.weights)
-    model = Model(k, levels, layer.recipe, cleaned.symbols, protocol.transform, axes)
-    return _thinned(model, explanation.by_level[headline].marker_expression["gene"])
+        levels.append(replace(fit(labels), signature=signature, by_markers=by_markers))
+    return levels
 
 
 def _thinned(model: Model, shown: pd.Series) -> Model:

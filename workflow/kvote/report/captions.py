@@ -59,6 +59,14 @@ FIGURES = {
         "Samples are sorted by cluster, and then by the first program. The colour beside a program "
         "is the cluster in which it is highest.",
     ),
+    "layers": (
+        "The best markers in each layer",
+        "Each feature is scaled to its own mean and deviation. White samples lack that layer.",
+    ),
+    "oncoprint": (
+        "Mutations and copy-number calls",
+        "The alterations that most set each cluster apart.",
+    ),
     "pathways": (
         "The most raised gene sets of each cluster",
         "Each cell compares a set's genes with all others, in one cluster against the rest.",

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from kvote.errors import InputError
+from kvote.explain.layers import HEATMAP_ROWS
 from kvote.explain.markers import heatmap_cells
 from kvote.indices.scores import all_scores
 from kvote.outputs import Level, SurvivalTests, Validation, by_k
@@ -15,6 +17,7 @@ from kvote.read.sheet import typed
 from kvote.report.captions import STAND_IN_FIGURE
 from kvote.report.figures import evidence, meaning, samples
 from kvote.report.figures.strips import (
+    CALLS,
     MAX_CATEGORIES,
     Track,
     annotation_tracks,
@@ -76,7 +79,7 @@ class Tracks:
     def _palettes(self) -> dict[str, dict[str, str]]:
         run = self.run
         shown: dict[str, list[pd.Series]] = {}
-        sheet = run.sheet.loc[run.labels.index]
+        sheet = run.sheet.reindex(run.labels.index)
         holders: list[tuple[pd.DataFrame, Level | Validation, dict[str, str]]]
         holders = [(sheet, level, run.columns) for level in run.by_level.values()]
         holders += [
@@ -161,7 +164,7 @@ def _of_the_run(run: Results, partitions: Mapping[int, Partition], tracks: Track
     shares = run.variance_shares
     plans["components"] = partial(samples.components_plot, run.components, partitions[k], shares)
     levels = {each: partitions[each] for each in levels_of(run) if each in run.explained}
-    sheet = run.sheet.loc[run.labels.index]
+    sheet = run.sheet.reindex(run.labels.index)
     if run.programs.shape[1]:
         summary = run.program_summary.set_index("program")
         titles = (summary.index + " " + summary["name"].fillna("")).str.strip()
@@ -183,13 +186,22 @@ def _of_the_run(run: Results, partitions: Mapping[int, Partition], tracks: Track
 
 
 def _of_a_level(run: Results, partition: Partition, tracks: Tracks) -> Plans:
-    k, shares, sheet = first_k(run), run.variance_shares, run.sheet.loc[run.labels.index]
+    k, shares, sheet = first_k(run), run.variance_shares, run.sheet.reindex(run.labels.index)
     plans: Plans = {
         "components": partial(samples.components_plot, run.components, partition, shares),
         "silhouettes": partial(samples.silhouette_plot, by_k(run.silhouettes)[k], partition),
     }
     strips = partial(tracks.of, sheet, tracks.wanted(sheet, run.level, run.columns), run.columns)
     plans |= _of_meaning(run.level, partition, strips, run.endpoints)
+    if len(cells := run.level.layer_expression):
+        lead = run.marker_expression.assign(layer=run.layers["layer"][0])
+        shown = lead.drop_duplicates("row").groupby("cluster").head(max(1, HEATMAP_ROWS // k))
+        stacked = pd.concat([lead[lead["row"].isin(shown["row"])], cells[~cells["is_call"]]])
+        plans["layers"] = lambda: marker_heatmap(_by_layer(stacked), partition, strips(), "Value")
+        if len(calls := cells[cells["is_call"]]):
+            plans["oncoprint"] = lambda: marker_heatmap(
+                _by_layer(calls, True), partition, strips(), CALLS
+            )
     if len(run.enrichment):
         plans["pathways"] = partial(meaning.pathway_heatmap, run.enrichment, partition)
     if len(run.enrichment) and run.set_scores.shape[1]:
@@ -233,6 +245,19 @@ def _of_meaning(
         if len(cox):
             plans[f"forest{suffix}"] = partial(forest_plot, cox, partition, tests)
     return plans
+
+
+def _by_layer(cells: pd.DataFrame, is_sorted: bool = False) -> pd.DataFrame:
+    """The cells of several layers as one heatmap's; if `is_sorted`, altered samples come first."""
+    names = cells["symbol"].mask(cells["symbol"] == "").fillna(cells["gene"]).fillna("")
+    samples = cells["sample"].unique()
+    rows = np.arange(len(cells)) // len(samples)
+    cells = cells.assign(symbol=cells["layer"] + ": " + names, row=rows)
+    if not is_sorted:
+        return cells
+    is_altered = np.nan_to_num(cells["z"].to_numpy()).reshape(-1, len(samples)) != 0
+    order = np.lexsort(~is_altered[::-1])
+    return cells.iloc[(np.unique(rows)[:, None] * len(samples) + order).ravel()]
 
 
 def _score_heatmap(

@@ -43,7 +43,7 @@ def first_k(run: Results) -> int:
 
 def partitions_of(run: Results) -> dict[int, Partition]:
     """By k, with 1 for all the samples. A k that is no level borrows the headline's colours."""
-    splits, found = run.partitions.drop(run.outliers), {}
+    splits, found = run.partitions.drop(run.unclustered), {}
     for k, level in levels_of(run).items():
         clusters = level.clusters.set_index("cluster")
         names = {cluster: name for cluster, name in clusters["name"].dropna().items() if name}

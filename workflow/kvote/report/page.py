@@ -118,6 +118,7 @@ def _samples(run: Results, columns: list[str]) -> dict[str, Any]:
     own, new = run.assignments["sample"], run.classified["sample"]
     points = map_points(run.components).reindex(own).round(3)
     status = run.assignments["outlier"].map({True: "outlier", False: ""})
+    status = status.mask(own.isin(run.choice.placed), "lacks the lead layer")
     described = own if new_classes(run) is None else pd.concat([own, new])
     sheet = run.sheet[columns].reindex(described)
     if "sex" in run.quality and run.quality["sex"].notna().any():

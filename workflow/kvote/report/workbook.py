@@ -30,6 +30,7 @@ LEFT_OUT = (
     "genes",
     "tree",
     "loadings",
+    "layer_expression",
 )  # long, and meant for programs
 FIXED_DATE = datetime(2000, 1, 1)  # so that the same results give the same bytes
 MOST_ROWS, MOST_COLUMNS = 1_048_575, 16_384  # Excel's limits, less the row of headings
@@ -64,7 +65,7 @@ def sheets_of(run: Results) -> Sheets:
     if len(run.grid):
         wide = run.grid.pivot(index="sample", columns=["algorithm", "k"])["cluster"]
         wide.columns = [f"{algorithm} k{k}" for algorithm, k in wide.columns]
-        sheets["partitions"] = wide.reindex(run.labels.index.drop(run.outliers)).reset_index()
+        sheets["partitions"] = wide.reindex(run.labels.index.drop(run.unclustered)).reset_index()
     return {name: table for name, table in sheets.items() if len(table)}
 
 

@@ -12,7 +12,7 @@ from kvote.errors import InputError, errors_in, reason
 from kvote.files import PROJECT, WORKFLOW
 from kvote.settings.base import Settings, Text, Texts, Unique, as_list, folder_name
 from kvote.settings.protocol import Protocol, ProtocolName, suits
-from kvote.settings.study import Several, Source, Study, with_cohort_removed
+from kvote.settings.study import LayerSource, Several, Source, Study, with_cohort_removed
 
 PATH_KEYS = ("expression", "samples", "annotation", "file", "claims", "gene_sets")
 PAPER_PROTOCOLS = {
@@ -31,6 +31,11 @@ class Entry(Study, Source):
     expression: Several = Field(  # type: ignore[assignment]
         description="The matrix, as a path or an address; or a list of cohorts to merge. Relative "
         "paths start at the working directory."
+    )
+    layers: dict[ProtocolName, LayerSource] = Field(
+        {},
+        description="Further measurements of the same samples, by name. Each is a path, or has "
+        "`expression`, and any `scale` and reading keys.",
     )
     protocols: dict[ProtocolName, Protocol] = Field(
         default_factory=lambda: {"discover": Protocol()},
@@ -114,6 +119,12 @@ class Config(Seeded):
         runs = {}
         for dataset, entry in self.datasets.items():
             _refuse_case_twins(f"datasets.{dataset}.protocols", entry.protocols)
+            _refuse_case_twins(f"datasets.{dataset}.layers", {"expression": 0} | entry.layers)
+            if "expression" in entry.layers:
+                raise InputError(
+                    f"`datasets.{dataset}.layers`: `expression` is the lead layer. Use another "
+                    f"name."
+                )
             for name in entry.protocols:
                 with errors_in(f"`datasets.{dataset}.protocols.{name}`"):
                     runs[dataset, name] = resolve(name, self.protocols, entry.protocols)
@@ -247,6 +258,12 @@ def _is_literal(key: str, value: Any) -> bool:
 def with_files(settings: Any, change: Callable[[str], str], is_path: bool = False) -> Any:
     """A copy of a config, or of part of one, with `change` applied to each path or address."""
     if isinstance(settings, dict):
+        if isinstance(layers := settings.get("layers"), dict):  # a bare path is an `expression`
+            whole = {
+                name: {"expression": one} if isinstance(one, str) else one
+                for name, one in layers.items()
+            }
+            settings = settings | {"layers": whole} if "expression" in settings else settings
         return {
             key: value if _is_literal(key, value) else with_files(value, change, key in PATH_KEYS)
             for key, value in settings.items()

@@ -340,6 +340,11 @@ class Protocol(Choosing, Clustering, Preparing):
         return range(0) if self.labels else super().grid_ks
 
     @property
+    def uses_layers(self) -> bool:
+        """A plain vote, as in the papers, sees only the lead layer."""
+        return self.vote == "soft" or bool(self.labels)
+
+    @property
     def judges_consensus(self) -> bool:
         return not FROM_CONSENSUS.isdisjoint(self.criteria)
 

@@ -7,7 +7,7 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from kvote.settings.base import Settings, Text, Texts
 
-FormatName = Literal["delimited", "xlsx", "geo", "gct", "res", "arff", "h5ad", "cls"]
+FormatName = Literal["delimited", "xlsx", "geo", "gct", "res", "arff", "h5ad", "maf", "cls"]
 Orientation = Literal["genes_in_rows", "samples_in_rows"]
 GENES_IN_ROWS: Orientation = "genes_in_rows"
 SAMPLES_IN_ROWS: Orientation = "samples_in_rows"

@@ -76,6 +76,18 @@ class Source(Reading):
     samples: Texts = Field([], description="The sample sheet, or a list of several.")
 
 
+class LayerSource(Reading):
+    """One entry under `layers`. A bare path stands for its `expression`."""
+
+    expression: Text
+    scale: Scale = "auto"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare(cls, given: Any) -> Any:
+        return given if isinstance(given, Mapping | cls) else {"expression": given}
+
+
 class Annotations(Settings):
     """The columns of a validation cohort's sheet that play a part."""
 

@@ -10,7 +10,7 @@ from kvote.download import WEB_PAGE
 from kvote.errors import InputError, reason
 from kvote.limits import check_limit
 from kvote.read.cells import delimit
-from kvote.read.formats import arff, genepattern, geo, h5ad, workbook
+from kvote.read.formats import arff, genepattern, geo, h5ad, maf, workbook
 from kvote.read.grid import Grid, Sheet
 from kvote.read.layout import read_grid
 from kvote.read.sheet import read_text_table
@@ -67,6 +67,7 @@ FORMATS: dict[FormatName, Format] = {
     ),
     "arff": Format(arff.read_arff, None, (".arff",), r"(%.*\n)*@relation\s"),
     "h5ad": Format(h5ad.read_h5ad, None, (".h5ad",), magic=(b"\x89HDF",)),
+    "maf": Format(maf.read_maf, None, (".maf",), maf.SIGNATURE),
     "cls": Format(None, genepattern.read_cls, (".cls",), r"\d+\s+\d+\s+1\s*\n#"),
 }
 

@@ -25,6 +25,15 @@ from kvote.report.style import (
 RIGHT = WIDTH - EDGE
 MAX_NAMED_SAMPLES = 64
 MAX_CATEGORIES = 24  # of a track; the rarest of more share a colour
+CALLS = "Calls"  # the scale of an oncoprint
+ALTERATIONS = {
+    "deep loss": "#08519c",
+    "loss": "#6baed6",
+    "none": "#dfe3e8",
+    "mutation or gain": "#d6604d",
+    "amplification": "#8b0a1e",
+    "not measured": "#ffffff",
+}
 OTHERS = "(others)"
 LONGEST_NAME = 48  # beside a strip; its key has up to LONGEST_VALUE
 LONGEST_VALUE = 70
@@ -165,10 +174,17 @@ def marker_heatmap(
     axes = figure.panel(left, top, RIGHT, step * len(genes))
     axes.set_axis_off()
     picture = HEAT(z / (2 * MAX_Z) + 0.5, bytes=True)
+    if are_calls := scale_name == CALLS:
+        colours = np.array([*ALTERATIONS.values()])[
+            np.nan_to_num(z.clip(-2, 2) + 2, nan=5).astype(int)
+        ]
+        picture = (255 * to_rgba_array(colours.ravel())).astype(np.uint8).reshape(*z.shape, 4)
     axes.imshow(picture, aspect="auto", extent=(0, len(samples), len(genes), 0))
     lines: dict = {"colors": "w", "linewidths": 1 if len(partition.colours) <= 12 else 0.4}
     axes.vlines(np.flatnonzero(clusters[1:] != clusters[:-1]) + 1, 0, len(genes), **lines)
     axes.hlines(np.flatnonzero(np.diff(genes["cluster"])) + 1, 0, len(samples), **lines)
+    if are_calls:
+        axes.hlines(range(len(genes)), 0, len(samples), colors="w", linewidths=1.5)
     axes.set(xlim=(0, len(samples)), ylim=(len(genes), 0))
     rows = top + step * np.arange(len(genes))
     for y, name in zip(rows, names, strict=True):
@@ -177,7 +193,15 @@ def marker_heatmap(
     figure.boxes([(left - 0.07, y, left - 0.025, y + step) for y in rows], marked)
     _name_samples(figure, samples, left, len(partition.labels))
     scale = {str(tick): to_hex(HEAT(tick / (2 * MAX_Z) + 0.5)) for tick in range(-2, 3)}
-    figure.key(f"{scale_name} (z-score)", scale)
+    if are_calls:
+        figure.key(
+            "Call", {name: colour for name, colour in ALTERATIONS.items() if colour in colours}
+        )
+    else:
+        figure.key(
+            f"{scale_name} (z-score)",
+            scale | ({"not measured": "#ffffff"} if np.isnan(z).any() else {}),
+        )
     for track in tracks if partition.names or len(partition.colours) > 4 else tracks[:-1]:
         figure.key(shorten(track.name, LONGEST_VALUE), track.key)
     return figure
