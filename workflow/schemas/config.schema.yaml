@@ -30,6 +30,7 @@ $defs:
           - res
           - arff
           - h5ad
+          - maf
           - cls
           type: string
         - type: 'null'
@@ -195,6 +196,7 @@ $defs:
           - res
           - arff
           - h5ad
+          - maf
           - cls
           type: string
         - type: 'null'
@@ -445,6 +447,14 @@ $defs:
         default: null
         description: A sentence to show with the dataset's results.
         title: Caveat
+      layers:
+        additionalProperties:
+          $ref: '#/$defs/LayerSource'
+        default: {}
+        description: Further measurements of the same samples, by name. Each is a path, or has `expression`,
+          and any `scale` and reading keys.
+        title: Layers
+        type: object
       protocols:
         anyOf:
         - items:
@@ -600,6 +610,143 @@ $defs:
         default: null
         title: Max
     title: KRange
+    type: object
+  LayerSource:
+    additionalProperties: false
+    description: One entry under `layers`. A bare path stands for its `expression`.
+    properties:
+      annotation:
+        anyOf:
+        - minLength: 1
+          type: string
+        - type: 'null'
+        default: null
+        description: A table of gene ids with symbols and descriptions.
+        title: Annotation
+      checksum:
+        anyOf:
+        - minLength: 1
+          type: string
+        - type: 'null'
+        default: null
+        description: The SHA-256 that the matrix file must have.
+        title: Checksum
+      format:
+        anyOf:
+        - enum:
+          - delimited
+          - xlsx
+          - geo
+          - gct
+          - res
+          - arff
+          - h5ad
+          - maf
+          - cls
+          type: string
+        - type: 'null'
+        default: null
+        description: The matrix's format, if it is not recognised.
+        title: Format
+      orientation:
+        anyOf:
+        - enum:
+          - genes_in_rows
+          - samples_in_rows
+          type: string
+        - type: 'null'
+        default: null
+        description: Which way the matrix lies.
+        title: Orientation
+      separator:
+        anyOf:
+        - minLength: 1
+          type: string
+        - type: 'null'
+        default: null
+        description: The character between the matrix's columns.
+        title: Separator
+      decimal:
+        anyOf:
+        - enum:
+          - .
+          - ','
+          type: string
+        - type: 'null'
+        default: null
+        description: The matrix's decimal mark.
+        title: Decimal
+      encoding:
+        anyOf:
+        - minLength: 1
+          type: string
+        - type: 'null'
+        default: null
+        description: The matrix's text encoding.
+        title: Encoding
+      worksheet:
+        anyOf:
+        - minLength: 1
+          type: string
+        - type: 'null'
+        default: null
+        description: The matrix's worksheet in a workbook.
+        title: Worksheet
+      layer:
+        anyOf:
+        - minLength: 1
+          type: string
+        - type: 'null'
+        default: null
+        description: The AnnData's layer to read, instead of `X`.
+        title: Layer
+      sample_worksheet:
+        anyOf:
+        - minLength: 1
+          type: string
+        - type: 'null'
+        default: null
+        description: The sample sheet's worksheet in a workbook.
+        title: Sample Worksheet
+      annotation_columns:
+        default: []
+        description: Further columns of the matrix that are not samples.
+        items:
+          minLength: 1
+          type: string
+        title: Annotation Columns
+        type: array
+      sample_column:
+        anyOf:
+        - minLength: 1
+          type: string
+        - type: 'null'
+        default: null
+        description: The sheet's column of sample ids.
+        title: Sample Column
+      expression:
+        minLength: 1
+        title: Expression
+        type: string
+      scale:
+        default: auto
+        enum:
+        - auto
+        - counts
+        - intensity
+        - ratio
+        - fraction
+        - log
+        - beta
+        - ct
+        - delta_ct
+        - zscore
+        - calls
+        title: Scale
+        type: string
+    required:
+    - expression
+    title: LayerSource
     type: object
   Name:
     additionalProperties: false
