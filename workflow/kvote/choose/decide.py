@@ -11,7 +11,7 @@ from kvote.arrays import Floats, Ints, number_by_size
 from kvote.choose.ballot import WARD, Ballot, make_ballot, with_subgroups
 from kvote.choose.ensemble import own_margins
 from kvote.choose.evidence import Evidence, judge_split
-from kvote.choose.layers import LEAD_SHARE, Further, Fusion, joint_ballot, layer_table, place_others
+from kvote.choose.layers import Further, Fusion, layer_table, place_others, vote_together
 from kvote.choose.soft_vote import soft_vote
 from kvote.choose.vote import Vote, given_vote, plain_vote
 from kvote.choose.wording import (
@@ -51,9 +51,7 @@ def decide(
         ballot = complete_ballot(layer, embedding, ballot, settings, PARAMETERS)
         vote = alone = soft_vote(embedding.geometry, ballot, settings, PARAMETERS)
         if fusion and fused:
-            together = make_ballot(fused.geometry, fusion.cells, settings, PARAMETERS)
-            ballot = joint_ballot(ballot, together, LEAD_SHARE * (fusion.lead in fusion.weights))
-            vote = soft_vote(fused.geometry, ballot, settings, PARAMETERS)
+            vote = vote_together(ballot, alone.best_k, fusion, fused, settings)
     else:
         vote = alone = plain_vote(cells, scores, len(embedding.samples), settings)
     spaces, draws = [embedding, *filter(None, [fused])], settings.null_replicates

@@ -13,6 +13,7 @@ from kvote.choose.ballot import Ballot, cluster_criteria, make_ballot
 from kvote.choose.evidence import judge_split
 from kvote.choose.soft_vote import soft_vote
 from kvote.choose.structure import has_structure
+from kvote.choose.vote import Vote
 from kvote.cluster.candidates import fit_candidates
 from kvote.cluster.grid import Cell
 from kvote.geometry.embedding import Embedding, embed
@@ -85,16 +86,34 @@ def _varies(embedding: Embedding) -> bool:
     return has_structure(embedding.geometry.values, PARAMETERS.structure_alpha)
 
 
-def joint_ballot(lead: Ballot, fused: Ballot, lead_share: float) -> Ballot:
+def vote_together(
+    lead: Ballot, lead_k: int, fusion: Fusion, fused: Embedding, settings: Protocol
+) -> Vote:
+    """The vote of the lead layer's candidates and the fused ones.
+
+    The lead's share guards its groups against being blurred. It has none if it is noise, or if the
+    fused layers show more groups than its own `lead_k`, with a gap between each two.
+    """
+    ballot = make_ballot(fused.geometry, fusion.cells, settings, PARAMETERS)
+    vote = soft_vote(fused.geometry, ballot, settings, PARAMETERS)
+    if fusion.lead not in fusion.weights:
+        return vote
+    if vote.best_k > lead_k:
+        labels = vote.partitions[vote.best_k]
+        evidence, verdict = judge_split([fused], labels, PARAMETERS.alpha, settings.null_replicates)
+        if evidence and verdict == "distinct" and not evidence.chains:
+            return vote
+    return soft_vote(fused.geometry, _joint_ballot(lead, ballot), settings, PARAMETERS)
+
+
+def _joint_ballot(lead: Ballot, fused: Ballot) -> Ballot:
     """The lead's candidates share a part of the vote, and the fused ones the rest.
 
     A lead candidate then loses, as any does, if it lumps groups that the fused layers show clearly.
     """
     offsets = [
-        np.full(
-            len(part.candidates), np.log(max(share, 1e-300)) - logsumexp(part.log_odds(PARAMETERS))
-        )
-        for part, share in ((lead, lead_share), (fused, 1 - lead_share))
+        np.full(len(part.candidates), np.log(share) - logsumexp(part.log_odds(PARAMETERS)))
+        for part, share in ((lead, LEAD_SHARE), (fused, 1 - LEAD_SHARE))
     ]
     candidates = np.vstack([lead.candidates, fused.candidates])
     criteria = pd.concat([lead.criteria, fused.criteria], ignore_index=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -76,7 +76,7 @@ class ClusterSums:
 
     def of_clusters(self) -> "ClusterSums":
         """Without the samples whose label is 0."""
-        sums = {
+        sums: dict[str, Any] = {
             name: part[self.has_others :]
             for name, part in vars(self).items()
             if isinstance(part, np.ndarray)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,9 +18,14 @@ Blocks = Mapping[str, pd.DataFrame]  # each layer's `leading_scores`
 
 
 def leading_scores(embedding: Embedding) -> pd.DataFrame:
-    """A layer's first principal components by sample, scaled to a total variance of 1."""
-    scores = embedding.scores[:, :COMPONENTS]
-    return pd.DataFrame(scores / np.sqrt(scores.var(axis=0).sum()).clip(1e-300), embedding.samples)
+    """A layer's first principal components by sample, scaled to a total variance of 1.
+
+    Each first loses the variance of the next one left out, so that components of noise fade.
+    """
+    scores, variances = embedding.scores[:, :COMPONENTS], embedding.scores.var(axis=0).clip(1e-300)
+    signal = (variances[:COMPONENTS] - variances[COMPONENTS:].max(initial=0)).clip(1e-300)
+    scales = np.sqrt(signal / signal.sum() / variances[:COMPONENTS])
+    return pd.DataFrame(scores * scales, embedding.samples)
 
 
 def layer_weights(blocks: Blocks) -> dict[str, float]:
@@ -65,5 +71,6 @@ def fuse(lead: Embedding, blocks: Blocks, weights: Mapping[str, float]) -> Embed
             search = NearestNeighbors(n_neighbors=1).fit(points[donors])
             filled[name][rows] = scaled[name][donors[search.kneighbors(points[rows])[1][:, 0]]]
     # Both embeddings must compare the same samples, for their candidates to be voted on together.
-    subsample = {"subsample_rows": lead.geometry.subsample_rows} if lead.geometry.is_sampled else {}
+    compared: Any = lead.geometry.subsample_rows
+    subsample = {"subsample_rows": compared} if lead.geometry.is_sampled else {}
     return replace(lead, layers=filled, metric="euclidean", precomputed=[subsample, {}])
