@@ -48,7 +48,7 @@ datasets:
     annotation: data/breast/annotation.tsv.gz
     class: class
     survival: {time: time_years, event: event}
-    stand_in: true
+    stand_in: Raza 2014
     caveat: Patients were selected on outcome, so the survival curves only illustrate the method.
     protocols: [discover, raza2014, raza2014_ttest]
 
@@ -64,7 +64,7 @@ datasets:
     expression: data/lung/expression.tsv.gz
     samples: data/lung/samples.tsv
     class: class
-    stand_in: true
+    stand_in: Raza 2014
     protocols: [discover, raza2014, raza2014_ttest]
 
   ovarian:
@@ -72,7 +72,7 @@ datasets:
     expression: data/ovarian/expression.tsv.gz
     samples: data/ovarian/samples.tsv
     class: class
-    stand_in: true
+    stand_in: Raza 2014
     protocols: [discover, raza2014, raza2014_ttest]
 
   prostate:
@@ -80,7 +80,7 @@ datasets:
     expression: data/prostate/expression.tsv.gz
     samples: data/prostate/samples.tsv
     class: class
-    stand_in: true
+    stand_in: Raza 2014
     protocols: [discover, raza2014, raza2014_ttest]
 
 # A paper is rebuilt only while all its datasets are listed above with its protocols.

@@ -33,6 +33,7 @@ bolshakova2006:
     kmeans_seeding: random
     vote: rank
     indices: [c_index, goodman_kruskal]
+  cite: Bolshakova and Azuaje 2006
   genes: {signal_to_noise: 10}
   normalise: none
   unit_range: false
@@ -43,6 +44,7 @@ bolshakova2006:
 
 raza2014:
   <<: *as_published
+  cite: Raza 2014
   genes: all
   normalise: median_iqr
   unit_range: true

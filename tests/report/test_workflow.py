@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from builders import snakemake, write_config
-from kvote.report.captions import FIGURES, STAND_IN
+from kvote.report.captions import FIGURES
 from kvote.report.index import write_index
 from places import CASES
 
@@ -15,7 +15,7 @@ pytestmark = pytest.mark.slow
 DATASET = {
     "expression": str(CASES / "batch_effect" / "matrix.tsv"),
     "samples": str(CASES / "batch_effect" / "samples.tsv"),
-    "stand_in": True,
+    "stand_in": "Doe 2001",
 }
 
 
@@ -38,14 +38,15 @@ def test_the_headline_names_the_batch(work, page):
 
 def test_an_earlier_runs_figure_does_not_survive(work):
     figures = work.glob("results/datasets/study/discover/figures/*.png")
-    assert {figure.stem for figure in figures} == set(FIGURES) - {"survival", "forest"}
+    needing_more = {"survival", "forest", "flow", "layers", "oncoprint", "pathways", "set_scores"}
+    assert {figure.stem for figure in figures} == set(FIGURES) - needing_more
 
 
 def test_snakemakes_own_report_has_the_captions(work):
     snakemake(work, "--report", work / "report.zip")
     with zipfile.ZipFile(work / "report.zip") as archive:
         page = archive.read("report/report.html").decode()
-    for text in FIGURES["dendrogram"][1], STAND_IN, "Figure: markers":
+    for text in FIGURES["dendrogram"][1], "the data that Doe 2001 analysed", "Figure: markers":
         assert text in page
 
 

@@ -21,7 +21,7 @@ def test_inspect_says_how_a_file_is_read(capsys):
     ("arguments", "message"),
     [
         (["inspect", "nowhere.tsv"], "nowhere.tsv"),
-        (["classify", CLEAN, CLEAN], "not a whole kvote model"),
+        (["classify", CLEAN, CLEAN], "templates need the columns"),
         (["run", CLEAN, "--name", "../up"], "'../up'"),
         (["run", CLEAN, "--protocol", "raza"], "no protocol `raza`"),
         (["run", CLEAN, "--k", "1"], "at least 2"),

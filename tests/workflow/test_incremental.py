@@ -66,7 +66,7 @@ def project(built):
 
 def test_every_job_writes_its_log(project):
     logs = [log.read_text() for log in project.work.glob("results/**/*.log")]
-    assert len(project.first) == 2 * 10
+    assert len(project.first) == 2 * 11
     assert all(log.startswith("Started") and log.endswith("Finished.\n") for log in logs)
 
 

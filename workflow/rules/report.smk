@@ -41,6 +41,11 @@ use rule job as write_tables with:
         **TABULATE.params,
 
 
+def dataset_caveats(wildcards):
+    about = CONFIG.datasets[wildcards.dataset]
+    return [captions.stand_in(about.stand_in), about.caveat]
+
+
 REPORT = Step(
     "report_run",
     RUN,
@@ -48,7 +53,7 @@ REPORT = Step(
     ["report"],
     study=study(),
     captions=captions.FIGURES,
-    stand_in=captions.STAND_IN,
+    caveats=dataset_caveats,
 )
 
 

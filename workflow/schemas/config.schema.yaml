@@ -435,10 +435,14 @@ $defs:
         description: A name for reports.
         title: Title
       stand_in:
+        anyOf:
+        - type: boolean
+        - minLength: 1
+          type: string
         default: false
-        description: Label the dataset, wherever its results appear, as standing in for a paper's.
+        description: The paper whose data this dataset stands in for, or just `true`. Its results are
+          labelled so wherever they appear.
         title: Stand In
-        type: boolean
       caveat:
         anyOf:
         - minLength: 1
@@ -1245,6 +1249,14 @@ $defs:
           marked as circular.
         title: Circular
         type: boolean
+      cite:
+        anyOf:
+        - minLength: 1
+          type: string
+        - type: 'null'
+        default: null
+        description: The paper that the protocol follows, for the report's methods.
+        title: Cite
       caveat:
         anyOf:
         - minLength: 1

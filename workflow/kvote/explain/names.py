@@ -1,9 +1,8 @@
 """Each cluster's id, name and colour. A name is tied to members or markers, never to a number."""
 
-import colorsys
 import hashlib
 from collections.abc import Iterable, Mapping
-from itertools import product
+from itertools import cycle, product
 
 import numpy as np
 import pandas as pd
@@ -29,7 +28,7 @@ def cluster_tables(levels: pd.DataFrame, headline: int) -> dict[int, pd.DataFram
     """For each column of `levels` (samples x k), a row for each cluster.
 
     The headline's clusters get the most distinct colours. A coarser cluster takes that of its
-    largest part, and finer ones are shades of their parent's.
+    largest part, and the largest part of a cluster keeps its colour at a finer level.
     """
     tables: dict[int, pd.DataFrame] = {}
     for place, k in enumerate(levels):
@@ -43,9 +42,8 @@ def cluster_tables(levels: pd.DataFrame, headline: int) -> dict[int, pd.DataFram
                 COLOURS[(first - 1) % len(COLOURS)] for first in groups[headline].min()
             ]
         else:
-            above = tables[levels.columns[place - 1]]["colour"]
-            for parent, family in table.groupby("parent"):
-                table.loc[family.index, "colour"] = _shades(above[int(parent) - 1], len(family))
+            above = tables[coarser := levels.columns[place - 1]].set_index("cluster")["colour"]
+            table["colour"] = inherit_colours(levels[k], levels[coarser].map(above))
         tables[k] = table.reset_index(names="cluster")
     return tables
 
@@ -55,18 +53,18 @@ def _group_id(samples: pd.Index) -> str:
     return "g" + hashlib.sha256("\n".join(sorted(samples)).encode()).hexdigest()[:6]
 
 
-def _shades(colour: str, count: int) -> list[str]:
-    if count == 1:
-        return [colour]
-    hue, _, saturation = colorsys.rgb_to_hls(*(part / 255 for part in bytes.fromhex(colour[1:])))
-    # Neighbours in hue alternate dark and light, so that many siblings can still be told apart.
-    hues = hue + np.linspace(-1, 1, count) * min(0.13, 0.025 * (count - 1))
-    lights = np.resize([0.32, 0.72, 0.5], count)
-    shades = (
-        colorsys.hls_to_rgb(turn % 1, light, saturation)
-        for turn, light in zip(hues, lights, strict=True)
-    )
-    return ["#" + bytes(round(255 * part) for part in shade).hex() for shade in shades]
+def inherit_colours(labels: pd.Series, colours: pd.Series) -> dict[int, str]:
+    """Each cluster's colour, given each sample's in another partition.
+
+    The largest cluster that is mostly of one colour keeps it. The others get unused ones.
+    """
+    taken = set(colours)
+    spare = cycle([colour for colour in COLOURS if colour not in taken] or COLOURS)
+    chosen: dict[int, str] = {}
+    for cluster, own in colours.groupby(labels):
+        commonest = own.mode()[0]
+        chosen[cluster] = next(spare) if commonest in chosen.values() else commonest
+    return chosen
 
 
 def name_clusters(

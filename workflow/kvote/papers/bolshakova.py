@@ -9,14 +9,42 @@ from kvote.cluster.grid import ALGORITHMS
 from kvote.indices.scores import CRITERIA
 from kvote.papers.checks import Claim, class_counts, read_clusters, write_cluster
 from kvote.papers.runs import PaperOutputs, PaperRun
-from kvote.report.captions import STAND_IN_FIGURE
+from kvote.report.captions import stand_in
 from kvote.report.figures.evidence import index_curves, vote_heatmap
 from kvote.settings.protocol import CriterionName
 
+TITLE = "Bolshakova and Azuaje 2006: Estimating the number of clusters in DNA microarray data"
+TERMS = (
+    "CNS is the central nervous system. Its classes are MD, medulloblastoma; MGlio, malignant "
+    "glioma; Rhab, rhabdoid tumour; PNET, primitive neuroectodermal tumour; and Ncer, normal "
+    "cerebellum. ALL and AML are acute lymphoblastic and myeloid leukaemia. A SOM is a "
+    "self-organising map."
+)
 INDICES: tuple[CriterionName, ...] = ("c_index", "goodman_kruskal")
 # For each of the paper's two parts: its name, its first table, and its table of votes.
 PARTS = (("cns", 1, "cns_votes"), ("leukaemia", 4, "table7"))
 LOST = "The best value in each row is marked. The published values have not survived."
+
+
+def summarise(runs: Sequence[PaperRun], verdicts: pd.DataFrame) -> list[str]:
+    """For each dataset: the vote, and which claims reproduce."""
+    sentences = []
+    for run in runs:
+        own = verdicts[
+            (verdicts["datasets"] == run.name) & (verdicts["verdict"] != "not comparable")
+        ]
+        text = f"For {run.label}, our vote picks k = {run.results.choice.best_k}"
+        if len(vote := own[own["check"] == "vote"]):
+            text += f", and the paper's k = {vote['published'].iloc[0]}"
+        if len(own):
+            holds = own["verdict"] == "reproduced"
+            exact = holds[own["check"] == "composition"]
+            text += (
+                f". {holds.sum()} of its {len(own)} checkable claims reproduce, and the published "
+                f"clusters do so exactly for {exact.sum()} of {len(exact)} algorithms"
+            )
+        sentences.append(f"{text}. {run.settings.caveat or ''}".strip())
+    return sentences
 
 
 def rebuild(outputs: PaperOutputs, runs: Sequence[PaperRun], claims: Sequence[Claim]) -> None:
@@ -32,7 +60,7 @@ def rebuild(outputs: PaperOutputs, runs: Sequence[PaperRun], claims: Sequence[Cl
         outputs.table(
             f"table{first + 2}",
             f"Table {first + 2}. Clusters for {run.label}",
-            "At the published k, at the k that each algorithm's own indices prefer, and at the k "
+            "Ours are computed at the paper's k, at each algorithm's own best k, and at the k "
             f"of the whole vote. {caveat}",
             _cluster_tables(run, {claim["algorithm"]: int(claim["k"]) for claim in theirs}),
             _cluster_table({c["algorithm"]: read_clusters(c["published"]) for c in theirs}),
@@ -49,8 +77,7 @@ def rebuild(outputs: PaperOutputs, runs: Sequence[PaperRun], claims: Sequence[Cl
             ("indices", "Indices against k", index_curves(scores, k)),
             ("votes", "The vote", vote_heatmap(votes, k, run.results.choice.mean_votes)),
         ):
-            if run.stand_in:
-                figure.footnote(STAND_IN_FIGURE)
+            figure.footnote(stand_in(run.stand_in, brief=True))
             caption = f"The vote picks k = {k} with this seed. A gap is a cell without a partition."
             outputs.figure(f"{part}_{name}", f"{title} for {run.label}", caption, figure)
 
@@ -95,9 +122,9 @@ def _cluster_table(clusters: dict[Any, list]) -> pd.DataFrame:
 def _cluster_tables(run: PaperRun, published_ks: dict[str, int]) -> pd.DataFrame:
     outcome, algorithms = run.outcome, run.settings.algorithms
     choices: dict[str, Mapping[str, int | None]] = {
-        "published k": published_ks,
-        "our k": {name: outcome.best_k(name) for name in algorithms},
-        "our vote": dict.fromkeys(algorithms, run.results.choice.best_k),
+        "the paper's k": published_ks,
+        "its own best k": {name: outcome.best_k(name) for name in algorithms},
+        "the vote's k": dict.fromkeys(algorithms, run.results.choice.best_k),
     }
     tables = {
         at: _cluster_table(
@@ -109,4 +136,4 @@ def _cluster_tables(run: PaperRun, published_ks: dict[str, int]) -> pd.DataFrame
         )
         for at, ks in choices.items()
     }
-    return pd.concat(tables, names=["At"]).fillna("-").reset_index("At")
+    return pd.concat(tables, names=["Computed at"]).fillna("-").reset_index("Computed at")

@@ -13,10 +13,12 @@ from kvote.files import PathLike
 from kvote.papers.checks import CHECKS, UNCHECKABLE, Claim, Evidence, Finding, NoResult
 from kvote.papers.runs import PaperRun
 from kvote.tables import read_table
+from kvote.words import joined
 
 COLUMNS = [
     *("paper", "source", "claim", "dataset", "protocol", "published", "ours", "verdict", "reason"),
-    *("seeds", "share_one_start", "share_ten_starts"),
+    *("seeds", "share_one_start", "share_ten_starts", "datasets", "check", "table"),
+    *("other_protocol", "other_ours", "other_verdict"),
 ]
 
 
@@ -29,18 +31,23 @@ def read_claims(path: PathLike) -> list[Claim]:
 
 
 def judge_claims(claims: Sequence[Claim], runs: Sequence[PaperRun]) -> pd.DataFrame:
-    """One row for each claim and protocol. Claims about other runs than these are left out."""
+    """One row for each claim, judged by its first protocol, with any second one's result beside.
+
+    Claims about other runs than these are left out.
+    """
     by_name = {(run.name, run.protocol): run for run in runs}
     rows = []
     for claim in claims:
+        judged = []
         for protocol in claim["protocols"].split():
             keys = [(dataset, protocol) for dataset in claim["datasets"].split()]
             if all(key in by_name for key in keys):
                 theirs = [by_name[key] for key in keys]
                 dataset = ", ".join(run.label for run in theirs)
-                rows.append(
-                    claim | {"dataset": dataset, "protocol": protocol} | _judge(claim, theirs)
-                )
+                judged.append({"dataset": dataset, "protocol": protocol} | _judge(claim, theirs))
+        if judged:
+            other = {f"other_{key}": value for row in judged[1:2] for key, value in row.items()}
+            rows.append(claim | judged[0] | other)
     return pd.DataFrame(rows, columns=COLUMNS).astype({"seeds": "Int64"})
 
 
@@ -72,7 +79,7 @@ def _judge(claim: Claim, runs: list[PaperRun]) -> dict[str, Any]:
         holds = for_most
 
     if stand_ins := [run.name for run in runs if run.stand_in]:
-        reason = f"stand-in data, not the paper's ({', '.join(stand_ins)}); {reason}"
+        reason = f"a stand-in replaces this paper's data for {joined(stand_ins)}; {reason}"
         return row | {"verdict": "not comparable", "reason": reason}
     if not holds and settings.caveat:
         reason += f". {settings.caveat}"

@@ -17,8 +17,35 @@ from kvote.report.figures.strips import (
 )
 from kvote.report.levels import Partition
 from kvote.report.style import EDGE, Drawing
+from kvote.words import joined
 
+TITLE = "Raza 2014: Clustering analysis of cancerous microarray data"
+TERMS = (
+    "The protocol raza2014 clusters all the genes, and raza2014_ttest only those that pass the "
+    "paper's t-test. EM is a Gaussian mixture, fitted by expectation maximisation. 71/29 is the "
+    "percentage of samples in each of two clusters."
+)
 K = 2
+
+
+def summarise(runs: Sequence[PaperRun], verdicts: pd.DataFrame) -> list[str]:
+    """Whether the cluster sizes reproduce, without the t-test and with it."""
+    sentences = []
+    sizes = verdicts[(verdicts["check"] == "shares") & (verdicts["verdict"] != "not comparable")]
+    for name, rows in sizes.groupby("datasets"):
+        plain, tested = ((rows[key] == "reproduced").sum() for key in ("verdict", "other_verdict"))
+        only = "The paper's figures reproduce only without the t-test that it describes. "
+        sentences.append(
+            f"{only * bool(plain == len(rows) > tested)}For {name}, the published cluster sizes "
+            f"come back for {plain} of {len(rows)} algorithms without the t-test, and for {tested} "
+            "with it."
+        )
+    if stand_ins := list(dict.fromkeys(run.name for run in runs if run.stand_in)):
+        sentences.append(
+            f"For {joined(stand_ins)}, another study's data stands in for Raza's, so those "
+            "results cannot be compared."
+        )
+    return sentences
 
 
 def rebuild(outputs: PaperOutputs, runs: Sequence[PaperRun], claims: Sequence[Claim]) -> None:

@@ -12,27 +12,22 @@ from kvote.report.index import write_claims
 from kvote.report.style import styled
 from kvote.tables import write_table
 
-PAPERS = {
-    "bolshakova2006": (
-        "Bolshakova and Azuaje 2006: Estimating the number of clusters in DNA microarray data",
-        bolshakova.rebuild,
-    ),
-    "raza2014": ("Raza 2014: Clustering analysis of cancerous microarray data", raza.rebuild),
-}
+PAPERS = {"bolshakova2006": bolshakova, "raza2014": raza}
 
 
 def rebuild_papers(
     folder: Path, runs_by_paper: Mapping[str, list[PaperRun]], claims: Sequence[Claim]
 ) -> None:
     """Write a folder for each paper, then the claims and contents.json."""
-    contents = []
-    for paper, runs in runs_by_paper.items():
-        (title, rebuild), outputs = PAPERS[paper], PaperOutputs(folder / paper)
-        with styled():
-            rebuild(outputs, runs, [claim for claim in claims if claim["paper"] == paper])
-        contents.append({"paper": paper, "title": title, "items": outputs.items})
     verdicts = judge_claims(claims, [run for runs in runs_by_paper.values() for run in runs])
+    contents = []
+    for name, runs in runs_by_paper.items():
+        paper, outputs = PAPERS[name], PaperOutputs(folder / name)
+        with styled():
+            paper.rebuild(outputs, runs, [claim for claim in claims if claim["paper"] == name])
+        summary = paper.summarise(runs, verdicts[verdicts["paper"] == name])
+        about = {"paper": name, "title": paper.TITLE, "summary": summary, "terms": paper.TERMS}
+        contents.append(about | {"items": outputs.items})
     write_table(folder / "claims.tsv", verdicts)
-    titles = {paper: title for paper, (title, _) in PAPERS.items()}
-    write_claims(folder / "claims.html", verdicts, titles)
+    write_claims(folder / "claims.html", verdicts, contents)
     write_json(folder / "contents.json", contents)

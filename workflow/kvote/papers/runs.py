@@ -80,14 +80,15 @@ class PaperOutputs:
         table: pd.DataFrame,
         published: pd.DataFrame | None = None,
     ) -> None:
-        item = {"title": title, "caption": caption, "table": self._save(name, table)}
+        item = {"name": name, "title": title, "caption": caption, "table": self._save(name, table)}
         if published is not None:
             item["published"] = self._save(f"{name}_published", published)
         self.items.append(item)
 
     def figure(self, name: str, title: str, caption: str, figure: Drawing) -> None:
         save_figure(figure, self.folder / name)
-        self.items.append({"title": title, "caption": caption, "figure": self._link(f"{name}.png")})
+        link = self._link(f"{name}.png")
+        self.items.append({"name": name, "title": title, "caption": caption, "figure": link})
 
     def _save(self, name: str, table: pd.DataFrame) -> str:
         write_table(self.folder / f"{name}.tsv", table)

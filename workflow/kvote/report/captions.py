@@ -1,7 +1,13 @@
 """Each figure's title and caption, for report.html and for `snakemake --report`."""
 
-STAND_IN = "Stand-in dataset: it takes the place of data from a paper and is not that data."
-STAND_IN_FIGURE = "Stand-in dataset: not the data of the paper."
+
+def stand_in(paper: str | bool | None, brief: bool = False) -> str:
+    """What the setting `stand_in` says of a dataset; `brief` for the foot of a figure."""
+    if not paper:
+        return ""
+    text = f"Stand-in for the data that {'another paper' if paper is True else paper} analysed."
+    return text if brief else f"{text} It is not known to be the same data."
+
 
 FIGURES = {
     "null": (

@@ -14,7 +14,7 @@ from kvote.explain.markers import heatmap_cells
 from kvote.indices.scores import all_scores
 from kvote.outputs import Level, SurvivalTests, Validation, by_k
 from kvote.read.sheet import typed
-from kvote.report.captions import STAND_IN_FIGURE
+from kvote.report.captions import stand_in
 from kvote.report.figures import evidence, meaning, samples
 from kvote.report.figures.strips import (
     CALLS,
@@ -52,7 +52,7 @@ def plan_figures(run: Results, partitions: Mapping[int, Partition]) -> Plans:
         for name, cohort in level.cohorts.items():
             found = _of_a_cohort(name, cohort, partitions[k], tracks)
             plans |= {f"{folder}validation/{name}/{figure}": plan for figure, plan in found.items()}
-    return _noted(plans, STAND_IN_FIGURE * run.study.stand_in)
+    return _noted(plans, stand_in(run.study.stand_in, brief=True))
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,12 @@ from kvote.explain.clinical import NOT_ANALYSED
 from kvote.model.replication import ABSENT, DISTINCT, OVERLAPPING, UNKNOWN
 from kvote.outputs import Choice, SurvivalTests, Validation
 from kvote.report.html import decimal, endpoint_title
-from kvote.report.levels import Partition, count_matches, cross_table, followed
+from kvote.report.levels import Partition, cross_table, followed, matches_class, split_verdicts
 from kvote.results import Results
 from kvote.words import counted, joined, listed
 
 TIED = 0.95  # by convention, a runner-up with this share of the winner's mean vote ties with it
-MOST_STEPS = 3
+SURE = 0.9  # of the vote
 
 
 class Belief(NamedTuple):
@@ -28,8 +28,8 @@ class Pointer(NamedTuple):
     """A sentence, and the section of the page that it leads to."""
 
     text: str
-    section: str = ""
-    label: str = ""
+    section: str
+    label: str
 
 
 def title_of(run: Results) -> str:
@@ -62,19 +62,40 @@ def tie(choice: Choice) -> str:
     return f"The vote was a tie between {ks[0]} and {ks[1]} groups ({votes})."
 
 
+def certainty(choice: Choice) -> str:
+    """How sure the number of groups is, and the runner-up."""
+    if choice.forced or choice.verdict == "none" or choice.runner_up is None:
+        return ""
+    own, rival = (choice.mean_votes.get(str(k), 0) for k in (choice.best_k, choice.runner_up))
+    if choice.certainty is None:
+        return (
+            f"{choice.best_k} has a mean vote of {decimal(own)}, and the runner-up, "
+            f"{choice.runner_up}, has {decimal(rival)}."
+        )
+    word = "Unsure" if choice.fragile or rival >= TIED * own else "Fairly sure"
+    return (
+        f"{'Sure' if own >= SURE else word}: {choice.best_k} groups have {own:.0%} of the vote, "
+        f"and the runner-up, {choice.runner_up}, has {rival:.0%}."
+    ) + f" The split into {choice.best_k} agrees better with all the votes together." * (
+        rival > own
+    )
+
+
 def belief(run: Results) -> Belief:
-    """The test's verdict, tempered by circularity, warnings and other cohorts."""
+    """The verdict on the level that is shown, tempered by circularity, warnings and cohorts."""
+    own = split_verdicts(run)
     cohorts = {name: found for name, found in run.cohorts.items() if not found.outcome.failed}
     verdicts = {found.verdict for found in cohorts.values()} - {UNKNOWN}
     warnings = [warning for warning in run.warnings if not warning.startswith(NOT_ANALYSED)]
     elsewhere = "".join(f" In {name}, {recurrence(found)}." for name, found in cohorts.items())
-    word, tone, reason = _tested(run.choice, run.circular)
+    word, tone, reason = _tested(own, run.choice.too_few, run.circular)
+    is_headline = (run.shown or run.best_k) == run.best_k
     if tone == "yes" and ABSENT in verdicts:
         word, tone = "Only in part" if len(verdicts) > 1 else "Only in this cohort", "unsure"
-    elif run.verdict == "continuous" and verdicts and ABSENT not in verdicts:
+    elif own == {"continuous"} and verdicts and ABSENT not in verdicts:
         word = "Perhaps distinct" if verdicts == {DISTINCT} else "As overlapping subtypes"
         tone = "unsure"
-    elif tone == "yes" and run.choice.fragile:
+    elif tone == "yes" and run.choice.fragile and is_headline:
         word, tone = "Yes, but not their number", "unsure"
     elif tone == "yes" and warnings:
         word, tone = "Yes, with care", "unsure"
@@ -96,52 +117,39 @@ def recurrence(cohort: Validation) -> str:
     return f"{recurring} of {cohort.outcome.k} {verb}{how * bool(overlapping)}"
 
 
-def _tested(choice: Choice, circular: bool) -> Belief:
+def _tested(verdicts: set[str | None], too_few: bool, circular: bool) -> Belief:
     if circular:
         reason = "The known classes chose the genes, so groups that match them are circular."
         return Belief("Not on this evidence", "unsure", reason)
-    if choice.verdict is None:
+    if verdicts == {None}:
         return Belief("Not tested", "unsure", "This protocol would also split pure noise.")
-    if choice.too_few:
+    if too_few:
         return Belief("Cannot tell", "unsure", "Even real groups could not pass the test here.")
-    if choice.verdict == "distinct":
+    if verdicts == {"distinct"}:
         return Belief("Yes", "yes", "Data without groups seldom splits this cleanly.")
-    if choice.verdict == "continuous":
+    if "distinct" in verdicts:
+        return Belief("Only some", "unsure", "Not every split that makes them showed a gap.")
+    if "continuous" in verdicts:
         reason = "The differences are real, but a single group would split as cleanly."
-        return Belief("No", "no", reason)
+        return Belief("Not as distinct groups", "unsure", reason)
     return Belief("No", "no", "Pure noise would split as cleanly.")
 
 
-def next_steps(run: Results) -> list[Pointer]:
-    """The few most useful things to do."""
-    return list(_steps(run))[:MOST_STEPS]
-
-
-def _steps(run: Results) -> Iterator[Pointer]:
-    if run.choice.too_few:
-        yield Pointer("Add samples: each group needs at least three independent ones.")
-    if not run.explained:
-        yield Pointer("Treat the samples as one group, and report no subtypes.")
-        yield Pointer("If you expected groups, check what was done to the input.", "input")
-        return
-    if run.level.warnings:
-        yield Pointer("Settle the warnings below before you interpret the groups.")
-    if run.verdict is None:
-        yield Pointer("Test whether groups exist, as the `discover` protocol does by default.")
-    if run.verdict == "distinct":
-        named = run.clusters["name"].fillna("").astype(bool).all()
-        yield Pointer(f"Read each group's markers{'' if named else ', and name it'}.", "markers")
-    elif run.verdict == "none":
-        yield Pointer("Do not report these groups as subtypes.")
-    else:
-        yield Pointer(f"Read the markers of the split into {run.best_k}, as a lead.", "markers")
-    if run.validations:
-        yield Pointer("See which groups recur in another cohort.", "validation")
-    elif run.verdict in ("distinct", "continuous"):
-        aim = "Confirm the groups" if run.verdict == "distinct" else "Test that split"
-        yield Pointer(f"{aim} in another cohort, with `validate`.")
-    if run.survival_tests and not run.survival_tests.adjusted_for:
-        yield Pointer("Allow for stage and age, with `survival.adjust`.")
+def program_survival(run: Results) -> str:
+    """Which programs predict each endpoint, and which way."""
+    sentences = []
+    for tests in run.endpoints if len(run.program_survival) else []:
+        rows = run.program_survival[run.program_survival["endpoint"] == tests.endpoint]
+        found = rows[rows["fdr"] < ALPHA]
+        adjusted = f", allowing for {joined(tests.adjusted_for)}" if tests.adjusted_for else ""
+        ways = [
+            f"{way} with a high {joined(chosen.tolist())}"
+            for way, is_worse in (("worse", True), ("better", False))
+            if len(chosen := found.loc[(found["hazard_ratio"] > 1) == is_worse, "program"])
+        ]
+        claim = f"is {', and '.join(ways)}" if ways else "follows none of them"
+        sentences.append(f"{endpoint_title(tests)} {claim}{adjusted}.")
+    return " ".join(sentences)
 
 
 def findings(level: Results, partition: Partition) -> Iterator[Pointer]:
@@ -152,14 +160,16 @@ def findings(level: Results, partition: Partition) -> Iterator[Pointer]:
     others = level.associations[level.associations["column"] != level.columns.get("class")]
     if others["p_value"].notna().any():
         names = listed(followed(others), 4)
-        text = f"The clusters follow {names}." if names else "The clusters follow none."
+        text = (
+            f"The clusters follow {names}." if names else "The clusters follow no further column."
+        )
         yield Pointer(text, "annotations", "Annotations")
     for tests in level.endpoints:
         yield Pointer(survival_finding(tests, partition.names), "survival", endpoint_title(tests))
     for name, cohort in level.cohorts.items():
         yield Pointer(cohort.answer, "validation", f"Validation in {name}")
     if len(level.classified):
-        yield Pointer(classified_finding(level, partition), "new-samples", "New samples")
+        yield Pointer(classified_finding(level), "new-samples", "New samples")
 
 
 def class_match(level: Results, partition: Partition) -> str:
@@ -208,8 +218,9 @@ def _survival_differs(tests: SurvivalTests) -> str:
     return f"{text} between the clusters, {turn} after {adjustment}."
 
 
-def classified_finding(level: Results, partition: Partition) -> str:
+def classified_finding(level: Results) -> str:
     calls = level.classified["cluster"].astype(str)
     text = f"{calls.str.isdigit().sum():,} of {len(calls):,} were assigned to a cluster."
-    right, known = count_matches(level, partition)
+    matches = matches_class(level)
+    right, known = matches.sum(), len(matches)
     return f"{right:,} of {known:,} match their known class. {text}" if known else text

@@ -83,6 +83,11 @@ def with_code(text: str) -> Markup:
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
+def breakable(name: str) -> Markup:
+    """A name that a line may end within, but only after an underscore."""
+    return Markup("_<wbr>").join(name.split("_"))
+
+
 def embedded(file: Path) -> str:
     """A PNG or PDF file as a data URL."""
     kind = "image/png" if file.suffix == ".png" else "application/pdf"
@@ -97,7 +102,7 @@ _ENVIRONMENT = Environment(
     lstrip_blocks=True,
 )
 _FILTERS = [decimal, probability, p_statement, interval, records, embedded, with_code, text_colour]
-_FILTERS += [algorithm_title, endpoint_title, words.counted, words.listed, words.joined]
+_FILTERS += [breakable, algorithm_title, endpoint_title, words.counted, words.listed, words.joined]
 _ENVIRONMENT.filters |= {function.__name__: function for function in _FILTERS}
 
 

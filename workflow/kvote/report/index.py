@@ -1,14 +1,14 @@
 """results/index.html, with every run, every failure and the papers; and the page of claims."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from kvote.files import PathLike, read_json
-from kvote.report.captions import STAND_IN
-from kvote.report.headline import belief, heading, tie
+from kvote.report.captions import stand_in
+from kvote.report.headline import belief, heading, recurrence, survival_finding, tie
 from kvote.report.html import records, write_page
 from kvote.saving import load_results
 from kvote.tables import read_table
@@ -37,19 +37,19 @@ def write_index(
         "index.html",
         datasets=listed,
         failures=failures,
-        stand_in=STAND_IN,
         papers=rebuilt,
         counts=_count(read_table(claims)) if rebuilt and claims.exists() else None,
     )
 
 
-def write_claims(path: PathLike, claims: pd.DataFrame, titles: Mapping[str, str]) -> None:
-    """Write the page of claims.tsv. `titles` names each paper."""
-    papers = [
-        {"title": titles[paper], "counts": _count(rows), "claims": records(rows)}
-        for paper, rows in claims.groupby("paper", sort=False)
+def write_claims(path: PathLike, claims: pd.DataFrame, papers: Sequence[Mapping[str, Any]]) -> None:
+    """Write the page of claims.tsv. `papers` is the content of contents.json."""
+    shown = [
+        {**paper, "counts": _count(rows), "claims": records(rows)}
+        for paper in papers
+        if len(rows := claims[claims["paper"] == paper["paper"]])
     ]
-    write_page(path, "claims.html", papers=papers, counts=_count(claims))
+    write_page(path, "claims.html", papers=shown, counts=_count(claims))
 
 
 def _count(claims: pd.DataFrame) -> dict[str, int]:
@@ -69,7 +69,7 @@ def _dataset(
     return {
         "name": name,
         "title": about.get("title") or name,
-        "stand_in": about.get("stand_in"),
+        "stand_in": stand_in(about.get("stand_in")),
         "caveat": about.get("caveat"),
         "input": read_json(described) if described.exists() and name not in failures else None,
         "runs": runs,
@@ -80,8 +80,17 @@ def _run(folder: Path) -> dict[str, Any]:
     if not (folder / "summary.json").exists():
         return {"found": None}
     found = load_results(folder, with_tables=False)
-    choice = found.choice
-    return {"found": found, "heading": heading(choice), "tie": tie(choice), "belief": belief(found)}
+    return {
+        "found": found,
+        "heading": heading(found.choice),
+        "tie": tie(found.choice),
+        "belief": belief(found),
+        "survival": [survival_finding(tests, {}) for tests in found.endpoints],
+        "cohorts": {
+            name: "it could not be used" if cohort.outcome.failed else recurrence(cohort)
+            for name, cohort in found.cohorts.items()
+        },
+    }
 
 
 def _papers(results: Path) -> list[dict[str, Any]]:

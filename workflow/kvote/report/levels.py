@@ -6,16 +6,15 @@ from itertools import islice
 
 import numpy as np
 import pandas as pd
-from matplotlib.colors import to_hex, to_rgb
 
 from kvote.explain.associations import ALPHA
+from kvote.explain.names import inherit_colours
 from kvote.results import Results
 from kvote.words import joined
 
 ONE_GROUP = "#7d8996"
 # Annotations are shown unasked up to this number, if they have at most this many categories.
 MAX_ANNOTATIONS, MAX_CATEGORIES = 3, 12
-TINTS = (0, 0.45, -0.4, 0.7, -0.65, 0.25, -0.2)  # towards white, or if negative towards black
 
 
 @dataclass(frozen=True)
@@ -50,22 +49,11 @@ def partitions_of(run: Results) -> dict[int, Partition]:
         found[k] = Partition(splits[k], clusters["colour"].to_dict(), names)
     lender = found[run.shown or run.best_k]
     for k in splits.columns.difference(list(found)):
-        found[k] = Partition(splits[k], _borrowed(splits[k], lender), {})
+        found[k] = Partition(
+            splits[k], inherit_colours(splits[k], lender.labels.map(lender.colours)), {}
+        )
     found[1] = Partition(pd.Series(1, splits.index), {1: ONE_GROUP}, {})
     return dict(sorted(found.items()))
-
-
-def _borrowed(labels: pd.Series, lender: Partition) -> dict[int, str]:
-    """The colour of most of a cluster's samples, tinted if a larger cluster has it."""
-    colours: dict[int, str] = {}
-    used: list[np.intp] = []
-    for cluster in np.unique(labels).tolist():
-        source = np.bincount(lender.labels.to_numpy()[labels.to_numpy() == cluster]).argmax()
-        tint = TINTS[used.count(source) % len(TINTS)]
-        mixed = np.array(to_rgb(lender.colours[int(source)])) * (1 - abs(tint)) + max(tint, 0)
-        colours[cluster] = to_hex(tuple(mixed.clip(0, 1)))
-        used.append(source)
-    return colours
 
 
 def without_gap(level: Results) -> list[list[int]]:
@@ -84,14 +72,30 @@ def without_gap(level: Results) -> list[list[int]]:
     return families
 
 
+def split_verdicts(level: Results) -> set[str | None]:
+    """The verdicts of the splits that make this level. The headline's was tested as a whole."""
+    k, levels = first_k(level), level.choice.levels
+    if k not in levels or k == level.best_k:
+        return {level.verdict}
+    after = levels.index(level.best_k) + 1 if k > level.best_k else 0
+    made = level.tree[level.tree["level"].between(after + 1, levels.index(k) + 1)]
+    verdicts = level.tree.loc[level.tree["group"].isin(made["parent"]), "verdict"].dropna()
+    return {*verdicts, *[level.verdict] * bool(after)} or {None}
+
+
 def unproven(level: Results) -> str:
     """A sentence for all that rests on clusters which failed the test; else empty."""
+    verdicts = split_verdicts(level)
     if level.choice.too_few:
         return "There are too few samples to tell whether a gap separates these clusters."
-    if level.verdict == "none":
+    if verdicts == {"none"}:
         return "No gap separates these clusters: noise would split as well."
-    if level.verdict == "continuous":
+    if "continuous" in verdicts and "distinct" not in verdicts:
         return "No gap separates these clusters: they may be overlapping subtypes, or a gradient."
+    if first_k(level) > level.best_k and level.verdict == "continuous":
+        return f"These clusters divide the {level.best_k} between which no gap was shown."
+    if verdicts <= {"distinct", None} and first_k(level) != level.best_k:
+        return ""
     families = ", and that between ".join(
         joined(list(map(str, family))) for family in without_gap(level)
     )
@@ -146,11 +150,12 @@ def new_classes(run: Results) -> pd.Series | None:
     return run.classes.reindex(run.classified["sample"]).dropna()
 
 
-def count_matches(level: Results, partition: Partition) -> tuple[int, int]:
-    """How many classified samples fall in a cluster mostly of their own class, and of how many."""
+def matches_class(level: Results) -> pd.Series:
+    """For each classified sample of a known class, whether that is its cluster's commonest."""
     known = new_classes(level)
     if known is None or level.classes is None or known.empty:
-        return 0, 0
-    commonest = cross_table(partition.labels, level.classes).idxmax(axis=1).rename(str)
+        return pd.Series(dtype=bool)
+    labels = level.partitions[first_k(level)].drop(level.unclustered)
+    commonest = cross_table(labels, level.classes).idxmax(axis=1).rename(str)
     calls = level.classified.set_index("sample")["cluster"].astype(str)[known.index]
-    return int((calls.map(commonest) == known).sum()), len(known)
+    return calls.map(commonest) == known

@@ -57,6 +57,9 @@ REFERENCES = {
         "method for class discovery and visualization of gene expression microarray data. "
         "Mach Learn 52:91-118."
     ),
+    "Raza 2014": (
+        "Raza K (2014). Clustering analysis of cancerous microarray data. J Chem Pharm Res 6(9)."
+    ),
     "Vinh et al. 2010": (
         "Vinh NX, Epps J, Bailey J (2010). Information theoretic measures for clusterings "
         "comparison. J Mach Learn Res 11:2837-2854."
@@ -90,13 +93,15 @@ def _of_clustering(run: Results) -> Iterator[str]:
         f"{counted(run.input['n_samples'], 'sample')} was analysed with {program}, a Snakemake "
         f"workflow (Mölder et al. 2021), under its “{run.setup.protocol}” protocol."
     )
+    if run.settings.cite:
+        yield f"That protocol follows a published one ({run.settings.cite})."
     if gene_table := run.input.get("gene_table"):
         yield f"Gene symbols were taken from Bioconductor's {gene_table}."
     yield from run.preparation["steps"]
     if run.outliers:
         yield f"Screening for failed samples set aside {counted(len(run.outliers), 'outlier')}."
     yield from run.choice.method
-    if run.votes["k"].nunique() > 1:
+    if run.votes["k"].nunique() > 1 and not run.settings.cite:
         yield "The vote extends an earlier one (Bolshakova and Azuaje 2006)."
     if resamples := run.settings.resamples:
         yield (
@@ -161,12 +166,25 @@ def _of_meaning(run: Results) -> Iterator[str]:
             )
 
 
+def classified_origin(run: Results) -> str:
+    """How many samples were classified, and how many of them had made the clusters."""
+    clustered = run.labels.index.drop(run.unclustered)
+    total, reused = len(run.classified), run.classified["sample"].isin(clustered).sum()
+    text = f"The model then classified {counted(total, 'sample')}"
+    if not reused:
+        return f"{text} that took no part in the clustering."
+    if run.settings.classify and run.settings.classify.expression:
+        return f"{text}, of which {reused:,} have the id of a sample that was clustered."
+    return (
+        f"{text}, of which {reused:,} had taken part in the clustering, and so are no test of it."
+    )
+
+
 def _of_other_samples(run: Results) -> Iterator[str]:
     if len(run.classified):
         yield (
-            f"A further {counted(len(run.classified), 'sample')}, which took no part in the "
-            "clustering, were each assigned to the most similar cluster centroid, or left "
-            "unassigned if they resembled none."
+            f"{classified_origin(run)} Each was assigned to the most similar cluster, or left "
+            "unassigned if it resembled none."
         )
         if run.classified["note"].fillna("").str.startswith(ALIGNED).any():
             yield "As they differed from the training data as a whole, they were first aligned."

@@ -186,7 +186,7 @@ class Drawing(Figure):
         image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
         image = image.quantize(method=Image.Quantize.FASTOCTREE)
         palette = np.reshape(image.getpalette() or [], (-1, 3))
-        palette[palette.min(axis=1) > 250] = 255  # quantising tints the white background
+        palette[np.asarray(image)[0, 0]] = 255  # quantising tints the white background
         image.putpalette(palette.astype(np.uint8).tobytes())
         image.save(file, "png", dpi=(DPI, DPI))
         return file.getvalue()

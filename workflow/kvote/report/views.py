@@ -23,6 +23,7 @@ from kvote.report.workbook import sheet_name
 from kvote.results import Results
 
 MARKERS_SHOWN, PATHWAYS_SHOWN = 10, 5  # in each direction
+NOT_A_LEVEL = headline.Belief("Not tested", "none", "This cut is no part of the answer.")
 Rows = list[dict[str, Any]]
 ByDirection = dict[str, Rows]
 
@@ -55,6 +56,7 @@ class View:
     results: Results | None = None
     folder: str = ""  # of its figures
     suffix: str = ""  # of its sheets
+    belief: headline.Belief = NOT_A_LEVEL
     doubt: str = ""
     match: str = ""
     findings: list[headline.Pointer] = field(default_factory=list)
@@ -82,7 +84,7 @@ def views_of(run: Results, partitions: dict[int, Partition]) -> dict[int, View]:
             c: Cluster(c, partition.names.get(c, ""), colour, sizes[c], held[c], places[c])
             for c, colour in partition.colours.items()
         }
-        views[k] = View(k, clusters)
+        views[k] = View(k, clusters, belief=headline.belief(run) if k == 1 else NOT_A_LEVEL)
     for k, level in levels_of(run).items():
         if k in run.explained:
             _explain(views[k], level, partitions[k])
@@ -93,6 +95,7 @@ def views_of(run: Results, partitions: dict[int, Partition]) -> dict[int, View]:
 
 def _explain(view: View, level: Results, partition: Partition) -> None:
     view.results, view.doubt = level, unproven(level)
+    view.belief = headline.belief(level)
     view.match = headline.class_match(level, partition)
     view.findings = list(headline.findings(level, partition))
     sheet = level.sheet.reindex(partition.labels.index)

@@ -10,7 +10,8 @@ from xlsxwriter import Workbook
 
 from kvote.files import PathLike, replacing
 from kvote.outputs import tables_of
-from kvote.report.captions import STAND_IN
+from kvote.read.sheet import as_numbers
+from kvote.report.captions import stand_in
 from kvote.report.headline import title_of
 from kvote.report.levels import caveats_of, levels_of
 from kvote.results import Results
@@ -24,6 +25,7 @@ FIRST = (
     "sibling_markers",
     "enrichment",
 )
+# These are long, and meant for scripts.
 LEFT_OUT = (
     "partitions",
     "marker_expression",
@@ -31,9 +33,10 @@ LEFT_OUT = (
     "tree",
     "loadings",
     "layer_expression",
-)  # long, and meant for programs
+)
 FIXED_DATE = datetime(2000, 1, 1)  # so that the same results give the same bytes
 MOST_ROWS, MOST_COLUMNS = 1_048_575, 16_384  # Excel's limits, less the row of headings
+PLAIN_NUMBER = r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?"  # Excel keeps 15 digits
 Sheets = dict[str, pd.DataFrame]
 
 
@@ -66,7 +69,20 @@ def sheets_of(run: Results) -> Sheets:
         wide = run.grid.pivot(index="sample", columns=["algorithm", "k"])["cluster"]
         wide.columns = [f"{algorithm} k{k}" for algorithm, k in wide.columns]
         sheets["partitions"] = wide.reindex(run.labels.index.drop(run.unclustered)).reset_index()
-    return {name: table for name, table in sheets.items() if len(table)}
+    return {name: _with_numbers(name, table) for name, table in sheets.items() if len(table)}
+
+
+def holds_numbers(column: pd.Series) -> bool:
+    """Whether a column of text is all plain numbers. 007 and 1e5 may be codes, so they are not."""
+    known = column.dropna().astype(str).replace("", None).dropna()
+    return len(known) > 0 and bool(known.str.fullmatch(PLAIN_NUMBER).all())
+
+
+def _with_numbers(sheet: str, table: pd.DataFrame) -> pd.DataFrame:
+    """The sample sheet and the clusters' parents are kept as text, even where they are numbers."""
+    names = list(table)[1:] if "samples" in sheet.split() else ["parent"] * ("id" in table)
+    numbers = {name: as_numbers(table[name]) for name in names if holds_numbers(table[name])}
+    return pd.DataFrame(dict(table.items()) | numbers) if numbers else table
 
 
 def _summary(run: Results) -> Iterator[tuple[str, object]]:
@@ -76,7 +92,7 @@ def _summary(run: Results) -> Iterator[tuple[str, object]]:
         yield key, getattr(run.choice, key)
     yield "levels", ", ".join(map(str, run.choice.levels))
     yield from (("warning", warning) for warning in run.warnings)
-    caveats = [STAND_IN] * run.study.stand_in + caveats_of(run)
+    caveats = filter(None, [stand_in(run.study.stand_in), *caveats_of(run)])
     yield from (("caveat", caveat) for caveat in caveats)
     for number, (name, found) in enumerate(run.validations.items(), 1):
         yield f"cohort{number}", f"{name}: {found.answer}"

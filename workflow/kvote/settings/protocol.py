@@ -324,6 +324,9 @@ class Protocol(Choosing, Clustering, Preparing):
         description="Say that the known classes chose the genes of a `file`, so that a match to "
         "them is marked as circular.",
     )
+    cite: Text | None = Field(
+        None, description="The paper that the protocol follows, for the report's methods."
+    )
     caveat: Text | None = Field(None, description="A sentence to show with the protocol's results.")
 
     @model_validator(mode="before")

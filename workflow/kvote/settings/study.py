@@ -179,9 +179,11 @@ class Study(Design):
         "`subject` and `survival` if their columns differ.",
     )
     title: Text | None = Field(None, description="A name for reports.")
-    stand_in: bool = Field(
+    stand_in: bool | Text = Field(
         False,
-        description="Label the dataset, wherever its results appear, as standing in for a paper's.",
+        union_mode="left_to_right",
+        description="The paper whose data this dataset stands in for, or just `true`. Its results "
+        "are labelled so wherever they appear.",
     )
     caveat: Text | None = Field(None, description="A sentence to show with the dataset's results.")
 

@@ -94,23 +94,23 @@ def choose_palettes(
 
     Numbers, and the rarest of many classes, have the colour under `OTHERS`.
     """
-    used, palettes = [*taken, "#ffffff"], {}
+    others, palettes = [*taken], {}
     for name, column in columns.items():
-        is_number, palette = column.dtype.kind == "f", {OTHERS: MUTED}
+        is_number, own = column.dtype.kind == "f", ["#ffffff"]
         values = [OTHERS] if is_number else sorted(column.value_counts().index[:MAX_CATEGORIES])
-        for value in values:
-            palette[value] = _most_distinct(
-                used, PALETTE[PALETTE.mean(axis=1) < 0.55] if is_number else PALETTE
-            )
-            used.append(palette[value])
-        palettes[name] = palette
+        pool = PALETTE[PALETTE.mean(axis=1) < 0.55] if is_number else PALETTE
+        for _ in values:
+            # It matters most that the classes of one column can be told apart.
+            gaps = np.minimum(_distances(pool, own), 4 * _distances(pool, others or own))
+            own.append(to_hex(pool[gaps.argmax()]))
+        palettes[name] = {OTHERS: MUTED} | dict(zip(values, own[1:], strict=True))
+        others += own[1:]
     return palettes
 
 
-def _most_distinct(used: Sequence[str], pool: NDArray) -> str:
-    """The colour that is farthest from all those in use. Muted ones keep the clusters in front."""
-    gaps = np.linalg.norm(pool[:, None] - to_rgba_array(used)[:, :3], axis=2)
-    return to_hex(pool[(gaps.min(axis=1) * (1 - 0.7 * np.ptp(pool, axis=1))).argmax()])
+def _distances(pool: NDArray, used: Sequence[str]) -> NDArray:
+    """From each colour of the pool to the nearest of those in use."""
+    return np.linalg.norm(pool[:, None] - to_rgba_array(used)[:, :3], axis=2).min(axis=1)
 
 
 def _margin(tracks: Sequence[Track], minimum: float) -> float:

@@ -63,10 +63,10 @@ async function saveWorkbook(file, tables) {
 function shownTable(table) {
   const text = (cell) => cell.textContent.replace(/\s+/g, " ").trim();
   const value = (cell) => {
-    const number = Number(text(cell).replace("−", "-").replaceAll(",", ""));
-    return cell.matches(".number") && !isNaN(number) ? number : text(cell);
+    if (!cell.matches(".number, :has(.chip)") || !text(cell)) return text(cell);
+    const number = Number(text(cell).replace("−", "-").replaceAll(",", "").replace(/%$/, "e-2"));
+    return text(cell) === "–" ? null : isNaN(number) ? text(cell) : number;
   };
   const [head, ...rows] = table.rows;
   return [...head.cells].map((cell, j) => [text(cell), rows.map((row) => value(row.cells[j]))]);
 }
-

@@ -2,11 +2,13 @@
 
 const one = (selector, within = document) => within.querySelector(selector);
 const all = (selector) => [...document.querySelectorAll(selector)];
-const bytes = Uint8Array.from(atob(one("#data").textContent), (letter) => letter.charCodeAt(0));
-const { sheets, samples, views } =
-  await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+function unpack(id) {
+  const bytes = Uint8Array.from(atob(one(id).textContent), (letter) => letter.charCodeAt(0));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+}
+const [{ dataset, sheets, samples, views }, genes] = await Promise.all(["#data", "#genes"].map(unpack));
 const FIRST = one("main").dataset.first;
-const MOST_ROWS = 300, MORE_ROWS = 2000, MOST_PRINTED = 3000;
+const MOST_ROWS = 300, MORE_ROWS = 2000, MOST_PRINTED = 3000, MOST_GENES = 20;
 
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
@@ -31,7 +33,8 @@ function parse(hash) {
 }
 
 function go(changes, remember) {
-  const { at, ...rest } = { ...state, ...changes };
+  const moved = changes.k && changes.k !== state.k ? { cluster: "" } : {}; // each level numbers its own clusters
+  const { at, ...rest } = { ...state, ...moved, ...changes };
   const query = new URLSearchParams(Object.entries(rest).filter(([, value]) => value));
   history[remember ? "pushState" : "replaceState"](null, "", `${location.href.split("#")[0]}#${at}?${query}`);
   draw();
@@ -39,13 +42,14 @@ function go(changes, remember) {
 
 function draw() {
   const before = { ...state };
-  Object.assign(state, { k: FIRST, sample: "", gene: "" }, parse(location.hash));
+  Object.assign(state, { k: FIRST, sample: "", gene: "", cluster: "" }, parse(location.hash));
   if (!Object.hasOwn(views, state.k)) state.k = FIRST;
   if (state.k !== before.k) drawLevel();
   for (const [key, list] of Object.entries(lists)) {
     if (one(`#${key}`).value !== state[key]) one(`#${key}`).value = state[key];
-    if (state.k !== before.k || state[key] !== before[key]) list.draw();
+    if (["k", "cluster", key].some((part) => state[part] !== before[part])) list.draw();
   }
+  one("#cluster").value = state.cluster;
 }
 
 function drawLevel() {
@@ -54,6 +58,9 @@ function drawLevel() {
   for (const button of all(".switch button")) button.setAttribute("aria-pressed", button.dataset.k === k);
   for (const link of all("[data-level]")) link.setAttribute("aria-current", link.dataset.level === k);
   for (const menu of all("#other-k")) menu.value = one(".switch [aria-pressed=true]") ? "" : k;
+  const calls = [...new Set(labels)].sort(compare);
+  one("#cluster").replaceChildren(html("option", { value: "" }, ["Every cluster"]),
+    ...calls.map((call) => html("option", { value: call }, [clusters[call] ? `Cluster ${call} ${clusters[call][0]}` : call])));
   for (const [i, point] of points) point.setAttribute("fill", clusters[labels[i]][1]);
 }
 
@@ -64,6 +71,11 @@ function switchTo(k) {
   go({ k }, true);
   if (section.hidden) one("#groups").scrollIntoView();
   else scrollBy(0, section.getBoundingClientRect().top - Math.max(top, 200 - section.offsetHeight));
+}
+
+function stepLevel(step) {
+  const ks = all(".switch button").map((button) => button.dataset.k);
+  switchTo(ks.at((ks.indexOf(state.k) + step) % ks.length));
 }
 
 function visit() {
@@ -125,8 +137,9 @@ function listing(box, noun, describe) {
   }
 
   one("[data-more]", box).addEventListener("click", () => (draw(table.rows.length - 1 + MORE_ROWS), table.parentNode.focus()));
-  one("[data-save]", box).addEventListener("click", () => saveWorkbook(`${noun} k${state.k}`,
-    { [noun]: shown.columns.map(({ name, values }) => [name, shown.rows.map((i) => values[i])]) }));
+  one("[data-save]", box).addEventListener("click", () => saveWorkbook(`${dataset} ${noun} k${state.k}`,
+    { [noun]: shown.columns.map(({ name, values, numeric }) =>
+      [name, shown.rows.map((i) => (numeric && values[i] != null ? Number(values[i]) : values[i]))]) }));
   return { draw };
 }
 
@@ -136,44 +149,26 @@ function matching(columns, text) {
 }
 
 function describeSamples() {
-  const { labels, clusters, confidence, silhouettes } = views[state.k], { ids, status, sheet } = samples;
+  const { labels, clusters, confidence, silhouettes, misclassified } = views[state.k], { ids, sheet } = samples;
+  const status = [...samples.status];
+  for (const i of misclassified) status[i] += ", ✕ misclassified";
   const names = labels.map((label) => clusters[label]?.[0] ?? label);
-  const rows = matching([ids, status, names, ...sheet.map(([, values]) => values)], state.sample);
+  const rows = matching([ids, status, names, ...sheet.map(([, values]) => values)], state.sample)
+    .filter((i) => !state.cluster || String(labels[i]) === state.cluster);
   const columns = [
     { name: "Sample", values: ids },
     { name: `Cluster (k = ${state.k})`, values: labels, show: chip },
     { name: "Status", values: status.some(Boolean) && status },
     { name: "Confidence", values: confidence, show: fixed, number: true },
     { name: "Silhouette", values: silhouettes, show: fixed, number: true },
-    ...sheet.map(([name, values]) => ({ name, values })),
+    ...sheet.map(([name, values, numeric]) => ({ name, values, numeric })),
   ].filter((column) => column.values);
-  const filtered = `Filtered by “${state.sample}”: ${count(rows.length)} of `;
-  return { columns, rows, status: `${state.sample.trim() ? filtered : ""}${count(ids.length)} samples.` };
+  const filters = [state.sample.trim() && `“${state.sample}”`, state.cluster && `cluster ${state.cluster}`].filter(Boolean);
+  const filtered = `Filtered by ${filters.join(" and ")}: ${count(rows.length)} of `;
+  return { columns, rows, status: `${filters.length ? filtered : ""}${count(ids.length)} samples.` };
 }
 
-function describeGenes() {
-  if (!state.gene.trim()) return { columns: [], rows: [], status: "" };
-  const against = { markers: "all others", sibling_markers: "siblings" };
-  const tables = Object.keys(against).map((name) => [against[name], Object.fromEntries(sheets[name + views[state.k].suffix] ?? [])]);
-  const column = (name) => tables.flatMap(([, table]) => table[name] ?? []);
-  const [symbols, ids, descriptions] = ["symbol", "gene", "description"].map(column);
-  const isExact = (i) => [symbols[i], ids[i]].some((name) => name?.toLowerCase() === state.gene.trim().toLowerCase());
-  const rows = matching([ids, symbols, descriptions], state.gene).sort((a, b) => isExact(b) - isExact(a));
-  const columns = [
-    { name: "Gene", values: symbols.some(Boolean) && symbols },
-    { name: "Id", values: ids },
-    { name: `Cluster (k = ${state.k})`, values: column("cluster"), show: chip },
-    { name: "Direction", values: column("direction") },
-    { name: "Against", values: tables.flatMap(([label, { gene = [] }]) => gene.map(() => label)) },
-    { name: "Rank", values: column("rank"), number: true },
-    { name: one("#gene-list table").dataset.difference, values: column("difference"), show: fixed, number: true },
-    { name: "Effect size", values: column("effect_size"), show: fixed, number: true },
-    { name: "FDR", values: column("fdr"), show: probability, number: true },
-    { name: "Description", values: descriptions.some(Boolean) && descriptions, prose: true },
-  ].filter(({ values }) => values);
-  const absent = `“${state.gene}” is not among the markers of these ${state.k} groups. genes.tsv has every gene.`;
-  return { columns, rows, status: rows.length ? `Markers that match “${state.gene}”: ${count(rows.length)}.` : absent };
-}
+{% include "genes.js" %}
 
 const lists = { sample: listing(one("#sample-list"), "samples", describeSamples) };
 if (one("#gene-list")) lists.gene = listing(one("#gene-list"), "genes", describeGenes);
@@ -194,10 +189,12 @@ const clicks = {
     const { src, alt } = imageOf(part);
     one("#enlarged .scroll").replaceChildren(html("img", { src, alt }));
     one("#enlarged").showModal();
+    history.pushState("enlarged", ""); // so that Back closes it
   },
+  "[data-next-level]": () => stepLevel(1),
   "[data-png]": (button) => save(button.dataset.png, imageOf(button).src),
-  "[data-sheet]": ({ dataset: { sheet } }) => saveWorkbook(sheet || "tables", sheet ? { [sheet]: sheets[sheet] } : sheets),
-  "[data-shown]": (button) => saveWorkbook(button.dataset.shown, { table: shownTable(one("table", button.closest(".table"))) }),
+  "[data-sheet]": ({ dataset: { sheet } }) => saveWorkbook(`${dataset} ${sheet || "tables"}`, sheet ? { [sheet]: sheets[sheet] } : sheets),
+  "[data-shown]": (button) => saveWorkbook(`${dataset} ${button.dataset.shown}`, { table: shownTable(one("table", button.closest(".table"))) }),
   "#copy": () => {
     getSelection().selectAllChildren(one("#paragraph")); // unlike navigator.clipboard, this works over plain HTTP
     one("#copied").textContent = document.execCommand("copy") ? "Copied." : "Selected: now copy it.";
@@ -216,7 +213,15 @@ document.addEventListener("copy", (event) => {
 });
 one("#other-k")?.addEventListener("change", (event) => switchTo(event.target.value || FIRST));
 for (const key of Object.keys(lists)) one(`#${key}`).addEventListener("input", (event) => go({ [key]: event.target.value }));
-addEventListener("popstate", draw);
+one("#cluster").addEventListener("change", (event) => go({ cluster: event.target.value }, true));
+one("#enlarged").addEventListener("close", () => history.state === "enlarged" && history.back());
+addEventListener("popstate", () => (one("#enlarged").close(), draw()));
+addEventListener("keydown", ({ key, target, metaKey }) => {
+  const step = { "[": -1, "]": 1 }[key];
+  if (step && !metaKey && !target.closest("input, dialog")) stepLevel(step);
+});
+// A report that was sent alone has no index to lead to.
+one("#up").hidden = !/\/datasets\/[^/]+\/[^/]+\/report\.html$/.test(location.pathname);
 
 let folded = [];
 addEventListener("beforeprint", () => {
