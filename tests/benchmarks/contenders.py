@@ -14,6 +14,11 @@ from scipy.spatial.distance import pdist
 from scipy.stats import mannwhitneyu
 
 import kvote
+from kvote.geometry.embedding import embed
+from kvote.geometry.programs import find_programs
+from kvote.prepare.pipeline import prepare
+from kvote.settings.config import built_in
+from kvote.settings.study import Study
 
 
 def floor(values, labels):
@@ -50,7 +55,23 @@ def discover(values, labels):
     return [found.k]
 
 
+def gene_sets(values, members):
+    """Each row of `members` lists one set's columns."""
+    sets = {f"set{row}": [f"g{gene}" for gene in genes] for row, genes in enumerate(members)}
+    return kvote.score_sets(pd.DataFrame(values).add_prefix("g"), sets)
+
+
+def programs(values, labels):
+    """From the values to the scores, with the preparation and the embedding."""
+    protocol = built_in()["discover"]
+    preparation = prepare(kvote.Dataset.from_frame(pd.DataFrame(values)), Study(), protocol)
+    embedding = embed(preparation, protocol)
+    found = find_programs(embedding, preparation.layer.cleaned.values, protocol.programs)
+    return pd.DataFrame(found.scores, embedding.samples.astype(int)).sort_index()
+
+
 WORK = {function.__name__: function for function in (floor, score, mann_whitney, discover)}
+WORK |= {"gene_sets": gene_sets, "programs": programs}
 WORK |= {"consensus_hc": consensus("hierarchical-average"), "consensus_km": consensus("kmeans")}
 WORK |= {"consensus_pam": consensus("pam"), "consensus_nmf": consensus("nmf", range(2, 7), 10)}
 
@@ -58,7 +79,7 @@ if __name__ == "__main__":
     work, folder = WORK[sys.argv[1]], Path(sys.argv[2])
     values = np.loadtxt(folder / "values.tsv")
     labels = np.loadtxt(folder / "labels.tsv", dtype=int, ndmin=2)
-    work(values[:40, :50], labels[:, :40])  # loads the libraries
+    work(values[:40], labels[:, :40])  # loads the libraries
     times = []
     while len(times) < 5 and sum(times) < 5:
         start = time.perf_counter()

@@ -3,11 +3,12 @@ arguments <- commandArgs(trailingOnly = TRUE)
 setwd(arguments[2])
 values <- as.matrix(read.table("values.tsv"))
 labels <- as.matrix(read.table("labels.tsv")) + 1
-suppressMessages({
-  library(cluster)
-  library(fpc)
-  library(ConsensusClusterPlus)
-})
+packages <- switch(arguments[1],
+  gene_sets = "GSVA",
+  programs = "WGCNA",
+  c("cluster", "fpc", "ConsensusClusterPlus")
+)
+for (package in packages) suppressMessages(library(package, character.only = TRUE))
 pdf(NULL)
 
 consensus <- function(algorithm) {
@@ -35,6 +36,13 @@ work <- list(
     amounts <- t(values) - apply(values, 2, min)
     fits <- lapply(2:6, function(k) NMF::nmf(amounts, k, nrun = 10, seed = 1, .pbackend = "seq"))
     NMF::consensus(fits[[length(unique(labels[1, ])) - 1]])
+  },
+  gene_sets = function() {
+    sets <- lapply(seq_len(nrow(labels)), function(set) colnames(values)[labels[set, ]])
+    t(gsva(t(values), setNames(sets, seq_along(sets)), method = "ssgsea", verbose = FALSE))
+  },
+  programs = function() {
+    as.matrix(blockwiseModules(values, maxBlockSize = ncol(values), randomSeed = 1)$MEs)
   },
   gap = function() {
     set.seed(1)

@@ -15,6 +15,16 @@ def planted(n, genes, k, seed=0, imbalance=3, markers=0.03):
     return values, labels
 
 
+def with_programs(n, genes, count=5, seed=0):
+    """One group with `count` programs, each in its own 4% of the genes; and their scores."""
+    rng = np.random.default_rng(seed)
+    scores, values = rng.normal(size=(n, count)), rng.normal(size=(n, genes))
+    members = rng.integers(25, size=genes) == np.arange(count)[:, None]
+    return values + rng.normal(8, 1.5, genes) + scores @ (
+        members * rng.normal(1.2, 0.3, genes)
+    ), scores
+
+
 def single_group(kind, n, rng, genes=500):
     """One group of samples, of a kind that tempts methods into splitting it."""
     noise = rng.standard_normal((n, genes))

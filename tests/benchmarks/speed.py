@@ -1,6 +1,6 @@
 """Time kvote beside its peers, and print the tables of docs/performance.md.
 
-The peers need R with fpc, cluster, NMF and ConsensusClusterPlus. Name parts to run only those.
+The peers need R with fpc, cluster, NMF, ConsensusClusterPlus, GSVA and WGCNA.
 """
 
 import argparse
@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from measure import header, measure, row
-from simulated import planted, write_tsv
+from simulated import planted, with_programs, write_tsv
 from sklearn.metrics import adjusted_rand_score
 
 from kvote.files import PROJECT
@@ -100,6 +100,71 @@ def consensus(folder):
     both = Result(theirs.seconds + gap.seconds, max(theirs.megabytes, gap.megabytes), gap.answer)
     agreement = f"k = {ours.answer:.0f} and {gap.answer:.0f}; 4 planted"
     compare("`kvote.discover`, 200", ours, "the same and `clusGap`", both, agreement)
+
+
+def random_sets(genes, count=200, size=100):
+    rng = np.random.default_rng(0)
+    return np.array([rng.choice(genes, size, replace=False) for _ in range(count)])
+
+
+def programs(folder):
+    header("Work", "kvote", "Against", "Theirs", "Ratio", "Answers")
+    problem = Problem(folder, with_programs(300, 15_000)[0], random_sets(15_000))
+    ours, theirs = problem.python("gene_sets"), problem.r("gene_sets")
+    np.testing.assert_allclose(ours.answer, theirs.answer, atol=1e-6)
+    compare("200 gene sets, 300 x 15,000", ours, "GSVA", theirs, "equal to 1e-6")
+    values, scores = with_programs(300, 5000)
+    problem = Problem(folder, values, [0])
+    ours, theirs = problem.python("programs"), problem.r("programs")
+    worst = [
+        np.abs(np.corrcoef(scores.T, it.answer.T)[:5, 5:]).max(axis=1).min()
+        for it in (ours, theirs)
+    ]
+    agreement = "five planted, the worst found at r = {:.3f} and {:.3f}".format(*worst)
+    compare("Programs, 300 x 5,000", ours, "WGCNA", theirs, agreement)
+
+
+STUDY = """
+import sys, time, kvote
+data, times = kvote.read_dataset(sys.argv[1]), []
+def timed(function, *arguments, **settings):
+    start, result = time.perf_counter(), function(*arguments, **settings)
+    times.append(time.perf_counter() - start)
+    return result
+found = timed(kvote.discover, data, gene_sets=sys.argv[2])
+timed(kvote.describe, data, found.partitions[2], gene_sets=sys.argv[2])
+timed(kvote.score_sets, data, sys.argv[2])
+timed(kvote.project, found.model, data)
+found.partitions[2].rename("given").to_csv(sys.argv[3], sep="\\t")
+open(sys.argv[4], "w").write(" ".join(map(str, times)))
+"""
+
+
+def study(folder):
+    """Programs, gene sets and outside labels, through Python and the command line."""
+    header("Work, on 15,000 genes", "Samples", "Python, s", "Command line, s")
+    matrix, sets, sheet, times = (folder / name for name in ("a.tsv", "s.gmt", "b.tsv", "times"))
+    rows = ([f"set{i}", "", *(f"g{j}" for j in it)] for i, it in enumerate(random_sets(15_000)))
+    sets.write_text("\n".join(map("\t".join, rows)))
+    for n in (300, 3000):
+        write_tsv(matrix, with_programs(n, 15_000)[0])
+        measure([sys.executable, "-c", STUDY, matrix, sets, sheet, times], {})
+        run = ["run", matrix, "--gene-sets", sets, "--cores", CORES, "--out"]
+        commands = {
+            "`discover` with 200 gene sets": [*run, folder / f"a{n}"],
+            "`describe`": [*run, folder / f"b{n}", "--samples", sheet, "--labels", "given"],
+            "`score_sets`": ["score-sets", matrix, sets],
+            "`project`": [
+                "project",
+                folder / f"a{n}/results/datasets/a/discover/model.json",
+                matrix,
+            ],
+        }
+        for (work, command), seconds in zip(
+            commands.items(), times.read_text().split(), strict=True
+        ):
+            cost = measure([sys.executable, "-m", "kvote", *command], {})
+            row(work, f"{n:,}", f"{float(seconds):.2f}", f"{cost.seconds:.1f}")
 
 
 def reading(folder):
@@ -189,7 +254,10 @@ def cohorts(folder):
         show(f"`kvote.discover`, {n:,} x 3,000", cost, (folder / "found").read_text())
 
 
-PARTS = {part.__name__: part for part in (indices, consensus, reading, workflow, scale, cohorts)}
+PARTS = {
+    part.__name__: part
+    for part in (indices, consensus, programs, reading, workflow, scale, study, cohorts)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -61,7 +61,7 @@ def test_losing_patients_does_not_pass_for_confounding():
     tests = analyse(sheet, SURVIVAL | {"adjust": ["weight"]}).survival_tests
     assert tests.p_value < 0.05 < min(tests.complete_p_value, tests.adjusted_p_value)
     assert f"to judge by allowing for weight in {is_known.sum()} patients" in survival_finding(
-        tests
+        tests, {}
     )
 
 

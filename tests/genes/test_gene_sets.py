@@ -76,7 +76,7 @@ def test_a_description_reaches_the_table_and_the_report(tmp_path):
     rows = [["a", "Raised <early>", *values.columns[::3]], ["b", "na", *values.columns[1::3]]]
     file.write_text("\n".join(map("\t".join, rows)))
     found = kvote.discover(values, gene_sets=file, **QUICK)
-    assert found.enrichment.columns[-1] == "description"
+    assert found.enrichment.query("gene_set == 'a'")["description"].unique() == ["Raised <early>"]
     found.save(tmp_path / "run")
     page = (tmp_path / "run/report.html").read_text()
     assert "Raised &lt;early&gt;" in page

@@ -5,7 +5,7 @@ from statsmodels.duration.hazard_regression import PHReg
 from statsmodels.multivariate.factor_rotation import rotate_factors
 
 import kvote
-from builders import write_matrix
+from builders import planted, write_matrix
 from cohorts import elsewhere
 from kvote.cli import main
 from kvote.geometry.embedding import Embedding
@@ -31,8 +31,8 @@ def cohort(seed, n=150, present=5):
     return values.add_prefix("g"), scores, pd.DataFrame(sheet, ids)
 
 
-def correlations(planted, found):
-    return np.abs(np.corrcoef(planted.T, found.T)[:5, 5:])
+def correlations(scores, found):
+    return np.abs(np.corrcoef(scores.T, found.T)[:5, 5:])
 
 
 @pytest.fixture(scope="module")
@@ -67,7 +67,7 @@ def test_noise_has_no_programs(n, genes):
     rng = np.random.default_rng(n)
     noises = (rng.normal(size=(n, genes)) * rng.lognormal(0, 0.5, genes) for _ in range(20))
     embeddings = (Embedding(np.arange(n), {"expression": noise}) for noise in noises)
-    assert sum(bool(find_programs(embedding, 12).ids) for embedding in embeddings) <= 1
+    assert sum(bool(find_programs(it, it.geometry.values, 12).ids) for it in embeddings) <= 1
 
 
 def test_each_program_is_explained(run):
@@ -114,3 +114,11 @@ def test_programs_are_named_saved_and_loaded(run, tmp_path):
         np.testing.assert_array_equal(getattr(loaded, name), getattr(run, name))
     assert "&lt;First&gt;" in (tmp_path / "report.html").read_text()
     assert {"programs", "pathways", "set_scores"} <= set(loaded.figures)
+
+
+@pytest.mark.parametrize("strength", [1, 2])
+def test_one_strong_gradient_is_one_program(strength):
+    rng = np.random.default_rng(0)
+    along = rng.uniform(-2, 2, 80)
+    found = kvote.discover(planted([80])[0] + strength * np.outer(along, rng.normal(size=200)))
+    assert list(found.programs) == ["P1"]

@@ -1,6 +1,7 @@
 """The pages as a reader meets them, in a headless browser."""
 
 import io
+import re
 import shutil
 import zipfile
 from xml.etree import ElementTree
@@ -12,7 +13,7 @@ from playwright.sync_api import expect
 from pypdf import PdfReader
 
 import kvote
-from builders import planted
+from builders import call, planted
 from kvote.files import write_json, write_text
 from kvote.report.index import write_claims, write_index
 from kvote.report.methods import methods_paragraph
@@ -23,13 +24,31 @@ pytestmark = pytest.mark.slow
 
 PHONE = {"width": 360, "height": 740}
 ROWS = "#sample-table tbody tr"
+BROKEN_WORDS = """() => {
+  const texts = document.createTreeWalker(document.querySelector("main"), NodeFilter.SHOW_TEXT);
+  const range = document.createRange(), broken = [];
+  while (texts.nextNode()) {
+    for (const word of texts.currentNode.data.matchAll(/[a-z]{4,}/gi)) {
+      range.setStart(texts.currentNode, word.index);
+      range.setEnd(texts.currentNode, word.index + word[0].length);
+      const lines = new Set([...range.getClientRects()].map((box) => Math.round(box.top)));
+      if (lines.size > 1) broken.push(word[0]);
+    }
+  }
+  return broken;
+}"""
 CLAIMS = pd.DataFrame(
     {
         "paper": "p",
         "source": "Table 1",
         "claim": ["k = 2 is best", "<b>k</b> = 4 is best", "Index values"] * 10,
         "dataset": "study",
+        "datasets": "study",
         "protocol": "discover",
+        "table": "table1",
+        "other_protocol": "later",
+        "other_ours": "4",
+        "other_verdict": "not reproduced",
         "published": "2",
         "ours": "3",
         "verdict": ["reproduced", "not reproduced", "not comparable"] * 10,
@@ -73,11 +92,12 @@ def pages(results, study, gradient, noise, large):
         papers / "ours.tsv", pd.DataFrame([["0.1000*"] * 14 + ["last"]], None, [*columns, "z"])
     )
     write_text(papers / "theirs.tsv", "k\tscore\n2\t<b>x</b>\n")
-    item = {"title": "Table 1", "caption": "Scores.", "table": "papers/ours.tsv"}
+    item = {"name": "table1", "title": "Table 1", "caption": "Scores.", "table": "papers/ours.tsv"}
     items = [item | {"published": "papers/theirs.tsv", "figure": "papers/absent.png"}]
-    write_json(papers / "contents.json", [{"paper": "p", "title": "P", "items": items}])
+    about = {"paper": "p", "title": "P", "summary": ["Half of it holds."], "terms": "A is a."}
+    write_json(papers / "contents.json", [about | {"items": items}])
     write_table(papers / "claims.tsv", CLAIMS)
-    write_claims(papers / "claims.html", CLAIMS, {"p": "P"})
+    write_claims(papers / "claims.html", CLAIMS, [about])
     reports = {"study": study, "gradient": gradient, "noise": noise, "large": large}
     datasets = {name: {"protocols": ["discover"]} for name in reports}
     datasets["study"] = {"title": "<b>title</b>", "protocols": ["discover", "later", "broken"]}
@@ -119,7 +139,7 @@ def printed(page):
 def test_the_first_screen_answers_without_statistics(sent, study):
     assert sent.inner_text("h1") == f"{study.run.k} distinct groups"
     assert "Yes, with care" in sent.inner_text("#belief")
-    assert "In second.cohort, 8 of 8 recur" in sent.inner_text("#belief")
+    assert f"In second.cohort, {study.run.k} of {study.run.k} recur" in sent.inner_text("#belief")
     assert "p =" not in sent.inner_text(".questions")
     expect(sent.locator(".questions")).to_be_in_viewport(ratio=1)
     for text in "follow the column 'plate'", "s200":
@@ -139,9 +159,7 @@ def test_the_switch_moves_the_whole_page(sent, study, k):
     colours = level.clusters.set_index("cluster")["colour"]
     assert fills == level.labels.drop(level.outliers).map(colours).tolist()
     assert column(sent, 2, "#groups tbody tr:visible") == list(map(str, level.clusters["size"]))
-    assert set(sent.locator("h2 .tag:visible").all_inner_texts()) == {
-        f"{each} groups" for each in (k, level.best_k)
-    }
+    assert set(sent.locator("h2 .tag:visible").all_inner_texts()) == {f"{k} groups"}
     folder = "" if k == level.best_k else f"k{k}/"
     expect(sent.locator("#markers figure:visible")).to_have_attribute(
         "data-figure", f"{folder}markers"
@@ -162,6 +180,7 @@ def test_another_k_hides_what_does_not_follow(sent, study):
     sent.select_option("#other-k", "5")
     assert column(sent, 2)[:201] == list(map(str, study.run.partitions[5]))
     assert "not part of the answer" in sent.inner_text("#groups")
+    assert "Not tested" in sent.inner_text("#belief") and "Yes" not in sent.inner_text("#belief")
     assert not sent.locator("#markers, #survival, #annotations").locator("visible=true").count()
 
 
@@ -179,20 +198,73 @@ def test_the_tree_leads_to_a_group_and_back_restores_the_level_and_search(sent, 
     assert sent.input_value("#sample") == "S18"
 
 
-def test_new_samples_and_any_marker_can_be_found(sent, study):
+def test_new_samples_can_be_found_and_the_table_filtered_by_cluster(sent, study):
     sent.fill("#sample", "s216")
     assert column(sent, 3) == ["new sample"]
     sent.click(".switch [data-k='4']")
     assert "16 of 16 match their known class" in sent.inner_text("#new-samples")
-    row = study.run.at(4).markers.iloc[-1]
-    sent.fill("#gene", row["gene"].upper())
-    found = sent.locator("#gene-list tbody tr").all_inner_texts()
-    assert any(
-        it.split()[:6] == [row["gene"], "4", "lower", "all", "others", str(row["rank"])]
-        for it in found
+    sent.fill("#sample", "train")
+    sent.select_option("#cluster", "3")
+    labels = study.run.at(4).labels
+    assert column(sent, 1) == labels.index[labels == 3].tolist()
+
+
+def test_misclassified_samples_are_marked(sent, study):
+    sent.click(".switch [data-k='2']")
+    sent.click("text=only the misclassified >> visible=true")
+    level = study.run.at(2)
+    commonest = level.classes.groupby(level.labels.drop(level.outliers)).agg(
+        lambda it: it.mode()[0]
     )
-    sent.fill("#gene", "nothing")
-    assert "not among the markers" in sent.inner_text("#gene-list")
+    calls = level.classified.set_index("sample")["cluster"]
+    wrong = calls.index[calls.map(commonest) != level.classes[calls.index]]
+    assert len(wrong) and column(sent, 1) == wrong.tolist()
+
+
+def test_every_gene_is_found_exactly_and_shown_in_every_cluster(sent, study):
+    rows, status = "#gene-list tbody tr", "#gene-list [role=status]"
+    for k in 2, 8:
+        sent.click(f".switch [data-k='{k}']")
+        sent.fill("#gene", "G12")  # which g120 and nine more contain
+        expected = study.run.at(k).genes.query("gene == 'g12'")
+        (table,) = workbook(sent, "#gene-list [data-save]").values()
+        assert column(sent, 1, rows) == ["g12"] * k
+        assert table["FDR"].tolist() == pytest.approx(expected["fdr"].clip(1e-17), 0.051, 0)
+        assert table["Log2 fold change"].tolist() == pytest.approx(
+            expected["difference"], abs=0.006
+        )
+    sent.click(".switch [data-k='2']")
+    sent.fill("#gene", study.run.at(2).genes.nlargest(1, "fdr")["gene"].item())
+    assert "was measured, but is not a marker" in sent.inner_text(status)
+    sent.fill("#gene", "299")
+    assert "“299” was not measured" in sent.inner_text(status)
+
+
+def test_a_gene_is_found_by_its_symbol_and_beyond_the_pages_room(page, tmp_path, monkeypatch):
+    monkeypatch.setattr("kvote.report.gene_search.MIN_VALUES", 40)
+    monkeypatch.setattr("kvote.report.embedded.MAX_BYTES", 0)
+    frame = planted([10, 10])[0]
+    ranked = kvote.discover(frame, k=2).genes.set_index("gene")["t"].abs().sort_values().index
+    frame = frame.rename(columns={ranked[-1]: "NM_000125.3", ranked[0]: "NM_000546"})
+    visit(page, save(kvote.discover(frame, k=2), tmp_path, "a").folder / "report.html")
+    for query, answer in (
+        ("esr1", "is higher in"),
+        ("NM_000125", "is higher"),
+        ("TP53", "genes.tsv"),
+    ):
+        page.fill("#gene", query)
+        assert answer in page.inner_text("#gene-list [role=status]")
+
+
+def test_libreoffice_opens_the_workbook_and_a_table_made_by_the_page(sent, study, tmp_path):
+    (tmp_path / "page.xlsx").write_bytes(downloaded(sent, "#samples [data-save]"))
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    convert = ["localc", profile, "--headless", "--convert-to", "ods", "--outdir", tmp_path]
+    call([*convert, tmp_path / "page.xlsx", study.folder / "results.xlsx"])
+    for name, sheet, ids in ("page", "samples", "Sample"), ("results", "samples", "sample"):
+        table = pd.read_excel(tmp_path / f"{name}.ods", sheet, engine="calamine", dtype=object)
+        assert table[ids].tolist()[: len(TRICKY)] == TRICKY
+        assert table["age"].tolist() == study.run.sheet["age"].astype(float).tolist()
 
 
 def test_users_text_stays_text(sent):
@@ -210,11 +282,16 @@ def test_tables_and_figures_can_be_taken_from_a_lone_report(sent, study):
     assert markers["p_value"].tolist() == pytest.approx(saved["p_value"].tolist(), rel=1e-5, abs=0)
     (samples,) = workbook(sent, "#samples [data-save]").values()
     assert samples["Sample"].tolist()[: len(TRICKY)] == TRICKY
+    assert samples["age"].tolist() == study.run.sheet["age"].astype(float).tolist()
     (counts,) = workbook(sent, "#annotations [data-shown]").values()
     assert (set(counts.columns[1:]), counts.iloc[:, 1:].sum().sum()) == (set(TRICKY[:4]), 200)
     assert {"summary", "assignments", "cohort1 groups"} <= set(
         workbook(sent, "#methods [data-sheet]")
     )
+    for button in "#markers [data-sheet]", "#samples [data-save]", "#markers [data-png]":
+        with sent.expect_download() as waiting:
+            sent.locator(button).locator("visible=true").first.click()
+        assert waiting.value.suggested_filename.startswith(study.run.setup.dataset)
     figure = sent.get_attribute("#markers figure:visible", "data-figure")
     for suffix, button in ("png", "[data-png]"), ("pdf", "a[download]"):
         expected = study.folder / "figures" / f"{figure}.{suffix}"
@@ -251,8 +328,10 @@ def test_a_gradient_is_explained_and_marked(page, gradient):
     assert page.inner_text("h1") == "Variation, but no distinct groups"
     assert page.inner_text(".switch [aria-pressed=true]") == str(gradient.run.best_k)
     assert column(page, 2) == list(map(str, gradient.run.partitions[gradient.run.best_k]))
-    for section in "#markers", "#survival":
-        assert "No gap separates" in page.inner_text(section)
+    assert re.search(r"1 gene program.*with a high P1", page.inner_text(".questions dd"))
+    assert "overlapping subtypes" in page.inner_text(".questions")
+    assert page.inner_text("main").count("No gap separates") == 1
+    for section in "#programs", "#markers", "#survival":
         assert page.locator(f"{section} figure:visible").count()
 
 
@@ -326,6 +405,55 @@ def test_a_phone_reaches_every_section_and_enlarges_figures(sent):
     assert sent.locator("dialog img").bounding_box()["width"] > 2 * PHONE["width"]
     sent.keyboard.press("Escape")
     expect(sent.locator("dialog")).to_be_hidden()
+
+
+def test_an_enlarged_figure_is_not_printed_and_closes_on_back(sent):
+    sent.click("#markers img:visible")
+    sent.emulate_media(media="print")
+    expect(sent.locator("dialog")).to_be_hidden()
+    sent.emulate_media(media="screen")
+    expect(sent.locator("dialog")).to_be_visible()
+    sent.go_back()
+    expect(sent.locator("dialog")).to_be_hidden()
+    assert "sent.html" in sent.url
+
+
+def test_a_phone_keeps_the_labels_of_a_wide_table(sent):
+    sent.set_viewport_size(PHONE)
+    sent.locator(ROWS).first.locator("td").last.scroll_into_view_if_needed()
+    assert sent.eval_on_selector("#sample-list .scroll", "it => it.scrollLeft") > 100
+    expect(sent.locator(ROWS).first.locator("td").first).to_be_in_viewport(ratio=0.9)
+
+
+@pytest.mark.parametrize("media", ["screen", "print"])
+def test_no_word_breaks_in_the_middle(sent, media):
+    sent.set_viewport_size(PHONE if media == "screen" else {"width": 690, "height": 1000})
+    sent.emulate_media(media=media)
+    assert sent.evaluate(BROKEN_WORDS) == []
+
+
+def test_the_level_switch_is_reached_from_anywhere(sent):
+    sent.click(".switch [data-k='2']")
+    sent.focus("#samples [data-next-level]")
+    for key, k in ("Enter", "4"), ("]", "8"), ("[", "4"):
+        sent.keyboard.press(key)
+        expect(sent.locator(".switch [aria-pressed=true]")).to_have_text(k)
+        expect(sent.locator("#samples :focus")).to_be_in_viewport()
+
+
+def test_only_a_report_beside_its_index_links_to_it(sent, pages):
+    expect(sent.locator("#up")).to_be_hidden()
+    visit(sent, pages["study"]).click("#up a")
+    assert sent.url == pages["index"].as_uri()
+
+
+def test_a_claim_leads_to_its_table_and_its_run(page, pages):
+    assert "Half of it holds." in visit(page, pages["claims"]).inner_text(".summary")
+    assert "4, so not reproduced there" in page.inner_text("tbody tr")
+    page.click("text=our table")
+    expect(page.locator(":target")).to_contain_text("Table 1")
+    visit(page, pages["claims"]).click("tbody a:text-is('study')")
+    assert page.url == pages["study"].as_uri()
 
 
 @pytest.mark.parametrize("name", ["study", "gradient", "noise", "large", "index", "claims"])

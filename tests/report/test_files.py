@@ -14,7 +14,7 @@ from kvote.report import workbook
 from kvote.report.headline import belief, heading, survival_finding, tie
 from kvote.report.html import decimal, p_statement, with_code
 from kvote.report.index import write_index
-from kvote.report.levels import count_matches, partitions_of, unproven
+from kvote.report.levels import matches_class, unproven
 from kvote.report.methods import methods_paragraph, references
 from kvote.report.page import write_report
 from report.studies import CLASS, TRICKY
@@ -50,8 +50,9 @@ def test_the_headline_has_the_plain_names_and_other_levels_have_folders(study, n
 
     always = {"null", "votes", "index_curves", "consensus", "consensus_cdf", "splits", "dendrogram"}
     of_a_level = {"components", "silhouettes", "markers", "survival", "forest"}
+    of_a_level |= {"flow", "pathways", "set_scores"}
     figures = study.folder / "figures"
-    assert drawn(figures) == always | of_a_level
+    assert drawn(figures) == always | of_a_level | {"programs"}
     for k in {2, 4, 8} - {study.run.best_k}:
         assert drawn(figures / f"k{k}") == of_a_level
     assert drawn(figures / "validation/second.cohort") == {"markers", "survival", "forest"}
@@ -66,9 +67,11 @@ def test_pdf_figures_embed_truetype_and_keep_awkward_text(study):
     assert CLASS in text
 
 
-def test_a_figure_that_rests_on_no_gap_says_so(gradient):
+def test_a_figure_leaves_its_caveats_to_the_caption(gradient):
     text = PdfReader(gradient.folder / "figures/survival.pdf").pages[0].extract_text()
-    assert "No gap separates" in text
+    assert "Log-rank" in text and "gap" not in text
+    page = (gradient.folder / "report.html").read_text(encoding="utf-8")
+    assert not re.search('class="doubt">No gap', page)
 
 
 def test_a_finer_split_without_a_gap_is_named_at_its_level_only(study):
@@ -83,12 +86,14 @@ def test_a_finer_split_without_a_gap_is_named_at_its_level_only(study):
 
 def test_the_workbook_has_every_level_and_keeps_text_as_text(study, tmp_path):
     book, run = sheets(study.folder / "results.xlsx"), study.run
-    pd.testing.assert_frame_equal(book["assignments"], run.assignments.astype(object))
+    pd.testing.assert_frame_equal(book["assignments"], run.assignments.fillna("").astype(object))
     assert set(TRICKY) <= set(book["assignments"]["sample"])
     for k in run.explained:
         sheet = book["markers" if k == run.best_k else f"markers k{k}"]
         assert sheet["gene"].tolist() == run.at(k).markers["gene"].tolist()
     assert len(book["cohort1 assignments"]) == 64
+    assert book["samples"]["age"].tolist() == run.sheet["age"].astype(float).tolist()
+    assert set(book["samples"][CLASS]) == set(TRICKY[:4])
     for name in "ab":
         workbook.write_workbook(tmp_path / name, {"tree": run.tree})
     assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
@@ -107,7 +112,7 @@ def test_a_table_beyond_excels_limits_goes_on_in_further_sheets(tmp_path, monkey
 def test_the_methods_can_go_into_a_paper(study):
     paragraph = methods_paragraph(study.run)
     assert not re.search(r"`|\(0 raised\)|(\b[\d,]+) most variable of \1\b|  ", paragraph)
-    for topic in "A further 16 samples", "adjusted for age", "gene sets", "second.cohort":
+    for topic in "16 samples that took no part", "adjusted for age", "gene sets", "second.cohort":
         assert topic in paragraph
     listed = " ".join(references(study.run, paragraph))
     for author, year in re.findall(r"\((\w+)[\w .]* ((?:19|20)\d\d)\)", paragraph):
@@ -115,13 +120,13 @@ def test_the_methods_can_go_into_a_paper(study):
 
 
 def test_new_samples_are_matched_to_their_clusters_commonest_class(study):
-    level, partition = study.run.at(4), partitions_of(study.run)[4]
-    assert count_matches(level, partition) == (16, 16)
+    level = study.run.at(4)
+    assert matches_class(level).tolist() == [True] * 16
     calls = level.classified.assign(cluster=["unassigned", *[1] * 15])
     level = replace(level, by_level={4: replace(level.level, classified=calls)})
     commonest = level.classes[level.labels.index[level.labels == 1]].mode()[0]
     expected = (level.classes[level.classified["sample"][1:]] == commonest).sum()
-    assert count_matches(level, partition) == (expected, 16)
+    assert (matches_class(level).sum(), len(matches_class(level))) == (expected, 16)
 
 
 def test_a_circular_protocol_is_not_believed(tmp_path):
@@ -147,7 +152,7 @@ def answering(run, **changes):
         ({}, [], "3 distinct groups", "Yes"),
         ({}, ["absent"], "3 distinct groups", "Only in this cohort"),
         ({}, ["distinct", "absent"], "3 distinct groups", "Only in part"),
-        ({"chains": [[1, 2]]}, [], "3 groups, some touching", "Yes"),
+        ({"chains": [[1, 2]]}, [], "3 groups, some touching", "Yes, but some touch"),
         ({"fragile": True}, [], "3 distinct groups", "Yes, but not their number"),
         ({"verdict": None}, [], "3 groups, by vote", "Not tested"),
         ({"verdict": "none", "forced": True}, [], "3 groups, as requested", "No"),
@@ -189,7 +194,7 @@ def test_a_close_vote_is_a_tie(study, second, is_tie):
 def test_survival_is_stated_with_its_adjustment(study, plain, adjusted, words):
     facts = {"p_value": plain, "adjusted_p_value": adjusted, "adjusted_for": ["age"]}
     tests = replace(study.run.survival_tests, **facts, confounded_p_value=None, complete_p_value=0)
-    assert f"{words} allowing for age" in survival_finding(tests)
+    assert f"{words} allowing for age" in survival_finding(tests, {})
 
 
 def test_a_notebook_gets_an_escaped_summary(study, noise):

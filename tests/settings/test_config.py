@@ -91,7 +91,7 @@ def test_the_papers_pin_their_preparation():
     steps = set(Preparing.keys())
     only_with_a_log = {"floor", "offset", "normalise_depth"}
     for name in ("bolshakova2006", "raza2014"):
-        assert steps - built_in()[name].model_fields_set == only_with_a_log | {"subset"}
+        assert steps - built_in()[name].model_fields_set == only_with_a_log | {"subset", "labels"}
 
 
 def test_every_name_has_its_function():

@@ -83,6 +83,21 @@ def test_the_vote_reproduces_for_leukaemia_but_not_for_cns(claims):
     assert cns["verdict"] == "not reproduced"
 
 
+def test_each_claim_has_one_row_whose_links_lead_somewhere(results, claims):
+    assert len(claims) == claims["claim"].nunique() == 63
+    page, index = ((results / it).read_text() for it in ("papers/claims.html", "index.html"))
+    for path, anchor in re.findall(r'href="\.\./([^"#]+)#?([^"]*)"', page):
+        assert (results / path).exists() and (not anchor or f'id="{anchor}"' in index)
+    for text in page, index:
+        assert "reproduce only without the t-test" in text and "Ncer, normal cerebellum" in text
+    row = claim(claims, "Cluster sizes in percent for colon, k-means", "raza2014")
+    assert row[["ours", "other_ours", "other_verdict"]].tolist() == [
+        "71/29",
+        "79/21",
+        "not reproduced",
+    ]
+
+
 def test_stand_ins_are_labelled_and_never_compared(claims):
     theirs = claims[claims["dataset"].str.contains("breast|lung|ovarian|prostate")]
     assert theirs["dataset"].str.contains("stand-in").all()

@@ -71,7 +71,7 @@ def analyse(
             own = prepare_further(measured, scale, ids, preparation.samples, protocol)
             further[name] = cluster_further(own, seed, protocol)
     fusion = fuse_layers(lead, embedding, further, seed, protocol) if further else None
-    programs = find_programs(embedding, protocol.programs)
+    programs = find_programs(embedding, preparation.layer.cleaned.values, protocol.programs)
     given = dataset.describe(), sheet_table(dataset.samples), study, protocol, seed, cohorts or {}
     return Clustered(
         *given,

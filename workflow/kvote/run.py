@@ -123,7 +123,8 @@ class Run(Results):
 
         def with_programs(holder: Any) -> Any:
             summary = holder.program_summary
-            given = summary["program"].map(programs).astype(object).fillna(summary["name"])
+            pairs = zip(summary["program"], summary["name"].fillna(""), strict=True)
+            given = [programs.get(program, name) for program, name in pairs]
             return replace(holder, program_summary=summary.assign(name=given))
 
         run = with_programs(self)

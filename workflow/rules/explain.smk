@@ -10,6 +10,7 @@ PROGRAMS = Step(
 use rule job as find_programs with:
     input:
         embedding=f"{RUN}/work/embedding.npz",
+        preparation=f"{RUN}/work/preparation.npz",
         trigger=PROGRAMS.trigger,
     output:
         programs=f"{RUN}/work/programs.npz",

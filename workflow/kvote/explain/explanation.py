@@ -186,7 +186,7 @@ def _describe_genes(
     warnings = []
     for family in np.unique(families):
         few = markers.dominant_genes(sums, layer, families == family, FEW_GENES, DOMINANT_SHARE)
-        if len(few) and len(cleaned.genes) >= MANY_GENES:
+        if len(few) and len(layer.prepared.genes) >= MANY_GENES:
             shown = np.where(cleaned.symbols[few] == "", cleaned.genes[few], cleaned.symbols[few])
             members = joined([str(row + 1) for row in np.flatnonzero(families == family)])
             warnings.append(

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import eigh
 from scipy.optimize import linear_sum_assignment
+from scipy.special import stdtrit
 
-from kvote.arrays import Floats
+from kvote.arrays import Bools, Floats
 from kvote.geometry.embedding import LEAD_LAYER, Embedding
 from kvote.prepare.transform import gene_variances
 
 MIN_REPRODUCIBILITY = 0.4  # the correlation between the halves' loadings
 CHANCE_DEVIATIONS = 4  # it must also be this many times 1 / sqrt(genes)
+GENE_ALPHA = 0.05
 MIN_HALF, MAX_HALF = 5, 500  # samples
 VARIMAX_STEPS, VARIMAX_TOLERANCE = 100, 1e-6
 
@@ -31,8 +33,11 @@ class Programs:
         return [f"P{number}" for number in range(1, len(self.variance) + 1)]
 
 
-def find_programs(embedding: Embedding, most: int) -> Programs:
-    """Rotate as many axes as the halves share, and keep the rotated ones that both find."""
+def find_programs(embedding: Embedding, measured: Floats, most: int) -> Programs:
+    """Rotate as many axes as the halves share, and keep the rotated ones that both find.
+
+    `measured` holds the same samples' values before any shifting or scaling of samples.
+    """
     values, scores = embedding.layers[LEAD_LAYER], embedding.scores
     n, genes = values.shape
     subjects = np.arange(n) if embedding.subjects is None else embedding.subjects
@@ -46,6 +51,8 @@ def find_programs(embedding: Embedding, most: int) -> Programs:
     if not most:
         return nothing
 
+    both = np.concatenate(halves)
+    measured = measured[both]
     deviations = values[rows].std(axis=0).clip(1e-12)
     threshold = max(MIN_REPRODUCIBILITY, CHANCE_DEVIATIONS / np.sqrt(genes))
     first, second = (_principal_loadings(values[half], most) for half in halves)
@@ -60,7 +67,9 @@ def find_programs(embedding: Embedding, most: int) -> Programs:
         matched = (_matched(loadings, half[:, :count], deviations) for half in (first, second))
         reproducibility = (next(matched) * next(matched)).sum(axis=0)
         variance = (loadings**2).sum(axis=0) / total_variance
-        kept = [axis for axis in np.argsort(-variance) if reproducibility[axis] > threshold]
+        is_kept = reproducibility > threshold
+        is_kept &= _have_genes(measured, standard[both, :count] @ rotation, genes)
+        kept = [axis for axis in np.argsort(-variance) if is_kept[axis]]
         if kept:
             # The high end of a program is that of its strongest genes.
             rotation = rotation[:, kept] * np.where((loadings[:, kept] ** 3).sum(axis=0) < 0, -1, 1)
@@ -69,6 +78,24 @@ def find_programs(embedding: Embedding, most: int) -> Programs:
             found = standard[:, :count] @ rotation, axes @ rotation, weights
             return Programs(*found, variance[kept], reproducibility[kept])
     return nothing
+
+
+def _have_genes(measured: Floats, scores: Floats, n_fitted: int) -> Bools:
+    """Whether some gene follows each column of scores, given the others, by Bonferroni's bound.
+
+    Scaling the samples bends a strong gradient into a second axis, which no measured gene follows.
+    The scores were fitted to `n_fitted` of these genes, so noise alone inflates their t statistics.
+    """
+    centred = scores - scores.mean(axis=0)
+    inverse = np.linalg.pinv(centred.T @ centred)
+    products = centred.T.astype(measured.dtype) @ measured
+    slopes, freedom = inverse @ products, max(1, len(scores) - scores.shape[1] - 1)
+    totals = gene_variances(measured) * len(measured)
+    noise = np.maximum(totals - (slopes * products).sum(axis=0), 1e-6 * totals) / freedom
+    varies = totals > 1e-9
+    t = np.abs(slopes[:, varies]).T / np.sqrt(np.outer(noise[varies], inverse.diagonal()))
+    t /= 1 + np.sqrt(len(scores) / n_fitted)  # the Marchenko-Pastur bound on that inflation
+    return t.max(axis=0, initial=0) > -stdtrit(freedom, GENE_ALPHA / 2 / measured.shape[1])
 
 
 def varimax(loadings: Floats) -> Floats:

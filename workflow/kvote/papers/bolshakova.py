@@ -35,13 +35,13 @@ def summarise(runs: Sequence[PaperRun], verdicts: pd.DataFrame) -> list[str]:
         ]
         text = f"For {run.label}, our vote picks k = {run.results.choice.best_k}"
         if len(vote := own[own["check"] == "vote"]):
-            text += f", and the paper's k = {vote['published'].iloc[0]}"
+            text += f", and the paper's picks k = {vote['published'].iloc[0]}"
         if len(own):
             holds = own["verdict"] == "reproduced"
             exact = holds[own["check"] == "composition"]
             text += (
-                f". {holds.sum()} of its {len(own)} checkable claims reproduce, and the published "
-                f"clusters do so exactly for {exact.sum()} of {len(exact)} algorithms"
+                f". Of its {len(own)} checkable claims, {holds.sum()} reproduce. The published "
+                f"clusters come back exactly for {exact.sum()} of {len(exact)} algorithms"
             )
         sentences.append(f"{text}. {run.settings.caveat or ''}".strip())
     return sentences

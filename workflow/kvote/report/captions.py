@@ -67,7 +67,7 @@ FIGURES = {
     ),
     "layers": (
         "The best markers in each layer",
-        "Each feature is scaled to its own mean and deviation. White samples lack that layer.",
+        "Each feature is scaled to its own mean and deviation. Grey samples lack that layer.",
     ),
     "oncoprint": (
         "Mutations and copy-number calls",

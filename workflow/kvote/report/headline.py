@@ -97,6 +97,8 @@ def belief(run: Results) -> Belief:
         tone = "unsure"
     elif tone == "yes" and run.choice.fragile and is_headline:
         word, tone = "Yes, but not their number", "unsure"
+    elif tone == "yes" and run.choice.chains and is_headline:
+        word, tone = "Yes, but some touch", "unsure"
     elif tone == "yes" and warnings:
         word, tone = "Yes, with care", "unsure"
         elsewhere += f" See the warning{'s' * (len(warnings) > 1)}."

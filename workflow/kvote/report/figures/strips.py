@@ -37,8 +37,9 @@ ALTERATIONS = {
 OTHERS = "(others)"
 LONGEST_NAME = 48  # beside a strip; its key has up to LONGEST_VALUE
 LONGEST_VALUE = 70
+MISSING = "#9aa3ad"  # white is a z-score of 0
 MAX_Z = 2.5  # of the heatmap's z-scores
-HEAT = colormaps["RdBu_r"].resampled(31)
+HEAT = colormaps["RdBu_r"].resampled(31).with_extremes(bad=MISSING)
 PALETTE = np.vstack(
     [colormaps[name](range(colormaps[name].N)) for name in ("tab20b", "tab20c", "Set3")]
 )[:, :3]
@@ -200,7 +201,7 @@ def marker_heatmap(
     else:
         figure.key(
             f"{scale_name} (z-score)",
-            scale | ({"not measured": "#ffffff"} if np.isnan(z).any() else {}),
+            scale | ({"not measured": MISSING} if np.isnan(z).any() else {}),
         )
     for track in tracks if partition.names or len(partition.colours) > 4 else tracks[:-1]:
         figure.key(shorten(track.name, LONGEST_VALUE), track.key)

@@ -17,6 +17,7 @@ function markerRows(name) {
 function whyAbsent(query) {
   const { ids, tested, dropped, unnamed } = genes;
   if (ids.length < tested) return `“${query}” is not among the ${count(ids.length)} best markers that this page holds, of ${count(tested)} genes.`;
+  if (unnamed === tested) return `No gene has the id “${query}”. These genes have no symbols: the setting “annotation” can give them.`;
   const doubts = [
     unnamed && `one of the ${count(unnamed)} that have an id but no symbol`,
     dropped && `one of the ${count(dropped)} that were dropped or merged as the input was prepared`,
@@ -28,7 +29,7 @@ function geneFinding(query, entries) {
   const where = (sign) => [...new Set(entries.filter(({ raised }) => raised === sign).map(({ cluster }) => cluster))];
   const ways = [["higher", where(1)], ["lower", where(-1)]].filter(([, clusters]) => clusters.length)
     .map(([way, clusters]) => `${way} in cluster${clusters.length > 1 ? "s" : ""} ${clusters.join(", ")}`);
-  if (ways.length) return `“${query}” is ${ways.join("; and ")}.`;
+  if (ways.length) return `“${query}” is ${ways.join(", and ")}.`;
   if (entries.length) return `“${query}” was measured, but is not a marker of any of these ${state.k} groups.`;
   const file = state.k === FIRST ? "genes.tsv" : `levels/k${state.k}/genes.tsv`;
   return `“${query}” was measured, but is not among the best markers, whose values this page holds. They are all in ${file}.`;
