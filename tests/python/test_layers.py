@@ -69,6 +69,13 @@ def test_layers_without_groups_are_seldom_distinct():
     assert sum(is_distinct(np.random.default_rng(seed)) for seed in range(20)) <= 2
 
 
+def test_a_batch_is_removed_from_every_layer():
+    rng, plates = np.random.default_rng(0), (GROUPS % 2).to_frame("plate")
+    layers = {"rna": layer(rng, GROUPS // 2), "protein": layer(rng, np.c_[GROUPS // 2, plates])}
+    assert same(GROUPS, kvote.discover(layers).labels)
+    assert same(GROUPS // 2, kvote.discover(layers, samples=plates, batch="plate").labels)
+
+
 def test_a_sample_without_the_lead_layer_is_placed_by_the_others(tmp_path):
     rng = np.random.default_rng(0)
     rna, protein = (layer(rng, np.eye(4)[GROUPS]) for _ in range(2))

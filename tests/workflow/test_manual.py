@@ -9,6 +9,7 @@ import pytest
 
 import kvote
 from builders import call, copy_project
+from kvote.tables import read_table
 from places import DATA, ROOT
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("[cdr]*/*.md")]
@@ -21,26 +22,23 @@ def blocks(page, language):
 @pytest.mark.slow
 def test_the_tutorial(tmp_path):
     clone = copy_project(tmp_path)
-    (clone / "docs").symlink_to(ROOT / "docs")
     script = "\n".join(['kvote() { python -m kvote "$@"; }', *blocks("docs/tutorial.md", "bash")])
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     environment = os.environ | {"PATH": path, "PYTHONPATH": str(clone / "workflow")}
     output = call(["bash", "-e", "-c", script], cwd=clone, env=environment).stdout
     assert blocks("docs/tutorial.md", "text")[0].strip() in output
-    run = clone / "results/datasets/study/discover"
-    assigned, classified = (
-        [line.split("\t")[:2] for line in table.read_text().splitlines()]
-        for table in (run / "assignments.tsv", clone / "classified.tsv")
-    )
-    assert assigned == classified
-    assert [path.name for path in (clone / "results/datasets").iterdir()] == ["study"]
-    found = kvote.Run.load(run)
-    assert found.clusters["name"].tolist() == ["Proliferative", "Immune", "Stromal"]
-    best_sets = found.enrichment.groupby("cluster")["gene_set"].first()
-    assert best_sets.tolist() == ["proliferation", "immune_response", "stroma"]
-    assert found.summary["survival"]["adjusted_p_value"] < 0.05
-    assert found.details["validation/arrays/groups"]["replicated"].all()
-    assert "Proliferative" in (run / "report.html").read_text()
+    folder = clone / "results/datasets"
+    assert sorted(path.name for path in folder.iterdir()) == ["golub", "veer"]
+    golub, veer = (kvote.Run.load(folder / name / "discover") for name in ("golub", "veer"))
+    assert (golub.verdict, golub.warnings, veer.verdict) == ("continuous", [], "continuous")
+    assert golub.clusters["name"].tolist() == ["B-ALL", "AML", "T-ALL"]
+    assert golub.validations["later"].verdict in ("distinct", "overlapping")
+    calls = read_table(clone / "classified.tsv").set_index("sample")["name"]
+    known = read_table(DATA / "leukaemia/samples.tsv").set_index("sample")["subclass"]
+    assert (calls == known[calls.index]).mean() > 0.8
+    programs = veer.program_summary.set_index("name")
+    assert programs.index.tolist() == ["Basal", "Proliferation", "Lymphocytes"]
+    assert programs["lower"]["Proliferation"] > 1 and len(veer.set_scores.columns) == 2
 
 
 def test_the_python_example(tmp_path, monkeypatch):

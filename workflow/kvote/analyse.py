@@ -32,7 +32,7 @@ from kvote.read.dataset import Dataset
 from kvote.results import Results, Setup
 from kvote.run import Run
 from kvote.settings.protocol import Protocol
-from kvote.settings.study import Scale, Study
+from kvote.settings.study import Design, Scale, Study
 from kvote.tables import sheet_table
 
 PACKAGES = ("numpy", "scipy", "scikit-learn", "statsmodels", "minisom", "pandas", "matplotlib")
@@ -65,10 +65,11 @@ def analyse(
     }
     if protocol.judges_consensus:
         optional = resampling.tables | optional
-    further, ids = {}, dataset.expression.index.tolist()
+    further = {}
     for name, (measured, scale) in (layers or {}).items():
         with errors_in(f"`layers.{name}`"):
-            own = prepare_further(measured, scale, ids, preparation.samples, protocol)
+            design = Design(**study.part(Design) | {"scale": scale})
+            own = prepare_further(measured, design, dataset.samples, preparation.samples, protocol)
             further[name] = cluster_further(own, seed, protocol)
     fusion = fuse_layers(lead, embedding, further, seed, protocol) if further else None
     programs = find_programs(embedding, preparation.layer.cleaned.values, protocol.programs)

@@ -23,13 +23,19 @@ use rule job as read_layer with:
         **READ_LAYER.params,
 
 
+def layer_design(wildcards):
+    """The dataset's batches and subjects, with the layer's own scale."""
+    dataset = dataset_of(wildcards)
+    return dataset.part(Design) | {"scale": dataset.layers[wildcards.layer].scale}
+
+
 PREPARE_LAYER = Step(
     "prepare_layer",
     RUN,
     "layer.{layer}",
     ["genes", "prepare", "geometry", "cluster", "choose"],
     seed=CONFIG.seed,
-    scale=lambda w: dataset_of(w).layers[w.layer].scale,
+    design=layer_design,
     protocol=settings(Preparing, Clustering, Choosing),
 )
 

@@ -117,6 +117,11 @@ def decide(
         **facts, method=describe_method(settings, PARAMETERS) + describe_fusion(further, fusion)
     )
     warnings, notes = remarks(choice, cells, vote.largest_k, settings)
+    warnings += [
+        f"In the layer {name}: {warning}"
+        for name, other in further.items()
+        for warning in other.preparation.facts["warnings"]
+    ]
     answer, grounds = (
         state_answer(choice, "distinct" in set(tree["verdict"])),
         state_evidence(choice, evidence),

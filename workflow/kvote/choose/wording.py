@@ -118,17 +118,19 @@ def describe_method(settings: Protocol, parameters: Parameters) -> list[str]:
 
 def describe_fusion(further: Mapping[str, Further], fusion: Fusion | None) -> list[str]:
     sentences = [
-        f"The layer {name} was prepared on its own. {layer.preparation.facts['steps'][0]}"
+        f"The layer {name} was prepared on its own. {' '.join(layer.preparation.facts['steps'])}"
         + " It was no more than noise, and had no weight." * (not layer.varies)
         for name, layer in further.items()
     ]
     if fusion and fusion.cells:
         weights = joined([f"{name} {weight:.2f}" for name, weight in fusion.weights.items()])
         sentences.append(
-            f"The layers' first {COMPONENTS} principal components were fused, weighted by the "
+            f"The layers' first {COMPONENTS} principal components, each less the variance of "
+            f"the next, were fused, weighted by the "
             f"agreement of their neighbour graphs ({weights}); a missing layer was borrowed from "
             "the nearest sample. Candidates from the fused layers shared the vote with the lead "
-            "layer's, and gaps were tested in both, with the smaller p-value doubled."
+            "layer's, unless they showed more groups with a gap between each two. Gaps were "
+            "tested in both, with the smaller p-value doubled."
         )
     return sentences
 

@@ -12,6 +12,7 @@ from kvote.arrays import Bools, Floats, Ints, group_means, row_blocks
 MARKERS = 50  # raised, and as many lowered, for each contrast; 25 to 300 do about as well
 ALPHA = 0.05
 MIN_RELATED = 0.25  # of a cohort's samples must resemble a cluster: five times as many as by chance
+MAX_MEASURED = 10_000  # samples, which are enough to measure the scatter around the profiles
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Signature:
 
         They come from the columns in `pool`, if it is given.
         """
-        blocks = list(row_blocks(values.shape[1], len(values)))
+        blocks = list(row_blocks(values.shape[1], len(values), cells=1 << 21))
         shifts = np.reshape(offsets, (-1, 1))
         means = np.hstack([group_means(values[:, genes] - shifts, labels) for genes in blocks])
         residuals = (values[:, genes] - shifts - means[labels - 1, genes] for genes in blocks)
@@ -46,7 +47,8 @@ class Signature:
         rivals = [((profiles - profile) ** 2).sum(axis=1).argsort()[1] for profile in profiles]
         columns = np.sort(pool[np.union1d(columns, _extremes(scaled - scaled[rivals]))])
         signature = cls(columns, means[:, columns], np.bincount(labels)[1:], 0, 0, 0)
-        markers = values[:, columns] - shifts
+        step = -(-len(values) // MAX_MEASURED)
+        markers, labels = values[::step, columns] - shifts[::step], labels[::step]
         within, noise = signature.deviations(markers - signature.profiles[labels - 1])
         likeness = correlations(markers - signature.baseline, signature.patterns)
         typical = float(np.median(likeness[np.arange(len(labels)), labels - 1]))

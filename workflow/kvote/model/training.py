@@ -72,10 +72,9 @@ def _fit_levels(
     for k in decision.explained:
         labels = decision.levels.loc[prepared.samples, k].to_numpy()
         signature = Signature.fit(cleaned.values, labels, layer.offsets, pool)
-        markers = cleaned.values[:, signature.columns] - layer.offsets[:, None]
-        by_markers = bool(levels or may_use_markers) and _recall(markers, labels) >= _recall(
-            prepared.values, labels
-        )
+        if by_markers := bool(levels or may_use_markers):
+            markers = cleaned.values[:, signature.columns] - layer.offsets[:, None]
+            by_markers = _recall(markers, labels) >= _recall(prepared.values, labels)
         levels.append(replace(fit(labels), signature=signature, by_markers=by_markers))
     return levels
 
@@ -114,7 +113,7 @@ def _recall(values: Floats, labels: Ints) -> float:
 def _fit_level(values: Floats, algorithm: AlgorithmName, metric: MetricName, labels: Ints) -> Level:
     k = labels.max()
     distances = _left_out(values, labels)[np.arange(len(labels)), labels - 1]
-    usable = distances > 1e-9 * np.abs(values).max()
+    usable = distances > 1e-9 * max(values.max(), -values.min())
     overall = np.median(distances[usable]) if usable.any() else values.std() or 1.0
     members = [usable & (labels == cluster) for cluster in range(1, k + 1)]
     radii = np.array([np.median(distances[m]) if m.sum() > 2 else overall for m in members])

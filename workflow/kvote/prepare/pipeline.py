@@ -144,8 +144,7 @@ def _labels(column: pd.Series) -> Texts:
     if not 2 <= (count := column.nunique()) <= min(PARAMETERS.max_k, len(column) - 2):
         raise InputError(
             f"`labels` needs from 2 to {PARAMETERS.max_k} groups, and fewer than there are "
-            f"samples. "
-            f"The column {column.name!r} has {count:,}."
+            f"samples. The column {column.name!r} has {count:,}."
         )
     return column.to_numpy(dtype=str)
 

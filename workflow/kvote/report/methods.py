@@ -136,8 +136,7 @@ def _of_meaning(run: Results) -> Iterator[str]:
     if run.settings.programs:
         yield (
             "Gene programs were varimax-rotated principal axes (Kaiser 1958), kept if their "
-            "loadings "
-            f"correlated by over {MIN_REPRODUCIBILITY} between two halves of the samples."
+            f"loadings correlated by over {MIN_REPRODUCIBILITY} between two halves of the samples."
         )
     if run.associations["p_value"].notna().any():
         yield (
