@@ -5,7 +5,9 @@ folder has LAYER.tsv.gz and samples.tsv, with any `class`, `time` and `event`.
 """
 
 import argparse
+import io
 import time
+from contextlib import redirect_stdout
 from functools import reduce
 from pathlib import Path
 
@@ -44,7 +46,9 @@ def mofa(layers):
 
     model = entry_point()
     model.set_data_options(scale_views=True)
-    model.set_data_matrix([[values.to_numpy()] for values in layers.values()])
+    model.set_data_matrix(
+        [[values.to_numpy()] for values in layers.values()], likelihoods=["gaussian"] * len(layers)
+    )
     model.set_model_options(factors=10)
     model.set_train_options(seed=0, quiet=True)
     model.build()
@@ -69,7 +73,8 @@ def main(folder, against_mofa):
         }
         results[name]["cohort"] = f"{name}, {len(shared)} x {len(layers)}"
         if against_mofa:
-            results[name]["mofa seconds"] = timed(mofa, layers)[1]
+            with redirect_stdout(io.StringIO()):
+                results[name]["mofa seconds"] = timed(mofa, layers)[1]
     table, peers = pd.DataFrame(results).T, pd.read_csv(folder / "peers.tsv", sep="\t")
     peers = peers[peers["method"].isin(PEERS)].pivot(index="name", columns="method")
     aris = table[["ari", "best", "lead ari"]].join(peers["ari"][list(PEERS)]).astype(float)

@@ -129,6 +129,15 @@ def write_maf(path, rng):
     return str(path)
 
 
+@pytest.mark.parametrize(
+    "change", [lambda text: "My calls\n\n" + text, lambda text: text.replace("_S", " S", 2)]
+)
+def test_a_maf_file_is_known_under_a_title_or_with_spaces(tmp_path, change):
+    clean = kvote.read_dataset(write_maf(file := tmp_path / "a.txt", np.random.default_rng(0)))
+    file.write_text(change(file.read_text()))
+    pd.testing.assert_frame_equal(kvote.read_dataset(file).expression, clean.expression)
+
+
 def test_mutations_come_from_a_maf_file_and_get_an_exact_test(tmp_path):
     rng = np.random.default_rng(0)
     calls = kvote.read_dataset(maf := write_maf(tmp_path / "calls.txt", rng)).expression
