@@ -111,12 +111,10 @@ class Clustered:
     @threadpool_limits.wrap(1)
     def conclude(self, k: int | None = None) -> Run:
         """Choose, explain and validate; at `k` clusters, if that is given."""
-        study, preparation, embedding, scored = (
-            self.study,
-            self.preparation,
-            self.embedding,
-            self.scored,
-        )
+        study = self.study
+        preparation = self.preparation
+        embedding = self.embedding
+        scored = self.scored
         protocol = self.protocol.model_copy(update={"k": k} if k else {})
         scores, optional = all_scores(scored.indices, self.optional), self.optional
         decision = decide(

@@ -123,10 +123,8 @@ def describe(data: Any, labels: Any, seed: int = 0, *, samples: Any = None, **se
     """
     if isinstance(labels, str):
         return discover(data, seed, samples=samples, labels=labels, **settings)
-    reading, layers = (
-        {key: settings.pop(key) for key in Reading.keys() if key in settings},
-        _by_layer(data),
-    )
+    reading = {key: settings.pop(key) for key in Reading.keys() if key in settings}
+    layers = _by_layer(data)
     dataset = _dataset(next(iter(layers.values()), data), samples, reading)
     ids = dataset.samples.index
     if isinstance(labels, pd.Series | Mapping):
@@ -208,10 +206,7 @@ def _dataset(data: Any, samples: Any, reading: dict[str, Any]) -> Dataset:
 
 
 def classify(
-    model: Model | Templates | PathLike,
-    data: Any,
-    level: int | None = None,
-    **settings: Any,
+    model: Model | Templates | PathLike, data: Any, level: int | None = None, **settings: Any
 ) -> pd.DataFrame:
     """Assign new samples to the clusters of a model.
 
@@ -254,10 +249,7 @@ def project(model: Model | PathLike, data: Any, **settings: Any) -> pd.DataFrame
 
 
 def validate(
-    model: Model | PathLike,
-    data: Any,
-    level: int | None = None,
-    **settings: Any,
+    model: Model | PathLike, data: Any, level: int | None = None, **settings: Any
 ) -> Validation:
     """Test whether each cluster of a model is found again, as a group, in another cohort.
 

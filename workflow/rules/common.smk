@@ -85,6 +85,12 @@ def study(*without):
     }
 
 
+def layer_design(wildcards):
+    """The dataset's batches and subjects, with the layer's own scale."""
+    dataset = dataset_of(wildcards)
+    return dataset.part(Design) | {"scale": dataset.layers[wildcards.layer].scale}
+
+
 def design_of(wildcards):
     """Known classes reach the preparation only where the protocol chooses genes by them."""
     dataset = dataset_of(wildcards)

@@ -23,12 +23,6 @@ use rule job as read_layer with:
         **READ_LAYER.params,
 
 
-def layer_design(wildcards):
-    """The dataset's batches and subjects, with the layer's own scale."""
-    dataset = dataset_of(wildcards)
-    return dataset.part(Design) | {"scale": dataset.layers[wildcards.layer].scale}
-
-
 PREPARE_LAYER = Step(
     "prepare_layer",
     RUN,

@@ -41,11 +41,6 @@ use rule job as write_tables with:
         **TABULATE.params,
 
 
-def dataset_caveats(wildcards):
-    about = CONFIG.datasets[wildcards.dataset]
-    return [captions.stand_in(about.stand_in), about.caveat]
-
-
 REPORT = Step(
     "report_run",
     RUN,
@@ -53,7 +48,7 @@ REPORT = Step(
     ["report"],
     study=study(),
     captions=captions.FIGURES,
-    caveats=dataset_caveats,
+    caveats=lambda w: [captions.stand_in(dataset_of(w).stand_in), dataset_of(w).caveat],
 )
 
 

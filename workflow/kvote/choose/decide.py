@@ -122,20 +122,12 @@ def decide(
         for name, other in further.items()
         for warning in other.preparation.facts["warnings"]
     ]
-    answer, grounds = (
-        state_answer(choice, "distinct" in set(tree["verdict"])),
-        state_evidence(choice, evidence),
-    )
+    answer = state_answer(choice, "distinct" in set(tree["verdict"]))
+    grounds = state_evidence(choice, evidence)
     statistics = evidence.statistics if evidence else np.zeros(0)
     null = {"null": "uniform", "replicate": range(len(statistics)), "statistic": statistics}
     return Decision(
-        choice=replace(
-            choice,
-            warnings=warnings,
-            notes=notes,
-            answer=answer,
-            evidence=grounds,
-        ),
+        choice=replace(choice, warnings=warnings, notes=notes, answer=answer, evidence=grounds),
         assignments=assignments,
         **tables,
         tree=tree,

@@ -79,10 +79,8 @@ def consensus_tables(
     embedding: Embedding, algorithm: AlgorithmName, seed: int, settings: Protocol
 ) -> dict[str, pd.DataFrame]:
     """PAC, the distribution of consensus values, and the matrices for the first 200 samples."""
-    geometry, samples = (
-        embedding.geometry.subsample,
-        embedding.samples[embedding.geometry.subsample_rows],
-    )
+    geometry = embedding.geometry.subsample
+    samples = embedding.samples[embedding.geometry.subsample_rows]
     if geometry.n_samples > MOST_RESAMPLED:
         samples = samples[:MOST_RESAMPLED]
         geometry = geometry.subset(np.arange(MOST_RESAMPLED))

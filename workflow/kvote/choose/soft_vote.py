@@ -45,10 +45,8 @@ def soft_vote(
 
     # Samples outside the subsample join the finest level, and so the levels stay nested.
     finest = cuts[max(levels)]
-    placed, members = (
-        extend_labels(geometry, finest + 1) - 1,
-        np.unique(finest, return_index=True)[1],
-    )
+    placed = extend_labels(geometry, finest + 1) - 1
+    members = np.unique(finest, return_index=True)[1]
     partitions = {k: extend_labels(geometry, cut(k) + 1) for k in settings.ks if k in ks}
     partitions |= {k: cuts[k][members[placed]] for k in levels}
     votes = _vote_table(ballot, parameters)

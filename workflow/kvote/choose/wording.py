@@ -49,10 +49,8 @@ def state_answer(choice: Choice, has_other_gap: bool) -> str:
         counts = " to ".join(f"{size:,}" for size in sorted({min(sizes), max(sizes)}))
     else:
         counts = joined([f"{size:,}" for size in sizes])
-    how, tied = (
-        (", as labelled," if choice.given else ", as the settings asked,") * choice.forced,
-        choice.tied_level,
-    )
+    how = (", as labelled," if choice.given else ", as the settings asked,") * choice.forced
+    tied = choice.tied_level
     tie = f", though {tied} clusters describe them about as well" if tied else ""
     finding = "They are too small to test." if choice.too_few else FINDINGS[choice.verdict]
     if choice.chains:
@@ -126,11 +124,11 @@ def describe_fusion(further: Mapping[str, Further], fusion: Fusion | None) -> li
         weights = joined([f"{name} {weight:.2f}" for name, weight in fusion.weights.items()])
         sentences.append(
             f"The layers' first {COMPONENTS} principal components, each less the variance of "
-            f"the next, were fused, weighted by the "
-            f"agreement of their neighbour graphs ({weights}); a missing layer was borrowed from "
-            "the nearest sample. Candidates from the fused layers shared the vote with the lead "
-            "layer's, unless they showed more groups with a gap between each two. Gaps were "
-            "tested in both, with the smaller p-value doubled."
+            "the next, were fused, weighted by the agreement of their neighbour graphs "
+            f"({weights}); a missing layer was borrowed from the nearest sample. Candidates from "
+            "the fused layers shared the vote with the lead layer's, unless they showed more "
+            "groups with a gap between each two. Gaps were tested in both, with the smaller "
+            "p-value doubled."
         )
     return sentences
 

@@ -90,10 +90,8 @@ def main(arguments: Namespace) -> None:
     # A name belongs to the matrix that first had it, so that no other overwrites its results.
     out = Path(arguments.out)
     matrices = as_list(dataset["expression"])
-    record, places = (
-        out / SOURCES,
-        list(map(" + ".join, zip(*(_places(path, out) for path in matrices), strict=False))),
-    )
+    record = out / SOURCES
+    places = list(map(" + ".join, zip(*(_places(path, out) for path in matrices), strict=False)))
     sources = read_json(record) if record.exists() else {}
     taken = [
         folder.name

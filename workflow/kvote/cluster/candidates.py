@@ -52,8 +52,6 @@ def _cut_views(
         yield from (cut_graph(vectors[:, :k]) for vectors in geometry.view_eigenvectors)
     elif algorithm == "kmeans":
         starts = min(settings.kmeans_starts, PARAMETERS.view_starts)
-        rng, brief = (
-            random_stream(seed, "views", k),
-            settings.model_copy(update={"kmeans_starts": starts}),
-        )
+        rng = random_stream(seed, "views", k)
+        brief = settings.model_copy(update={"kmeans_starts": starts})
         yield from (kmeans(view, k, rng, brief) for view in geometry.shrunk_views)

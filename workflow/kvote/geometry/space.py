@@ -67,10 +67,8 @@ class Geometry:
     def nearest_in_subsample(self) -> Ints:
         """For each sample, the row of the subsample that is nearest to it."""
         points = self.coordinates if self.metric == "euclidean" else self.values
-        subsample, blocks = (
-            points[self.subsample_rows],
-            row_blocks(len(points), self.subsample_size, cells=1 << 22),
-        )
+        subsample = points[self.subsample_rows]
+        blocks = row_blocks(len(points), self.subsample_size, cells=1 << 22)
         return np.concatenate(
             [
                 between(points[rows], subsample, self.metric).argmin(axis=1)

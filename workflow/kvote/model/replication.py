@@ -51,10 +51,8 @@ def group_evidence(
     gaps = weigh_gaps(scores, nearest, subjects, GAP_DRAWS, GAP_TEST)
     present, codes = np.unique(nearest, return_inverse=True)
     separations = dict(zip(present, nearest_separations(scores, codes, PARAMETERS), strict=True))
-    in_group, shares = (
-        nearest[_neighbours(values)] == nearest,
-        signature.sizes / signature.sizes.sum(),
-    )
+    in_group = nearest[_neighbours(values)] == nearest
+    shares = signature.sizes / signature.sizes.sum()
     rivals = (cosines(patterns, patterns) - 3 * np.eye(len(patterns))).argmax(axis=1)
     rows = []
     for group, rival in enumerate(rivals):

@@ -165,10 +165,8 @@ def _evidence(cohort: NewCohort, level: Level, calls: pd.DataFrame) -> pd.DataFr
             f"{cohort.dataset.source['file']}: only {counted(markers.shape[1], 'marker')} can be "
             f"compared, and validation needs {SPARE_MARKERS + len(level.names)}."
         )
-    ordered, subjects = (
-        calls.set_index("sample").loc[markers.index],
-        cohort.preparation.samples.subjects,
-    )
+    ordered = calls.set_index("sample").loc[markers.index]
+    subjects = cohort.preparation.samples.subjects
     is_placed = ordered["nearest"].notna().to_numpy()
     return replication.group_evidence(
         signature,

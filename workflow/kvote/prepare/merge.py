@@ -75,10 +75,8 @@ def merge_cohorts(cohorts: Mapping[str, Dataset], scale: Scale) -> Dataset:
         if len(values) < MIN_SHARED * min(len(first.genes), len(cleaned.genes)):
             raise InputError(
                 f"{name} shares only {len(values):,} genes with {next(iter(cohorts))}. They "
-                f"have ids "
-                f"such as {listing(cleaned.genes[:3])} and {listing(first.genes[:3])}. Use the "
-                f"same "
-                "ids, or give symbols with `annotation`."
+                f"have ids such as {listing(cleaned.genes[:3])} and {listing(first.genes[:3])}. "
+                "Use the same ids, or give symbols with `annotation`."
             )
     if len(scales) > 1 and not scales.isdisjoint(ABSOLUTE_SCALES):
         raise InputError(

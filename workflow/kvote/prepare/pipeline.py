@@ -54,10 +54,8 @@ class Preparation:
 
 def prepare(dataset: Dataset, study: Study, settings: Preparing) -> Preparation:
     """Choose, order and clean the samples and genes of a dataset, as a protocol asks."""
-    ids, subset = (
-        dataset.expression.index.to_numpy(dtype=str),
-        subset_rows(dataset, settings.subset),
-    )
+    ids = dataset.expression.index.to_numpy(dtype=str)
+    subset = subset_rows(dataset, settings.subset)
     if settings.labels:
         subset = subset[dataset.column(settings.labels).notna().to_numpy()[subset]]
     require_min_samples(len(subset))

@@ -30,10 +30,8 @@ def _chromosomes(genes: pd.DataFrame, is_methylation: bool) -> list[pd.Series]:
     columns = [genes[name] for name in filter(CHROMOSOME.fullmatch, genes)]
     if columns or not is_methylation:
         return columns
-    known, names = (
-        human.genes_by("symbol"),
-        genes["symbol"].mask(genes["symbol"] == "", genes.index),
-    )
+    known = human.genes_by("symbol")
+    names = genes["symbol"].mask(genes["symbol"] == "", genes.index)
     found = (next(filter(None, map(known.get, spellings(name))), human.Gene()) for name in names)
     return [pd.Series([gene.chromosome for gene in found], genes.index, object)]
 

@@ -26,14 +26,7 @@ FIRST = (
     "enrichment",
 )
 # These are long, and meant for scripts.
-LEFT_OUT = (
-    "partitions",
-    "marker_expression",
-    "genes",
-    "tree",
-    "loadings",
-    "layer_expression",
-)
+LEFT_OUT = ("partitions", "marker_expression", "genes", "tree", "loadings", "layer_expression")
 FIXED_DATE = datetime(2000, 1, 1)  # so that the same results give the same bytes
 MOST_ROWS, MOST_COLUMNS = 1_048_575, 16_384  # Excel's limits, less the row of headings
 PLAIN_NUMBER = r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?"  # Excel keeps 15 digits

@@ -91,11 +91,7 @@ class Settings(BaseModel):
     """Each field's description is its line in the manual and in `--help`."""
 
     model_config = ConfigDict(
-        extra="forbid",
-        frozen=True,
-        allow_inf_nan=False,
-        serialize_by_alias=True,
-        defer_build=True,
+        extra="forbid", frozen=True, allow_inf_nan=False, serialize_by_alias=True, defer_build=True
     )
 
     @classmethod

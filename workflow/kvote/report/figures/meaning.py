@@ -82,10 +82,8 @@ def _draw_flow(
 ) -> None:
     """`counts` is clusters x classes, and `sides` holds the labels of its rows and its columns."""
     sizes, height = counts.to_numpy(), max(1.8, LINE * max(counts.shape) * 1.5)
-    gap, y = (
-        sizes.sum() * 0.6 / max(counts.shape) * (0.3 + 0.7 * (max(counts.shape) > 6)),
-        figure.extend(0.22) + 0.1,
-    )
+    gap = sizes.sum() * 0.6 / max(counts.shape) * (0.3 + 0.7 * (max(counts.shape) > 6))
+    y = figure.extend(0.22) + 0.1
     figure.write(1.8, y, "Cluster", ha="right")
     figure.write(RIGHT - 1.7, y, shorten(title))
     axes = figure.panel(1.85, figure.extend(height + 0.1), RIGHT - 1.75, height)
