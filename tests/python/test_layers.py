@@ -1,5 +1,6 @@
 """Several layers for the same samples."""
 
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -40,6 +41,10 @@ def test_a_layer_of_noise_changes_nothing():
         kvote.discover({"rna": rna, "noise": layer(rng, 0 * GROUPS, 2000)}),
     )
     pd.testing.assert_frame_equal(alone.assignments, beside.assignments)
+    new = {"rna": rna, "noise": layer(rng, 0 * GROUPS, 2000)}
+    pd.testing.assert_frame_equal(
+        kvote.classify(alone.model, rna), kvote.classify(beside.model, new)
+    )
     assert (beside.p_value, beside.layers["weight"].tolist()) == (alone.p_value, [1, 0])
 
 
@@ -67,6 +72,77 @@ def test_layers_without_groups_are_seldom_distinct():
         return kvote.discover(layers).verdict == "distinct"
 
     assert sum(is_distinct(np.random.default_rng(seed)) for seed in range(20)) <= 2
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_layer_of_few_samples_makes_no_groups_of_a_gradient(seed):
+    rng = np.random.default_rng(seed)
+    along = rng.normal(size=(120, 2))
+    found = kvote.discover({"rna": layer(rng, along), "protein": layer(rng, along)[:12]})
+    assert found.verdict == "continuous" and found.layers["weight"][1] < 0.1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_group_that_lacks_a_layer_stays_whole(seed):
+    rng = np.random.default_rng(seed)
+    rna, protein = (layer(rng, np.eye(4)[GROUPS]) for _ in range(2))
+    found = kvote.discover({"rna": rna, "protein": protein[GROUPS > 0]})
+    assert same(GROUPS, found.labels)
+    assert same(GROUPS, kvote.classify(found.model, {"rna": rna, "protein": protein})["cluster"])
+    with pytest.raises(kvote.InputError, match="not measured in every cluster"):
+        kvote.classify(found.model, {"protein": protein})
+
+
+def test_each_layers_own_answer_ignores_a_forced_k_and_given_labels():
+    layers = crossed(np.random.default_rng(0))
+    for found in kvote.discover(layers, k=6), kvote.describe(layers, np.arange(120) // 40):
+        assert found.layers["best_k"].tolist() == [2, 2]
+    assert found.layers["agreement"].abs().max() < 0.05
+
+
+def test_the_oncoprint_shows_calls_as_they_are_and_losses_under_their_cluster():
+    rng = np.random.default_rng(0)
+    copies = pd.DataFrame(rng.choice([-1, 0, 1], (120, 40), p=[0.1, 0.8, 0.1]), IDS)
+    copies.loc[GROUPS < 2, 0] = -2
+    drivers = pd.DataFrame(rng.random((120, 4)) < [0.9, 0.8, 0.6, 0.4], IDS).astype(int)
+    found = kvote.discover({"rna": layer(rng, GROUPS // 2), "copies": copies, "drivers": drivers})
+    cells = found.level.layer_expression
+    assert set(cells.query("layer == 'drivers'")["z"]) == {0, 1}
+    assert set(cells.query("layer == 'copies' and gene == '0'")["cluster"]) == {
+        found.labels.iloc[0]
+    }
+
+
+def test_a_mudata_serves_every_function_and_its_columns_count_once():
+    layers, sheet = crossed(np.random.default_rng(0)), GROUPS.to_frame("group")
+    data = SimpleNamespace(
+        mod=layers, obs=sheet.add_prefix("rna:").join(sheet.add_prefix("protein:"))
+    )
+    found = kvote.discover(data, class_="group", validate={"again": data}).named(
+        programs={"P1": "A"}
+    )
+    assert list(found.sheet) == ["group"] and not found.validations["again"].outcome.failed
+    pd.testing.assert_frame_equal(
+        kvote.project(found.model, data), kvote.project(found.model, layers["rna"])
+    )
+    assert kvote.validate(found.model, layers).outcome.samples == 120
+    assert found.at(7).program_summary["name"][0] == "A"
+    with pytest.raises(kvote.InputError, match="needs the lead layer, 'rna'"):
+        kvote.validate(found.model, {"protein": layers["protein"]})
+    with pytest.raises(kvote.InputError, match="by its name"):
+        kvote.discover(layers["rna"], layers=[layers["protein"]])
+
+
+def test_tcga_normals_stay_out_and_a_sample_is_placed_once():
+    rng = np.random.default_rng(0)
+    rna, first, second = (layer(rng, GROUPS // 2) for _ in range(3))
+    normals = first[::-1].set_axis([name.replace("-01A", "-11A") for name in IDS])
+    others = {"a": pd.concat([first[10:], normals]), "b": second.add_suffix("-A2-05", axis=0)}
+    for lead in rna[:100], rna[:100].rename(lambda name: name[:12]):
+        found = kvote.discover({"rna": lead} | others)
+        assert found.layers["samples"].tolist() == [100, 110, 120] and len(found.labels) == 120
+        assert found.layers["agreement"].tolist() == [1, 1, 1]
+    assert match_samples(normals.index[:2], [name[:12] for name in IDS]) == {}
 
 
 def test_a_batch_is_removed_from_every_layer():
@@ -146,6 +222,10 @@ def test_mutations_come_from_a_maf_file_and_get_an_exact_test(tmp_path):
     row = found.layer_markers.query("gene == 'TP53' and direction == 'higher'").iloc[0]
     expected = fisher_exact(pd.crosstab(calls["TP53"].to_numpy(), GROUPS.to_numpy() // 2)).pvalue
     assert (row["rank"], row["p_value"]) == (1, pytest.approx(expected))
+    few = tmp_path / "few.maf"
+    few.write_text(Path(maf).read_text().split(f"\nTTN\t.\tSilent\t{IDS[1][:-1]}")[0])
+    model = kvote.discover(maf, k=2).model
+    pd.testing.assert_frame_equal(kvote.classify(model, few), kvote.classify(model, calls[:2]))
     assert found.figure("oncoprint").axes[0].images[0].get_array().shape[1] == 120
 
 

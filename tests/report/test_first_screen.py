@@ -53,7 +53,7 @@ def test_every_line_to_paste_is_a_setting_and_none_repeats_what_was_done(study, 
     untested = kvote.discover(planted([10, 10])[0], null_replicates=0, **QUICK)
     for run, expected in (
         (study.run, {"names"}),
-        (gradient.run, {"program_names", "validate", "survival", "gene_sets"}),
+        (gradient.run, {"program_names", "validate", "gene_sets"}),
         (untested, {"protocols"}),
     ):
         keys = yaml.safe_load("\n".join(step.lines for step in _steps(run)))

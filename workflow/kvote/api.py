@@ -1,7 +1,7 @@
 """The functions of the Python interface. Matrices are samples x genes."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -68,23 +68,20 @@ def discover(data: Any, seed: int = 0, *, samples: Any = None, **settings: Any) 
         >>> found.labels
     """
     reading = {key: settings.pop(key) for key in Reading.keys() if key in settings}
-    cohorts, lead, others = {}, LEAD_LAYER, dict(settings.pop("layers", None) or {})
+    others = settings.pop("layers", None)
+    if not isinstance(others, Mapping | None):
+        raise InputError("`layers` takes each layer by its name, as in {'methylation': betas}.")
+    cohorts, lead, others = {}, LEAD_LAYER, _by_layer(others)
     if measured := _by_layer(data):
-        if samples is None and hasattr(data, "mod") and data.obs.shape[1]:
-            samples = data.obs
+        samples = _shared_annotations(data) if samples is None else samples
         data, others = measured.pop(lead := next(iter(measured))), measured | others
     if isinstance(given := settings.get("validate"), Mapping):
-        split = {str(name): _cohort(cohort) for name, cohort in given.items()}
+        split = {str(name): _cohort(cohort, lead) for name, cohort in given.items()}
         settings["validate"] = {name: keys for name, (keys, _) in split.items()}
         cohorts = {name: dataset for name, (_, dataset) in split.items() if dataset}
-    if isinstance(data, list | tuple) and len(data) > 1:
-        study, protocol = discovery(with_cohort_removed(settings))
-        dataset = _merged(data, samples, reading, study.scale)
-    else:
-        study, protocol = discovery(settings)
-        dataset = _dataset(
-            data[0] if isinstance(data, list | tuple) and data else data, samples, reading
-        )
+    is_merged = isinstance(data, list | tuple) and len(data) > 1
+    study, protocol = discovery(with_cohort_removed(settings) if is_merged else settings)
+    dataset = _one_or_merged(data, samples, reading, study.scale)
     if others and not protocol.uses_layers:
         raise InputError("several layers need `vote: soft`. Leave out `vote` and `indices`.")
     if lead in others:
@@ -99,6 +96,24 @@ def _by_layer(data: Any) -> dict[str, Any]:
     return (
         {str(name): layer for name, layer in layers.items()} if isinstance(layers, Mapping) else {}
     )
+
+
+def _shared_annotations(data: Any) -> pd.DataFrame | None:
+    """A MuData's `obs`, with each column once, and without the name of its layer before it."""
+    if not (hasattr(data, "obs") and _by_layer(data) and data.obs.shape[1]):
+        return None
+    prefixes = tuple(f"{name}:" for name in data.mod)
+    sheet = data.obs.rename(
+        columns=lambda it: it.split(":", 1)[1] if it.startswith(prefixes) else it
+    )
+    return sheet.loc[:, ~sheet.columns.duplicated()]
+
+
+def _lead_of(data: Any, lead: str) -> Any:
+    """The lead of several layers; or the matrix itself."""
+    if (layers := _by_layer(data)) and lead not in layers and lead != LEAD_LAYER:
+        raise InputError(f"this needs the lead layer, {lead!r}, and has {listing(layers)}.")
+    return layers.get(lead, next(iter(layers.values()), data))
 
 
 def _layer(name: str, given: Any) -> tuple[Dataset, Scale]:
@@ -125,7 +140,11 @@ def describe(data: Any, labels: Any, seed: int = 0, *, samples: Any = None, **se
         return discover(data, seed, samples=samples, labels=labels, **settings)
     reading = {key: settings.pop(key) for key in Reading.keys() if key in settings}
     layers = _by_layer(data)
-    dataset = _dataset(next(iter(layers.values()), data), samples, reading)
+    samples = _shared_annotations(data) if samples is None else samples
+    if isinstance(data, list | tuple) and len(data) > 1:
+        settings = with_cohort_removed(settings)
+    scale = Study.checked({"scale": settings.get("scale")}).scale
+    dataset = _one_or_merged(next(iter(layers.values()), data), samples, reading, scale)
     ids = dataset.samples.index
     if isinstance(labels, pd.Series | Mapping):
         given = pd.Series(labels).convert_dtypes().rename(str)
@@ -156,10 +175,13 @@ def score_sets(data: Any, gene_sets: Any, **reading: Any) -> pd.DataFrame:
         Samples x the sets that have two genes or more in the matrix.
     """
     sets = Study.checked({"gene_sets": gene_sets}).gene_sets
-    return score_dataset(_dataset(data, None, reading), sets)
+    return score_dataset(_dataset(_lead_of(data, LEAD_LAYER), None, reading), sets)
 
 
-def _merged(data: Sequence[Any], samples: Any, reading: dict[str, Any], scale: Scale) -> Dataset:
+def _one_or_merged(data: Any, samples: Any, reading: dict[str, Any], scale: Scale) -> Dataset:
+    parts = data if isinstance(data, list | tuple) and data else [data]
+    if len(parts) == 1:
+        return _dataset(parts[0], samples, reading)
     if all(isinstance(part, str | os.PathLike) for part in data):
         return read_cohorts(data, scale, samples, **reading)
     cohorts = {str(number): _dataset(part, None, reading) for number, part in enumerate(data, 1)}
@@ -171,19 +193,20 @@ def _merged(data: Sequence[Any], samples: Any, reading: dict[str, Any], scale: S
     return with_origins(merged, origins)
 
 
-def _cohort(given: Any) -> tuple[dict[str, Any], Dataset | None]:
+def _cohort(given: Any, lead: str) -> tuple[dict[str, Any], Dataset | None]:
     """A validation cohort's settings, and its data if that is in memory."""
     keys = spelt(given) if isinstance(given, Mapping) else {"expression": given}
     if isinstance(keys.get("expression", ""), str | os.PathLike):
         return keys, None
-    dataset = _dataset(keys["expression"], keys.pop("samples", None), {})
+    data = keys["expression"]
+    dataset = _dataset(_lead_of(data, lead), keys.pop("samples", _shared_annotations(data)), {})
     return keys | {"expression": dataset.source["file"]}, dataset
 
 
 def _dataset(data: Any, samples: Any, reading: dict[str, Any]) -> Dataset:
     if isinstance(data, str | os.PathLike):
         return read_dataset(data, samples, **reading)
-    if hasattr(data, "obs") and set(reading) <= {"layer"}:
+    if hasattr(data, "obs") and not hasattr(data, "mod") and set(reading) <= {"layer"}:
         dataset = Dataset.from_anndata(data, **reading)
         if samples is not None:
             added = Dataset.from_frame(dataset.expression.iloc[:, :1], samples).samples
@@ -222,16 +245,18 @@ def classify(
     Returns:
         A row for each sample. Its `cluster` is an integer, or the text "unassigned".
     """
-    if layers := _by_layer(data):
-        whole, cohorts = trained(open_model(model)), {}
-        for name, layer in layers.items():
+    whole = open_model(model)
+    if isinstance(whole, Model) and (layers := _by_layer(data)):
+        cohorts = {}
+        usable = {name: layer for name, layer in layers.items() if name not in whole.unused}
+        for name, layer in (usable or layers).items():
             own = whole.of_layer(name)
             with errors_in(f"`{name}`"):
                 cohorts[name] = NewCohort(
                     own, match_to_model(own, _model_and_data(own, layer, dict(settings))[1])
                 )
         return classify_layers(cohorts, level)
-    model, dataset = _model_and_data(model, data, settings)
+    model, dataset = _model_and_data(whole, data, settings)
     if isinstance(model, Templates):
         return classify_by_templates(model, dataset)
     return classify_samples(model, dataset, level=level)
@@ -273,6 +298,9 @@ def _model_and_data(
     model: Any, data: Any, reading: dict[str, Any]
 ) -> tuple[Model | Templates, Dataset]:
     fitted = open_model(model)
+    if (shared := _shared_annotations(data)) is not None:
+        reading.setdefault("samples", shared)
+    data = _lead_of(data, fitted.lead if isinstance(fitted, Model) else LEAD_LAYER)
     if isinstance(data, str | os.PathLike) and isinstance(fitted, Model):
         return fitted, read_new_samples(fitted, data, **reading)
     samples = reading.pop("samples", None)

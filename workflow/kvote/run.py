@@ -83,7 +83,7 @@ class Run(Results):
         if k in self.by_level:
             return super().at(k)
         if k in self.conclusions and (k in self.partitions or self.choice.forced):
-            return cast(Self, self.conclusions[k]())
+            return cast(Self, self.conclusions[k]())._named_like(self)
         if k not in self.partitions:
             raise InputError(
                 f"no partition has {k} clusters. Choose from: {listed(self.partitions, 99)}."
@@ -94,6 +94,14 @@ class Run(Results):
         )
         level = Level(clusters=clusters, warnings=[warning])
         return replace(self, shown=k, by_level=self.by_level | {k: level})
+
+    def _named_like(self, other: "Run") -> Self:
+        """With the other run's names for its programs, and for the clusters that both have."""
+        known = pd.concat(level.clusters for level in other.by_level.values())
+        known = known[known["name"].fillna("") != ""].drop_duplicates("id").set_index("id")
+        shared = self.clusters.set_index("cluster")["id"].map(known["name"]).dropna()
+        programs = other.program_summary.set_index("program")["name"].dropna()
+        return self.named(shared.to_dict(), programs=programs.to_dict())
 
     def named(
         self,

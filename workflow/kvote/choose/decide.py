@@ -11,7 +11,14 @@ from kvote.arrays import Floats, Ints, number_by_size
 from kvote.choose.ballot import WARD, Ballot, make_ballot, with_subgroups
 from kvote.choose.ensemble import own_margins
 from kvote.choose.evidence import Evidence, judge_split
-from kvote.choose.layers import Further, Fusion, layer_table, place_others, vote_together
+from kvote.choose.layers import (
+    Further,
+    Fusion,
+    cluster_further,
+    layer_table,
+    place_others,
+    vote_together,
+)
 from kvote.choose.soft_vote import soft_vote
 from kvote.choose.vote import Vote, given_vote, plain_vote
 from kvote.choose.wording import (
@@ -73,11 +80,12 @@ def decide(
 
     assignments, tables, placed = _assignments(splits, quality), {}, splits[:0]
     if fusion:
-        labels = alone.partitions[alone.best_k]
-        own = judge_split([embedding], labels, PARAMETERS.alpha, draws)[1] if fused else verdict
-        lead = Further(
-            preparation, leading_scores(embedding), fusion.lead in fusion.weights, labels, own
-        )
+        if settings.forced:  # the lead's own answer is not the one that was asked for
+            lead = cluster_further(preparation, fusion.seed, settings)
+        else:
+            labels, varies = alone.partitions[alone.best_k], fusion.lead in fusion.weights
+            own = judge_split([embedding], labels, PARAMETERS.alpha, draws)[1] if fused else verdict
+            lead = Further(preparation, leading_scores(embedding), varies, labels, own)
         tables["layers"] = layer_table(lead, further, fusion, splits[f"k{vote.best_k}"])
         if len(placed := place_others(splits, f"k{vote.levels[-1]}", further, fusion)):
             rows = placed.assign(outlier=False).reset_index(names="sample")

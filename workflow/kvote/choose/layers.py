@@ -18,6 +18,7 @@ from kvote.cluster.candidates import fit_candidates
 from kvote.cluster.grid import Cell
 from kvote.geometry.embedding import Embedding, embed
 from kvote.geometry.fusion import fuse, layer_weights, leading_scores
+from kvote.prepare.further import match_samples
 from kvote.prepare.pipeline import Preparation
 from kvote.settings.parameters import PARAMETERS
 from kvote.settings.protocol import Protocol
@@ -41,6 +42,7 @@ class Fusion:
     """The layers together. Without an `embedding`, only the lead counts."""
 
     lead: str  # the lead layer's name
+    seed: int
     weights: dict[str, float]
     embedding: Embedding | None = None
     cells: list[Cell] = field(default_factory=list)
@@ -66,11 +68,13 @@ def fuse_layers(
     """Weigh the layers that are more than noise, and cluster them together."""
     blocks = {other: layer.scores for other, layer in further.items() if layer.varies}
     if not blocks:
-        return Fusion(name, {name: 1.0})
-    weights = layer_weights(({name: leading_scores(lead)} if _varies(lead) else {}) | blocks)
-    fused, ks = fuse(lead, {name: leading_scores(lead)} | blocks, weights), settings.grid_ks
+        return Fusion(name, seed, {name: 1.0})
+    own = {name: leading_scores(lead)}
+    weights = layer_weights((own if _varies(lead) else {}) | blocks, lead.samples)
+    fused, ks = fuse(lead, own | blocks, weights), settings.grid_ks
     return Fusion(
         name,
+        seed,
         weights,
         fused,
         fit_candidates(fused.geometry, settings.algorithms, ks, seed, settings),
@@ -141,10 +145,15 @@ def place_others(
     Each joins the nearest cluster of the column `finest`, by the layers that it has. Its confidence
     is how much nearer that is than the next.
     """
-    parts = []
+    parts: list[pd.DataFrame] = []
     for name, layer in further.items():
         centroids = layer.scores.groupby(splits[finest]).mean()
         others = layer.scores[~layer.scores.index.isin(splits.index)]
+        # Each layer may spell such a sample's id in its own way. The first spelling is kept.
+        seen = [*dict.fromkeys(sample for part in parts for sample in part.index)]
+        others = others.rename(
+            {own: first for first, own in match_samples(seen, [*others.index]).items()}
+        )
         squares = cdist(others, centroids, "sqeuclidean") * max(fusion.weights.get(name, 0), 1e-6)
         table = pd.DataFrame(squares, others.index, centroids.index.astype(int))
         parts.append(table.reindex(columns=np.unique(splits[finest]), fill_value=np.inf))
@@ -170,10 +179,11 @@ def layer_table(
         facts, own = layer.preparation.facts, pd.Series(layer.labels, layer.scores.index)
         shared = own.index.intersection(headline.index)
         agreement = adjusted_rand_index(own[shared].to_numpy(), headline[shared].to_numpy())
+        verdict = layer.verdict if layer.varies else layer.verdict and "none"
         rows.append(
             {"layer": name, "assay": facts["assay"], "unit": facts["difference_unit"]}
             | {"samples": len(own), "features": len(layer.preparation.layer.cleaned.genes)}
-            | {"weight": round(fusion.weights.get(name, 0), 4), "verdict": layer.verdict}
+            | {"weight": round(fusion.weights.get(name, 0), 4), "verdict": verdict}
             | {"best_k": own.max(), "agreement": round(agreement, 4)}
         )
     return pd.DataFrame(rows)

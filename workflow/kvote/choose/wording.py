@@ -124,8 +124,9 @@ def describe_fusion(further: Mapping[str, Further], fusion: Fusion | None) -> li
         weights = joined([f"{name} {weight:.2f}" for name, weight in fusion.weights.items()])
         sentences.append(
             f"The layers' first {COMPONENTS} principal components, each less the variance of "
-            "the next, were fused, weighted by the agreement of their neighbour graphs "
-            f"({weights}); a missing layer was borrowed from the nearest sample. Candidates from "
+            "the next, were fused, weighted by the agreement of their neighbour graphs and "
+            "their coverage "
+            f"({weights}); a missing layer was imputed by regression with noise. Candidates from "
             "the fused layers shared the vote with the lead layer's, unless they showed more "
             "groups with a gap between each two. Gaps were tested in both, with the smaller "
             "p-value doubled."

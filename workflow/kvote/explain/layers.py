@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from kvote.arrays import group_means
 from kvote.explain import markers
 from kvote.prepare.layer import Layer
 
@@ -28,15 +29,22 @@ def describe_layers(layers: Mapping[str, Layer], clusters: pd.Series) -> dict[st
         )
         table = markers.marker_table(cleaned, rest)
         tables[name] = table.assign(cluster=present[table["cluster"] - 1])
-        best = tables[name].query("direction == 'higher'").drop_duplicates("gene")
-        best = best.groupby("cluster").head(max(1, HEATMAP_ROWS // len(present)))
         first = pd.Series(range(len(cleaned.genes)), cleaned.genes).groupby(level=0).first()
+        best = tables[name].query("direction == 'higher'")
+        if is_call := layer.recipe.scale == "calls":
+            neutral = 2 if cleaned.values.min() >= 0 and np.median(cleaned.values) == 2 else 0
+            means = group_means(cleaned.values[labels > 0], labels[labels > 0]) - neutral
+            # A gene marks the cluster in which it is most altered, by a gain or by a loss.
+            is_most = np.abs(means).argmax(axis=0)[first[table["gene"]]] == table["cluster"] - 1
+            best = tables[name][is_most].sort_values("p_value", kind="stable")
+        best = best.drop_duplicates("gene").sort_values("cluster", kind="stable")
+        best = best.groupby("cluster").head(max(1, HEATMAP_ROWS // len(present)))
         values = pd.DataFrame(cleaned.values[:, first[best["gene"]]], cleaned.samples, dtype=float)
-        if layer.recipe.scale != "calls":
+        if is_call:
+            values = (values - neutral).round()
+        else:
             values = (values - values.mean()) / values.std().clip(lower=1e-12)
-        else:  # relative to the commonest call, which is 2 for copy numbers
-            values = (values - np.median(cleaned.values)).round()
-        rows = best[["cluster", "gene", "symbol"]].assign(is_call=layer.recipe.scale == "calls")
+        rows = best[["cluster", "gene", "symbol"]].assign(is_call=is_call)
         shown = values.reindex(clusters.index[markers.thinned(clusters.to_numpy())])
         long = rows.merge(pd.DataFrame({"sample": shown.index}), how="cross")
         cells[name] = long.assign(z=shown.to_numpy().T.ravel().round(3))

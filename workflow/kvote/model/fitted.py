@@ -72,14 +72,16 @@ class Model:
     programs: Axes | None = None  # absent from formats 1 and 2
     lead: str = "expression"  # the name of the layer that the fields above describe
     layers: dict[str, LayerModel] = field(default_factory=dict)
+    unused: dict[str, str] = field(default_factory=dict)  # why a layer cannot tell the clusters
 
     def of_layer(self, name: str) -> Self:
         """The model for samples that were measured in one layer."""
         if name == self.lead:
             return self
         if name not in self.layers:
+            why = f", since {self.unused[name]}" if name in self.unused else ""
             raise InputError(
-                f"the model has no layer {name!r}. Choose from: "
+                f"the model has no layer {name!r}{why}. Choose from: "
                 f"{listed([self.lead, *self.layers])}."
             )
         layer = self.layers[name]

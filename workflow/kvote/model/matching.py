@@ -1,6 +1,7 @@
 """Find a model's genes in another matrix: by id, by symbol, or by any other name."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -44,6 +45,8 @@ def read_new_samples(model: Model, path: PathLike, **settings: Any) -> Dataset:
 
 def match_to_model(model: Model, dataset: Dataset, rows: Ints | None = None) -> Dataset:
     """Some `rows` of a dataset, with only the model's genes, under the model's ids."""
+    if dataset.source.get("format") == "maf":
+        dataset = _with_unmutated(dataset, model.recipe.genes)
     recipe, theirs = model.recipe, dataset.expression.columns.to_numpy(dtype=str)
     wanted = recipe.genes[recipe.chosen]
 
@@ -77,6 +80,13 @@ def match_to_model(model: Model, dataset: Dataset, rows: Ints | None = None) -> 
     matched = Dataset.from_grid(Grid(values, list(samples.index), list(pairs["gene"])))
     matched.samples, matched.source = samples, dataset.source
     return matched
+
+
+def _with_unmutated(dataset: Dataset, genes: Texts) -> Dataset:
+    """A MAF file lists only mutations, so a gene that it leaves out has none."""
+    calls = dataset.expression
+    calls = calls.reindex(columns=calls.columns.union(pd.unique(genes)), fill_value=0.0)
+    return replace(Dataset.from_frame(calls), samples=dataset.samples, source=dataset.source)
 
 
 def _pairs(genes: Texts, keys: Any, their_keys: Any) -> pd.DataFrame:

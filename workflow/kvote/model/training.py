@@ -14,6 +14,7 @@ from kvote.geometry.programs import Programs
 from kvote.model.fitted import Axes, LayerModel, Level, Model
 from kvote.model.signature import Signature
 from kvote.outputs import Decision, Explanation
+from kvote.prepare.further import match_samples
 from kvote.prepare.layer import Layer
 from kvote.settings.protocol import AlgorithmName, MetricName, Protocol
 
@@ -31,9 +32,10 @@ def fit_model(
     """A level for each that is explained; without any, the one cluster of all samples."""
     headline = decision.choice.best_k
     k = headline if decision.explained else 1
+    partitions = decision.levels[decision.explained]
     levels = _fit_levels(
         layer,
-        decision,
+        partitions.loc[layer.prepared.samples],
         protocol.algorithms[0],
         protocol.metric,
         decision.choice.given or (decision.layers["weight"][1:] > 0).any(),
@@ -42,35 +44,43 @@ def fit_model(
     axes = Axes(names, layer.prepared.values.mean(axis=0), programs.loadings, programs.weights)
     model = Model(k, levels, layer.recipe, layer.cleaned.symbols, protocol.transform, axes)
     model = _thinned(model, explanation.by_level[headline].marker_expression["gene"])
-    layers, finest = {}, decision.levels.iloc[:, -1]
+    layers = {}
+    weights = decision.layers.set_index("layer")["weight"]
+    unused = dict.fromkeys(weights.index[weights == 0], "it was no more than noise")
     for name, other in further.items():
-        if finest[other.prepared.samples].nunique() == finest.max():  # it has seen every cluster
-            own = _fit_levels(other, decision, "kmeans", "euclidean", may_use_markers=True)
+        ids = other.prepared.samples.tolist()
+        # A sample that lacks the lead layer may be listed under another layer's spelling.
+        respelt = match_samples([*set(ids) - set(partitions.index)], decision.choice.placed)
+        seen = partitions.loc[[respelt.get(sample, sample) for sample in ids]]
+        if (seen.nunique() < partitions.max()).any():
+            unused.setdefault(name, "it was not measured in every cluster")
+        if name not in unused:
+            own = _fit_levels(other, seen, "kmeans", "euclidean", may_use_markers=True)
             thinned = _thinned(Model(k, own, other.recipe, other.cleaned.symbols), pd.Series())
             layers[name] = LayerModel(thinned.levels, thinned.recipe, thinned.symbols)
     lead = next(iter(decision.layers["layer"]), model.lead)
     named = {k: explanation.by_level[k].clusters["name"].tolist() for k in decision.explained}
-    return replace(model, lead=lead, layers=layers).named(named, names)
+    return replace(model, lead=lead, layers=layers, unused=unused).named(named, names)
 
 
 def _fit_levels(
     layer: Layer,
-    decision: Decision,
+    partitions: pd.DataFrame,
     algorithm: AlgorithmName,
     metric: MetricName,
     may_use_markers: bool,
 ) -> list[Level]:
-    """Clusters that were not found in the prepared genes alone `may_use_markers` instead.
+    """A level for each column of `partitions`, whose rows are the layer's samples in order.
 
-    A finer level always may.
+    Clusters that were not found in the prepared genes alone `may_use_markers` instead. A finer
+    level always may.
     """
     prepared, cleaned = layer.prepared, layer.cleaned
     fit = partial(_fit_level, prepared.values, algorithm, metric)
-    levels: list[Level] = [] if decision.explained else [fit(np.ones(len(prepared.values), int))]
+    levels: list[Level] = [] if partitions.size else [fit(np.ones(len(prepared.values), int))]
     # Clusters of chosen genes, such as a signature's, are called by those genes alone.
     pool = layer.recipe.chosen if layer.provenance.facts["supervised"] else layer.eligible
-    for k in decision.explained:
-        labels = decision.levels.loc[prepared.samples, k].to_numpy()
+    for labels in partitions.to_numpy().T:
         signature = Signature.fit(cleaned.values, labels, layer.offsets, pool)
         if by_markers := bool(levels or may_use_markers):
             markers = cleaned.values[:, signature.columns] - layer.offsets[:, None]

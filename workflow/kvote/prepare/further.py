@@ -14,8 +14,9 @@ from kvote.read.names import match_ids, match_parts
 from kvote.settings.protocol import Preparing
 from kvote.settings.study import Design, Study
 
-# Each assay of one TCGA sample has its own aliquot, after the sample's two digits.
-TCGA_SAMPLE = re.compile(r"(?i)(TCGA[\W_]\w\w[\W_]\w{4}[\W_]\d\d)[A-Z].*")
+# A TCGA barcode: the patient, then any two digits for the kind of sample, then its aliquot.
+TCGA = re.compile(r"(?i)TCGA[\W_](\w\w)[\W_](\w{4})(?:[\W_](\d\d)(?:[A-Z].*)?)?")
+FIRST_NORMAL = "10"  # lower kinds are tumours, and 01 is the primary one
 
 
 def prepare_further(
@@ -37,8 +38,7 @@ def prepare_further(
             "ids, or check its `orientation`."
         )
     if not settings.subset and not settings.labels:
-        known = {*map(_sample_of, pairs.values()), *lead_ids}
-        kept |= {sample: sample for sample in theirs if _sample_of(sample) not in known}
+        kept |= {sample: sample for sample in _only_theirs(lead_ids, theirs, pairs)}
     expression = dataset.expression.loc[list(kept.values())].set_axis(list(kept))
     matched = replace(dataset, expression=expression, samples=sheet.reindex(expression.index))
     shared = settings.model_dump(include={"sex_genes", "pairwise_samples", "remove_batch"})
@@ -51,16 +51,48 @@ def prepare_further(
 
 
 def match_samples(ours: Sequence[str], theirs: Sequence[str]) -> dict[str, str]:
-    """Their id for each of ours that has one, in the ways that a sample sheet is matched."""
-    direct = match_ids(ours, theirs)
-    by_sample = {_sample_of(sample): sample for sample in sorted(theirs, reverse=True)}
-    shortened = [*map(_sample_of, ours)]
-    loose = max(match_ids(shortened, by_sample), match_parts(shortened, by_sample), key=len)
-    pairs = zip(ours, shortened, strict=True)
-    found = {sample: by_sample[loose[short][0]] for sample, short in pairs if short in loose}
-    exact = {sample: other for sample, (other, _) in direct.items()}
-    return exact if len(exact) >= len(found) else found | exact
+    """Their id for each of ours that has one, in the ways that a sample sheet is matched.
+
+    TCGA barcodes match by patient and kind of sample. A patient's id stands for the tumour.
+    """
+    plain, others = ([name for name in ids if not _barcode(name)] for ids in (ours, theirs))
+    ways = [match_ids(ours, theirs), match_parts(plain, theirs), match_parts(ours, others)]
+    pairs = {sample: other for sample, (other, _) in max(ways, key=len).items()}
+    by_patient: dict[str, dict[str, str]] = {}
+    for name in sorted(theirs):
+        if code := _barcode(name):
+            by_patient.setdefault(code[0], {}).setdefault(code[1], name)
+    for sample in ours:
+        if sample not in pairs and (code := _barcode(sample)):
+            kinds = by_patient.get(code[0], {})
+            fitting = [kind for kind in kinds if _same_kind(kind, code[1])]
+            pairs |= {sample: kinds[max(fitting) if code[1] else min(fitting)]} if fitting else {}
+    return pairs
 
 
-def _sample_of(name: str) -> str:
-    return TCGA_SAMPLE.sub(r"\1", name)
+def _only_theirs(ours: Sequence[str], theirs: Sequence[str], pairs: dict[str, str]) -> list[str]:
+    """Their other samples. Of TCGA barcodes, one for each new sample of a kind that ours have."""
+    codes = [*filter(None, map(_barcode, ours))]
+    kinds, matched = {kind for _, kind in codes}, set(pairs.values())
+
+    def key(name: str) -> object:
+        code = _barcode(name)
+        return name if not code else code if all(kinds) else code[0]
+
+    known, new = {*map(key, [*ours, *matched])}, dict[object, str]()
+    for name in sorted(theirs):
+        code = _barcode(name)
+        is_wanted = not (code and kinds) or any(_same_kind(code[1], kind) for kind in kinds)
+        if is_wanted and key(name) not in known:
+            new.setdefault(key(name), name)
+    return list(new.values())
+
+
+def _barcode(name: str) -> tuple[str, str] | None:
+    """The patient, and the kind of sample or else an empty text."""
+    found = TCGA.fullmatch(name)
+    return (f"{found[1]}-{found[2]}".upper(), found[3] or "") if found else None
+
+
+def _same_kind(one: str, other: str) -> bool:
+    return one == other or (not (one and other) and max(one, other) < FIRST_NORMAL)

@@ -48,7 +48,7 @@ def require_min_samples(n_samples: int) -> None:
     if n_samples < MIN_SAMPLES:
         raise InputError(
             f"too few samples: {n_samples} usable, and clustering needs at least {MIN_SAMPLES}. "
-            "Add samples, or check `orientation` and `subset`."
+            "Add samples that have values, or check `orientation` and `subset`."
         )
 
 

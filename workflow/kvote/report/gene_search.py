@@ -41,6 +41,7 @@ def searchable_genes(run: Results, room: int) -> dict[str, Any]:
         "tested": len(ranks),
         "dropped": max(0, run.input["n_genes"] - len(ranks)),
         "unnamed": sum(not _could_be_symbol(gene) for gene in unnamed),
+        "lead": next(iter(run.layers["layer"]), None),
         "levels": levels,
     }
 

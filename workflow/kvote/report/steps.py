@@ -1,6 +1,7 @@
 """What to do next: the steps that a run has not yet taken, each with the lines to paste."""
 
 import math
+import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
@@ -9,7 +10,8 @@ import yaml
 
 from kvote.results import Results
 
-MAX_STEPS = 3
+MAX_STEPS, MAX_COVARIATES = 3, 3
+CLINICAL = re.compile(r"(?i)(?<![a-z])(age|stage|grade)(?![a-z])")
 
 
 class Step(NamedTuple):
@@ -61,7 +63,8 @@ def _naming(run: Results) -> Iterator[Step]:
     elif len(unnamed := run.clusters[run.clusters["name"].fillna("") == ""]):
         cluster, group = unnamed[["cluster", "id"]].iloc[0]
         text = f"Read the markers, and name each group, as here for cluster {cluster}."
-        yield Step(text, _lines(names={"My name": {"id": group}}), "markers")
+        given = run.study.model_dump(exclude_defaults=True).get("names", {})
+        yield Step(text, _lines(names=given | {"My name": {"id": group}}), "markers")
 
 
 def _further_evidence(run: Results) -> Iterator[Step]:
@@ -69,13 +72,15 @@ def _further_evidence(run: Results) -> Iterator[Step]:
     if not run.validations:
         cohort = {"my_cohort": {"expression": "other.tsv"}}
         yield Step("See whether they recur in another cohort.", _lines(validate=cohort))
-    if study.endpoints and not any(end.adjust for end in study.endpoints.values()):
+    confounders = [name for tests in run.endpoints for name in tests.confounders]
+    usual = [name for name in run.sheet if name in confounders or CLINICAL.search(name)]
+    if usual and study.endpoints and not any(end.adjust for end in study.endpoints.values()):
         ends = {
-            name: end.model_dump(exclude_defaults=True) | {"adjust": ["age", "stage"]}
+            name: end.model_dump(exclude_defaults=True) | {"adjust": usual[:MAX_COVARIATES]}
             for name, end in study.endpoints.items()
         }
         lines = _lines(survival=ends["survival"] if list(ends) == ["survival"] else ends)
-        yield Step("Adjust survival for your clinical columns.", lines)
+        yield Step("Adjust survival for the clinical columns.", lines)
     if not study.gene_sets:
         yield Step("Find their pathways, with a file of gene sets.", _lines(gene_sets="sets.gmt"))
     if not study.endpoints:

@@ -15,14 +15,14 @@ function markerRows(name) {
 }
 
 function whyAbsent(query) {
-  const { ids, tested, dropped, unnamed } = genes;
+  const { ids, tested, dropped, unnamed, lead } = genes;
   if (ids.length < tested) return `“${query}” is not among the ${count(ids.length)} best markers that this page holds, of ${count(tested)} genes.`;
   if (unnamed === tested) return `No gene has the id “${query}”. These genes have no symbols: the setting “annotation” can give them.`;
   const doubts = [
     unnamed && `one of the ${count(unnamed)} that have an id but no symbol`,
     dropped && `one of the ${count(dropped)} that were dropped or merged as the input was prepared`,
   ].filter(Boolean);
-  return `“${query}” was not measured${doubts.length ? `, unless it is ${doubts.join(", or ")}` : ""}.`;
+  return `“${query}” was not measured${lead ? ` in ${lead}, the only layer that is searched` : ""}${doubts.length ? `, unless it is ${doubts.join(", or ")}` : ""}.`;
 }
 
 function geneFinding(query, entries) {
