@@ -66,20 +66,25 @@ def is_within(old, new):
     return old == new
 
 
-def test_a_run_of_release_0_2_0_loads_whole(tmp_path):
+def test_a_run_of_release_0_2_0_loads_whole():
     run = kvote.Run.load(SAVED_RUN)
     assert (run.k, run.verdict, run.levels.columns.tolist()) == (2, "distinct", [2, 3])
     assert run.at(3).clusters["size"].tolist() == [8, 8, 8]
     assert run.details["validation/other/groups"]["replicated"].all()
-    run.save(tmp_path)
+    assert [len(level.names) for level in run.model.levels] == [2, 3]
+
+
+@pytest.mark.parametrize("release", ["0.2.0", "0.3.0"])
+def test_a_released_run_is_saved_again_without_loss(tmp_path, release):
+    stored = SAVED_RUN.with_name(f"run-{release}")
+    kvote.Run.load(stored).save(tmp_path)
     assert "An example" in (tmp_path / "report.html").read_text()
-    for old in SAVED_RUN.rglob("[!.]*.*"):
-        new = tmp_path / old.relative_to(SAVED_RUN)
+    for old in stored.rglob("[!.]*.*"):
+        new = tmp_path / old.relative_to(stored)
         if old.suffix == ".tsv":
             pd.testing.assert_frame_equal(read_table(new)[list(read_table(old))], read_table(old))
         elif old.name != "model.json":
             assert is_within(json.loads(old.read_text()), json.loads(new.read_text())), old.name
-    assert [len(level.names) for level in run.model.levels] == [2, 3]
 
 
 def test_a_run_is_frozen_and_naming_leaves_it_alone():

@@ -49,6 +49,11 @@ class Pathways:
             "genes": listed.nunique(),
             "matched": matched,
         }
+        if self.members.empty and matched == listed.nunique():
+            raise InputError(
+                f"`gene_sets`: no set has from {min_size} to {len(genes) - 2:,} genes. Give sets "
+                "that are a part of the matrix's genes."
+            )
         if self.members.empty or matched < MIN_MATCHED * min(len(genes), listed.nunique()):
             raise InputError(
                 f"`gene_sets`: only {matched:,} of their {listed.nunique():,} genes are in the "
