@@ -152,5 +152,7 @@ def test_a_report_of_200_samples_can_be_emailed(results):
 def test_the_manual_counts_the_verdicts_correctly(claims):
     page = (ROOT / "docs/papers.md").read_text()
     for paper, verdicts in claims.groupby("paper")["verdict"]:
-        counts = verdicts.value_counts()[["reproduced", "not reproduced", "not comparable"]]
+        counts = [
+            (verdicts == it).sum() for it in ("reproduced", "not reproduced", "not comparable")
+        ]
         assert f"| `{paper}` | {' | '.join(map(str, counts))} |" in page

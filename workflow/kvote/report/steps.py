@@ -73,7 +73,8 @@ def _further_evidence(run: Results) -> Iterator[Step]:
         cohort = {"my_cohort": {"expression": "other.tsv"}}
         yield Step("See whether they recur in another cohort.", _lines(validate=cohort))
     confounders = [name for tests in run.endpoints for name in tests.confounders]
-    usual = [name for name in run.sheet if name in confounders or CLINICAL.search(name)]
+    filled = run.sheet.dropna(axis=1, how="all")
+    usual = [name for name in filled if name in confounders or CLINICAL.search(name)]
     if usual and study.endpoints and not any(end.adjust for end in study.endpoints.values()):
         ends = {
             name: end.model_dump(exclude_defaults=True) | {"adjust": usual[:MAX_COVARIATES]}

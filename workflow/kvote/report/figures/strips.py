@@ -102,7 +102,7 @@ def choose_palettes(
         pool = PALETTE[PALETTE.mean(axis=1) < 0.55] if is_number else PALETTE
         for _ in values:
             # It matters most that the classes of one column can be told apart.
-            gaps = np.minimum(_distances(pool, own), 4 * _distances(pool, others or own))
+            gaps = np.minimum(_distances(pool, own), 2 * _distances(pool, others or own))
             own.append(to_hex(pool[gaps.argmax()]))
         palettes[name] = {OTHERS: MUTED} | dict(zip(values, own[1:], strict=True))
         others += own[1:]
