@@ -1,6 +1,7 @@
 # make           build the pinned environment and run the workflow (CORES=4, TARGET=papers)
 # make test      run the tests          make lint   check style, types and layering
 # make test-oldest   run the quick tests on the lower bounds in pyproject.toml
+# make test-newest   run them on the newest Python, without the h5ad extra
 # make docs      rewrite the settings tables from the schema
 PYTHON ?= python3
 CORES ?= $(or $(SLURM_CPUS_PER_TASK),$(SLURM_CPUS_ON_NODE),all)
@@ -8,9 +9,12 @@ TARGET ?=
 WORKERS ?= 2
 VENV := .venv
 OLDEST := .venv-oldest
+NEWEST := .venv-newest
+NEWEST_PYTHON ?= python3.15
+TEST_TOOLS := ^(pytest|pytest-xdist|hypothesis|pypdf|playwright|axe-playwright-python)==
 export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
 
-.PHONY: run test test-oldest lint docs environment
+.PHONY: run test test-oldest test-newest lint docs environment
 
 run: $(VENV)/.run
 	$(VENV)/bin/snakemake --cores $(CORES) $(TARGET)
@@ -18,9 +22,9 @@ run: $(VENV)/.run
 test: $(VENV)/.dev
 	$(VENV)/bin/pytest -n $(WORKERS) --dist loadfile
 
-test-oldest: $(OLDEST)/.dev
+test-oldest test-newest: test-%: $(VENV)-%/.dev
 	env -u KVOTE_SLOW_TESTS -u KVOTE_FORMATS -u KVOTE_BENCHMARK \
-		PATH="$(CURDIR)/$(OLDEST)/bin:$$PATH" $(OLDEST)/bin/pytest -n $(WORKERS) --dist loadfile
+		PATH="$(CURDIR)/$(<D)/bin:$$PATH" $(<D)/bin/pytest -n $(WORKERS) --dist loadfile
 
 lint: $(VENV)/.dev
 	$(VENV)/bin/ruff check .
@@ -48,7 +52,13 @@ $(VENV)/.dev: $(VENV)/.run envs/requirements-dev.txt
 $(OLDEST)/.dev: pyproject.toml envs/oldest.py envs/requirements-dev.txt
 	$(PYTHON) -m venv --clear $(OLDEST)
 	$(OLDEST)/bin/python envs/oldest.py > $(OLDEST)/requirements.txt
-	grep -E '^(pytest|pytest-xdist|hypothesis|pypdf|playwright|axe-playwright-python)==' \
-		envs/requirements-dev.txt >> $(OLDEST)/requirements.txt
+	grep -E '$(TEST_TOOLS)' envs/requirements-dev.txt >> $(OLDEST)/requirements.txt
 	$(OLDEST)/bin/python -m pip install --quiet -r $(OLDEST)/requirements.txt -e .
+	touch $@
+
+# h5py, which the h5ad extra needs, has no build for this Python yet.
+$(NEWEST)/.dev: pyproject.toml envs/requirements.txt envs/requirements-dev.txt
+	$(NEWEST_PYTHON) -m venv --clear $(NEWEST)
+	grep -E '$(TEST_TOOLS)' envs/requirements-dev.txt > $(NEWEST)/requirements.txt
+	$(NEWEST)/bin/python -m pip install --quiet -r envs/requirements.txt -r $(NEWEST)/requirements.txt -e .
 	touch $@

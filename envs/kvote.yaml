@@ -1,21 +1,23 @@
-# The jobs' environment, for `snakemake --sdm conda`. It follows requirements.txt.
+# The jobs' environment, for `snakemake --sdm conda`. The versions are those of requirements.txt.
 channels:
   - conda-forge
 dependencies:
-  - python>=3.11
-  - anndata>=0.11
-  - beautifulsoup4>=4.13.1
-  - jinja2>=3.1
-  - kmedoids>=0.5.2
-  - matplotlib-base>=3.10
-  - minisom=2.3.6
-  - numpy=2.4
-  - pandas=2.3
-  - pydantic>=2.11
-  - python-calamine>=0.5.4
-  - scikit-learn=1.9
-  - scipy=1.17
-  - pyyaml>=6
-  - statsmodels>=0.14.4
-  - threadpoolctl>=3.1
-  - xlsxwriter>=3.2
+  - python=3.14
+  - pip
+  - pip:
+      - anndata==0.14.0
+      - beautifulsoup4==4.15.0
+      - jinja2==3.1.6
+      - kmedoids==0.5.5
+      - matplotlib==3.11.2
+      - minisom==2.3.6
+      - numpy==2.6.0
+      - pandas==3.1.2
+      - pydantic==2.14.4
+      - python-calamine==0.12.0
+      - scikit-learn==1.10.0
+      - scipy==1.18.1
+      - pyyaml==6.0.5
+      - statsmodels==0.15.0
+      - threadpoolctl==3.8.0
+      - xlsxwriter==3.3.8

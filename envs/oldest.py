@@ -4,6 +4,6 @@ import tomllib
 from pathlib import Path
 
 project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
-# Without the slurm extra, whose plugin needs a newer NumPy and pandas than kvote does.
+# The quick tests need no Slurm, so that extra is left out.
 for requirement in project["dependencies"] + project["optional-dependencies"]["h5ad"]:
     print(requirement.replace(">=", "=="))

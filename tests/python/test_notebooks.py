@@ -1,6 +1,5 @@
 """kvote as it is used from a notebook."""
 
-import anndata
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,12 +13,16 @@ VALUES, GROUPS = planted([12, 10, 8], genes=80)
 SHEET = GROUPS.map("type {}".format).to_frame("kind")
 
 
+def as_anndata():
+    return pytest.importorskip("anndata").AnnData(csr_matrix(VALUES), SHEET)
+
+
 @pytest.mark.parametrize(
     "call",
     [
         lambda **keys: kvote.discover(VALUES, samples=SHEET[::-1], **keys),
         lambda **keys: kvote.discover(VALUES.to_numpy(), samples=SHEET, **keys),
-        lambda **keys: kvote.discover(anndata.AnnData(csr_matrix(VALUES), SHEET), **keys),
+        lambda **keys: kvote.discover(as_anndata(), **keys),
     ],
     ids=["frame", "array", "anndata"],
 )

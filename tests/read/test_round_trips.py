@@ -74,8 +74,7 @@ def write_h5ad(frame, path):
 
     values = csr_matrix(frame.to_numpy()) if len(frame) % 2 else frame.to_numpy()
     obs, var = (pd.DataFrame(index=ids.astype(object)) for ids in frame.axes)
-    with pd.option_context("future.infer_string", False):
-        anndata.AnnData(values, obs, var).write_h5ad(path)
+    anndata.AnnData(values, obs, var).write_h5ad(path)
 
 
 def text(render):

@@ -214,5 +214,5 @@ def test_typed():
     ages = [*"123456", ">89", None]
     samples = pd.DataFrame({"age": ages, "plate": ages, "grade": list("11223311")})
     table = typed(samples, ["plate"])
-    assert table.dtypes.tolist() == [float, object, object]
+    assert table.dtypes.tolist() == [float, "str", "str"]
     assert (table["age"].count(), table["age"].sum()) == (6, 21)

@@ -11,7 +11,6 @@ import time
 from argparse import ArgumentParser
 from types import SimpleNamespace
 
-import anndata
 import psutil
 import pytest
 from hypothesis import given
@@ -55,7 +54,7 @@ def test_only_the_subsample_counts_for_pairs(tmp_path):
 def test_the_real_size_of_a_sparse_or_packed_matrix_is_found(tmp_path, name):
     source = str(tmp_path / name)
     if name.endswith("h5ad"):
-        anndata.AnnData(eye(1000, 6000, format="csr")).write_h5ad(source)
+        pytest.importorskip("anndata").AnnData(eye(1000, 6000, format="csr")).write_h5ad(source)
     else:
         (tmp_path / name).write_bytes(gzip.compress((b"g" + b"\t0" * 1000 + b"\n") * 6000))
     job = SimpleNamespace(

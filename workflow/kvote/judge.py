@@ -91,7 +91,7 @@ def consensus(
 def _values(X: ArrayLike) -> Floats:
     try:
         values = np.ascontiguousarray(X, dtype=float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError("`X` must hold only numbers, as samples x genes.") from None
     if values.ndim != 2 or len(values) < 3 or not values.size:
         raise InputError(f"`X` has shape {values.shape}. Give at least 3 samples x 1 gene.")

@@ -5,14 +5,12 @@ import threading
 import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
-T = TypeVar("T")
 SECONDS_BETWEEN_MESSAGES = 10
 logger = logging.getLogger("kvote.progress")
 
 
-def with_progress(items: Collection[T], label: str) -> Iterator[T]:
+def with_progress[T](items: Collection[T], label: str) -> Iterator[T]:
     """Yield the items, and say how far the loop has come once it has run for a while."""
     last = time.monotonic()
     for done, item in enumerate(items):

@@ -36,7 +36,7 @@ class Run(Results):
 
     model: Model | None = None
     resampling: Resampling | None = None
-    conclusions: Mapping[int, Callable[[], "Run"]] = field(default_factory=dict)
+    conclusions: Mapping[int, Callable[[], Run]] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return f"<kvote.Run: {self.answer}>"
@@ -95,7 +95,7 @@ class Run(Results):
         level = Level(clusters=clusters, warnings=[warning])
         return replace(self, shown=k, by_level=self.by_level | {k: level})
 
-    def _named_like(self, other: "Run") -> Self:
+    def _named_like(self, other: Run) -> Self:
         """With the other run's names for its programs, and for the clusters that both have."""
         known = pd.concat(level.clusters for level in other.by_level.values())
         known = known[known["name"].fillna("") != ""].drop_duplicates("id").set_index("id")

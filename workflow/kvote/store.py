@@ -7,15 +7,14 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import fields, is_dataclass
 from functools import cache
-from types import UnionType
-from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from kvote.files import PathLike, replacing
 
-T = TypeVar("T")
 MAX_INLINE_VALUES = 1000  # a smaller array is quicker to keep in the JSON
 JSON_MEMBER = "json"
 
@@ -43,13 +42,13 @@ def save_stage(path: PathLike, value: object) -> None:
         np.savez(file, **arrays)
 
 
-def load_stage(path: PathLike, kind: type[T]) -> T:
+def load_stage[T](path: PathLike, kind: type[T]) -> T:
     """Load a value of this `kind` that `save_stage` wrote."""
     with np.load(path, allow_pickle=False) as arrays:
         return restore(kind, json.loads(arrays[JSON_MEMBER].tobytes()), arrays)
 
 
-def load_stages(names: Iterable[str], paths: Iterable[PathLike], kind: type[T]) -> dict[str, T]:
+def load_stages[T](names: Iterable[str], paths: Iterable[PathLike], kind: type[T]) -> dict[str, T]:
     return {name: load_stage(path, kind) for name, path in zip(names, paths, strict=True)}
 
 
@@ -58,7 +57,7 @@ def restore(kind: Any, saved: Any, arrays: Mapping[str, Any] | None = None) -> A
     origin, parts = get_origin(kind) or kind, get_args(kind)
     if saved is None:
         return None
-    if origin is UnionType:  # some type, or None
+    if origin is Union:  # some type, or None
         return restore(parts[0], saved, arrays)
     if is_dataclass(kind):
         hints = _type_hints(origin)
@@ -78,7 +77,7 @@ def restore(kind: Any, saved: Any, arrays: Mapping[str, Any] | None = None) -> A
             index = pd.Index(_array(saved["index"], arrays))
             frame = frame.set_axis(index) if columns else pd.DataFrame(index=index)
         return frame.rename_axis(saved["index_name"])
-    return _array(saved, arrays) if origin is np.ndarray else saved
+    return _array(saved, arrays) if origin is NDArray else saved
 
 
 def _values(column: pd.Series | pd.Index) -> Any:

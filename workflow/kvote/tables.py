@@ -32,7 +32,6 @@ def read_table(path: PathLike, *, text: bool = False) -> pd.DataFrame:
         dtype=str if text else dict.fromkeys(TEXT_COLUMNS, str),
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
     )
     if not text and "cluster" in table and table["cluster"].dtype.kind == "O":  # some unassigned
         table["cluster"] = [

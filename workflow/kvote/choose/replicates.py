@@ -64,6 +64,5 @@ def _linked_sets(neighbours: Ints, is_linked: Bools) -> Ints:
 def _average(scores: Floats, labels: Ints, sets: Ints) -> tuple[Floats, Ints]:
     """One row for each set in each cluster."""
     pairs, units, sizes = np.unique([labels, sets], axis=1, return_inverse=True, return_counts=True)
-    units = units.ravel()  # NumPy 2.0.0 gives it two dimensions
     shares = coo_array((1 / sizes[units], (units, np.arange(len(units)))))
     return shares @ scores, pairs[0]

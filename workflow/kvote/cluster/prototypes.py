@@ -27,7 +27,7 @@ class Prototypes:
     centres: Floats
     floor: Floats | None = None
 
-    def subset_genes(self, columns: Bools | Ints) -> "Prototypes":
+    def subset_genes(self, columns: Bools | Ints) -> Prototypes:
         """Restrict the prototypes to some genes."""
         floor = None if self.floor is None else self.floor[columns]
         return Prototypes(self.rule, self.centres[:, columns], floor)

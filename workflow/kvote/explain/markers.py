@@ -52,7 +52,7 @@ class ClusterSums:
     has_others: bool = False  # whether the first row is of samples in no cluster
 
     @classmethod
-    def of(cls, layer: Layer, labels: Ints) -> "ClusterSums":
+    def of(cls, layer: Layer, labels: Ints) -> ClusterSums:
         members, values = one_hot(labels).T, layer.cleaned.values
         sums, squares, amounts = np.zeros((3, len(members), values.shape[1]))
         for genes in row_blocks(values.shape[1], len(values), cells=1 << 21):
@@ -74,7 +74,7 @@ class ClusterSums:
             bool(labels.min() == 0),
         )
 
-    def of_clusters(self) -> "ClusterSums":
+    def of_clusters(self) -> ClusterSums:
         """Without the samples whose label is 0."""
         sums: dict[str, Any] = {
             name: part[self.has_others :]

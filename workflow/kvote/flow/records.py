@@ -34,7 +34,7 @@ class Record:
         try:
             record = cls(**read_json(path))
             return cls(record.script, record.fingerprint, dict(record.inputs), dict(record.outputs))
-        except (OSError, ValueError, TypeError):
+        except OSError, ValueError, TypeError:
             return None
 
     def save(self, path: str) -> None:

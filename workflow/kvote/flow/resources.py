@@ -39,7 +39,7 @@ class Size:
     paired: int = 0  # the samples of which every pair is compared
 
     @classmethod
-    def of(cls, described: Path, pairwise_samples: int | str) -> "Size":
+    def of(cls, described: Path, pairwise_samples: int | str) -> Size:
         """From a dataset's input.json, and a protocol's setting."""
         facts = read_json(described)
         samples = facts["n_samples"]
@@ -47,7 +47,7 @@ class Size:
         return cls(samples * facts["n_genes"], min(samples, most))
 
     @classmethod
-    def of_source(cls, source: str | list[str], measured: Path) -> "Size":
+    def of_source(cls, source: str | list[str], measured: Path) -> Size:
         """Before reading. Counts, the densest text, take about three bytes a value."""
         if is_measured(source):
             return cls(read_json(measured)["cells"] if measured.exists() else 0)

@@ -65,7 +65,7 @@ def call(function: str, *arguments: Any) -> Any:
             worker.connection.send((function, arguments))
             has_started = worker.connection.recv()
             result = worker.connection.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             worker.discard()
             if was_idle and not has_started:
                 continue  # it had died while idle, which is no fault of this job

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from functools import cached_property, reduce
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from scipy.spatial.distance import squareform
@@ -23,8 +23,6 @@ from kvote.geometry.graph import (
 from kvote.geometry.sampling import density_weighted_sample
 from kvote.progress import with_progress
 from kvote.settings.protocol import MetricName
-
-T = TypeVar("T")
 
 
 class Geometry:
@@ -53,11 +51,11 @@ class Geometry:
         )
 
     @property
-    def subsample(self) -> "Geometry":
+    def subsample(self) -> Geometry:
         return self._subsample if self.is_sampled else self
 
     @cached_property
-    def _subsample(self) -> "Geometry":
+    def _subsample(self) -> Geometry:
         rows = self.subsample_rows
         subsample = Geometry(self.values[rows], self.metric)
         subsample.coordinates, subsample.views = self.coordinates[rows], self.views[:, rows]
@@ -76,7 +74,7 @@ class Geometry:
             ]
         )
 
-    def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def cached[T](self, key: Hashable, compute: Callable[[], T]) -> T:
         """Share a result, such as a tree, between all the cells that need it."""
         if key not in self._memo:
             self._memo[key] = compute()
@@ -127,7 +125,7 @@ class Geometry:
         ]
 
     @cached_property
-    def shrunk_views(self) -> list["Geometry"]:
+    def shrunk_views(self) -> list[Geometry]:
         """The views as the graphs see them."""
         geometries = [Geometry(shrink(view)[self.duplicates]) for view in self.views]
         for geometry in geometries:
@@ -165,7 +163,7 @@ class Geometry:
         with config_context(assume_finite=True, skip_parameter_validation=True):
             return silhouette_samples(self.square, labels, metric="precomputed")
 
-    def subset(self, rows: Ints) -> "Geometry":
+    def subset(self, rows: Ints) -> Geometry:
         return Subset(self, rows)
 
 

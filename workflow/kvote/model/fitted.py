@@ -4,7 +4,6 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import cache
-from types import UnionType
 from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
 
 import numpy as np
@@ -129,7 +128,7 @@ def load_model(path: PathLike) -> Model:
                 _check(model.of_layer(name))
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. {remedy}") from None
-    except (LookupError, TypeError, ValueError, ArithmeticError, RecursionError):
+    except LookupError, TypeError, ValueError, ArithmeticError, RecursionError:
         raise InputError(f"{path}: this is not a whole kvote model. {remedy}") from None
     if not is_known:
         raise InputError(f"{path}: this model was saved by a later kvote. Upgrade kvote.")
@@ -161,9 +160,8 @@ def _as_saved(kind: Any) -> Any:
             lambda read: kind(**{name: getattr(read, name) for name in read.model_fields_set})
         )
         return Annotated[saved, build]
-    if (origin := get_origin(kind)) in (list, dict, Union, UnionType):
-        outer: Any = Union if origin is UnionType else origin
-        return outer[tuple(map(_as_saved, get_args(kind)))]
+    if (origin := get_origin(kind)) in (list, dict, Union):
+        return origin[tuple(map(_as_saved, get_args(kind)))]
     return number if kind is float else kind
 
 

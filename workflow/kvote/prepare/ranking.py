@@ -39,7 +39,7 @@ class Scaled:
         parts = list(row_blocks(len(columns), len(self.rows), cells=1 << 21))
         return (self.genes(columns[part]) for part in with_progress(parts, "Ranking genes"))
 
-    def first(self, count: int) -> "Scaled":
+    def first(self, count: int) -> Scaled:
         """A random subsample, since the rows are in canonical (hashed) order."""
         return replace(self, rows=self.rows[:count])
 

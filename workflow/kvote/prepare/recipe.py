@@ -79,7 +79,7 @@ class Recipe:
             chosen /= sample_spreads(values, self.means, self.variances, self.background)[:, None]
         return self.normalisation.apply(chosen)
 
-    def subset_genes(self, keep: Bools) -> "Recipe":
+    def subset_genes(self, keep: Bools) -> Recipe:
         """Restrict the recipe to the genes in `keep`, which must include the chosen ones."""
         names = "genes", "means", "variances", "lows", "is_low", "term_effects", "is_background"
         per_gene: dict[str, Any] = {

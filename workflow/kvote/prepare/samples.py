@@ -66,7 +66,7 @@ class SampleStatistics:
     highest: Floats
 
     @classmethod
-    def of(cls, raw: Floats, codes: tuple[float, ...] = ()) -> "SampleStatistics":
+    def of(cls, raw: Floats, codes: tuple[float, ...] = ()) -> SampleStatistics:
         counts, nonzero, sums = np.zeros((3, len(raw)))
         lowest, highest = np.full(len(raw), np.inf), np.full(len(raw), -np.inf)
         for rows, columns in memory_blocks(raw, "Checking samples"):

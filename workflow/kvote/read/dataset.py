@@ -49,7 +49,7 @@ class Dataset:
     source: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def from_grid(cls, grid: Grid, orientation: str = SAMPLES_IN_ROWS) -> "Dataset":
+    def from_grid(cls, grid: Grid, orientation: str = SAMPLES_IN_ROWS) -> Dataset:
         """Check the ids and wrap the values, without copying them."""
         sides = [(grid.row_ids, grid.about_rows), (grid.column_ids, grid.about_columns)]
         transposed = orientation != SAMPLES_IN_ROWS
@@ -74,7 +74,7 @@ class Dataset:
         return cls(expression, samples, genes, grid.notes + notes, source)
 
     @classmethod
-    def from_frame(cls, frame: pd.DataFrame, annotations: pd.DataFrame | None = None) -> "Dataset":
+    def from_frame(cls, frame: pd.DataFrame, annotations: pd.DataFrame | None = None) -> Dataset:
         """Build a dataset from a frame of numbers. Ids become text.
 
         Args:
@@ -107,7 +107,7 @@ class Dataset:
         return dataset
 
     @classmethod
-    def from_anndata(cls, adata: Any, layer: str | None = None) -> "Dataset":
+    def from_anndata(cls, adata: Any, layer: str | None = None) -> Dataset:
         """Build a dataset from an AnnData's `X` or `layer`, with `obs` and `var` as annotations."""
         if not all(hasattr(adata, part) for part in ("X", "obs", "var", "layers", "raw")):
             raise InputError(f"expected an AnnData, not {type(adata).__name__}.")
@@ -162,7 +162,7 @@ class Dataset:
         save_stage(path, _Saved(values, self.samples, self.genes, self.notes, self.source))
 
     @classmethod
-    def load(cls, path: PathLike) -> "Dataset":
+    def load(cls, path: PathLike) -> Dataset:
         """Read what `save` wrote."""
         saved = load_stage(path, _Saved)
         expression = pd.DataFrame(saved.values, saved.samples.index, saved.genes.index, copy=False)
@@ -203,7 +203,7 @@ def _numbers(frame: pd.DataFrame) -> np.ndarray:
             if column.dtype.kind in "cmM":
                 raise TypeError
             values[:, position] = column.astype("Float64").to_numpy(np.float64, na_value=np.nan)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise InputError(
                 f"column {quoted(name)} does not hold numbers. Drop it or make it the index."
             ) from None

@@ -67,7 +67,7 @@ class Sheet:
     notes: list[str] = field(default_factory=list)
     separator: str = "\t"
 
-    def transposed(self) -> "Sheet":
+    def transposed(self) -> Sheet:
         """The same table, if its first column names the fields and its header holds the ids."""
         (_, fields), *others = self.columns.items()
         rows = zip(*(cells for _, cells in others), strict=False)
@@ -78,7 +78,7 @@ class Sheet:
         return replace(self, columns=transposed.columns, notes=notes)
 
     @classmethod
-    def of(cls, columns: Sequence[Column]) -> "Sheet":
+    def of(cls, columns: Sequence[Column]) -> Sheet:
         """Build a sheet from columns whose names may be blank or repeated."""
         names = distinct(name for name, _ in columns)
         return cls({name: cells for name, (_, cells) in zip(names, columns, strict=True)})

@@ -99,7 +99,7 @@ def read_lines(path: PathLike, encoding: str | None = None) -> Iterator[Line]:
         try:
             texts = _decoded(read_blocks(file, f"Reading {path.name}"), encoding)
             yield from _lines(texts, lambda: raw.tell() / path.stat().st_size)
-        except (UnicodeError, LookupError, TypeError):
+        except UnicodeError, LookupError, TypeError:
             raise InputError(
                 f"cannot be read as {encoding or 'UTF-8'} text. Save it as UTF-8 or, for a matrix, "
                 "set `encoding` (cp1252 for Western European Windows)."
@@ -146,7 +146,7 @@ def errors_reading(kind: str) -> Iterator[None]:
     """Turn whatever a binary format's library raises on a damaged file into an InputError."""
     try:
         yield
-    except (InputError, KeyboardInterrupt, SystemExit, GeneratorExit):
+    except InputError, KeyboardInterrupt, SystemExit, GeneratorExit:
         raise
     except BaseException as error:  # a panic in a Rust library is not an Exception
         raise InputError(

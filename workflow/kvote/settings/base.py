@@ -109,7 +109,7 @@ class Settings(BaseModel):
         """The names that users type."""
         return [field.alias or name for name, field in cls.model_fields.items()]
 
-    def part(self, *kinds: type["Settings"]) -> dict[str, Any]:
+    def part(self, *kinds: type[Settings]) -> dict[str, Any]:
         """The settings that `kinds` declare, as plain values."""
         names = {name for kind in kinds for name in kind.model_fields}
         return self.model_dump(include=names, exclude_none=True)

@@ -98,7 +98,7 @@ class Annotations(Settings):
     subject: Text | None = Field(None, description="The sheet's column of patients.")
     survival: Survival | None = None
 
-    def with_columns_of(self, study: "Study", columns: list[str]) -> Self:
+    def with_columns_of(self, study: Study, columns: list[str]) -> Self:
         """Take the study's class, subject and follow-up, where this cohort's sheet has them too."""
         present = {name.casefold() for name in columns}
         named = {"class_": study.columns.get("class"), "subject": study.subject}
