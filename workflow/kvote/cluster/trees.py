@@ -58,7 +58,7 @@ def _splits(square: Floats) -> Iterator[tuple[float, Ints, Ints]]:
     The most remote sample starts the splinter group. Others join it one at a time, while any is
     closer on average to that group than to the rest.
     """
-    heap = [(-square.max(), 0, np.arange(len(square)))]
+    heap = [(-float(square.max()), 0, np.arange(len(square)))]
     while heap:
         width, _, rows = heappop(heap)
         inside = square[np.ix_(rows, rows)]
@@ -75,7 +75,9 @@ def _splits(square: Floats) -> Iterator[tuple[float, Ints, Ints]]:
         yield -width, rows[in_splinter], rows[~in_splinter]
         for part in (in_splinter, ~in_splinter):
             if part.sum() > 1:
-                heappush(heap, (-inside[np.ix_(part, part)].max(), rows[part][0], rows[part]))
+                heappush(
+                    heap, (-float(inside[np.ix_(part, part)].max()), rows[part][0], rows[part])
+                )
 
 
 def _divisive(square: Floats) -> Floats:

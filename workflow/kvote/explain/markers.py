@@ -158,7 +158,7 @@ def dominant_genes(sums: ClusterSums, layer: Layer, family: Bools, most: int, sh
     sizes, values = sums.sizes[family], sums.values[family]
     explained = (values**2 / sizes).sum(axis=0)
     between = explained - values.sum(axis=0) ** 2 / sizes.sum()
-    noise = (sums.squares[family].sum(axis=0) - explained) / max(1, sizes.sum() - len(sizes))
+    noise = (sums.squares[family].sum(axis=0) - explained) / max(1, int(sizes.sum()) - len(sizes))
     # Only differences well beyond chance count, or thousands of noisy genes would dilute them.
     clear = between * (between > 4 * len(sizes) * noise)
     clear *= np.isin(np.arange(len(clear)), layer.eligible)

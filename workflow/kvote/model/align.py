@@ -53,7 +53,7 @@ def align(signature: Signature, values: Floats) -> Aligned:
         signature.likeness, 1e-9
     )
     is_mixed = scale / unit > MIN_STRENGTH and spread > SPREAD_PER_CORRELATION * correlation
-    if is_mixed := is_mixed and (spread > MIXED_SPREAD or usual_likeness > MIN_LIKENESS):
+    if is_mixed := is_mixed and bool(spread > MIXED_SPREAD or usual_likeness > MIN_LIKENESS):
         share = np.clip((MIXED_SPREAD - spread) / (MIXED_SPREAD - UNMIXED_SPREAD), 0, 1)
         share *= max(0, 1 - 4 / max(genes * correlation**2, 1e-9))  # 0 within two standard errors
         placed = (1 - share) * mix + (deviations + share * location) / scale
@@ -90,7 +90,7 @@ def _fit_mix(signature: Signature, deviations: Floats) -> tuple[Floats, float]:
     for _ in range(STEPS):
         mix = patterns[nearest].mean(axis=0)
         expected = patterns[nearest] - mix
-        scale = (deviations * expected).sum() / max((expected**2).sum(), 1e-12)
+        scale = float((deviations * expected).sum()) / max(float((expected**2).sum()), 1e-12)
         nearest = cosines(deviations + scale * mix, patterns).argmax(axis=1)
     return mix, scale
 

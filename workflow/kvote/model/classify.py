@@ -62,7 +62,7 @@ def needs_aligning(cohort: NewCohort, is_like_training: bool | None = None) -> b
     if is_like_training is None:
         is_like_training = _one_at_a_time(cohort, cohort.model.level())[1]
     is_shifted = bool(cohort.study.batch) or not is_like_training
-    return is_shifted and cohort.is_usable.sum() >= MIN_COHORT_SIZE
+    return is_shifted and int(cohort.is_usable.sum()) >= MIN_COHORT_SIZE
 
 
 def calls_table(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
@@ -161,7 +161,7 @@ def _assign(level: Level, sample: Floats, markers: Floats) -> dict[str, object]:
     answer |= {"nearest": nearest + 1, "distance": distance}
     if signature:
         correlation = correlations(markers[None, marked] - signature.baseline, signature.patterns)
-        answer["p_value"] = p_values(correlation[0], marked.sum(), len(level.names))[nearest]
+        answer["p_value"] = p_values(correlation[0], int(marked.sum()), len(level.names))[nearest]
 
     # The log of a root mean square of g independent genes has a variance of about 1 / 2g.
     training_variance = max(level.spread**2, MIN_SPREAD**2, 0.5 / len(sample))

@@ -201,7 +201,7 @@ def mixed_scales(values: Floats, samples: Texts) -> str | None:
         return None
     rarer, look = (is_logged, "logged") if is_logged.sum() <= is_raw.sum() else (is_raw, "unlogged")
     return (
-        f"the samples are on different scales: unlike the rest, {counted(rarer.sum(), 'sample')} "
+        f"the samples are on different scales: unlike the rest, {counted(int(rarer.sum()), 'sample')} "
         f"look{'s' * int(rarer.sum() == 1)} {look} ({listed(samples[rarer], 20)}). Put all on one "
         "scale, or set `scale` if they already are."
     )

@@ -185,7 +185,8 @@ class Normalisation:
 
 def fit_normalisation(values: Floats, settings: Preparing, provenance: Provenance) -> Normalisation:
     method = settings.normalise
-    centre, spread = np.zeros(values.shape[1]), np.ones(values.shape[1])
+    centre: Floats = np.zeros(values.shape[1])
+    spread: Floats = np.ones(values.shape[1])
     if method == "median_iqr":
         lower, centre, upper = np.quantile(values, [0.25, 0.5, 0.75], axis=0)
         spread = upper - lower

@@ -89,7 +89,7 @@ def fit_layer(raw: RawLayer, rows: Ints, settings: Preparing) -> Layer:
 
     data = Scaled(values, np.arange(len(rows)), offsets=cleaned.offsets)
     if cleaned.spreads is not None:
-        centre = cleaned.means[cleaned.is_background].mean()
+        centre = float(cleaned.means[cleaned.is_background].mean())
         data = replace(data, centre=centre, spreads=cleaned.spreads)
         provenance.steps.append("For the clustering, each sample was scaled to the same deviation.")
     eligible = eligible_genes(genes, symbols, raw.sex_roles[kept] != "", settings, provenance)

@@ -161,5 +161,5 @@ def _fraction_to_keep(between: Floats, noise: Floats) -> Floats:
     """
     caps = np.geomspace(1, 100, 200)
     sums = np.array([np.minimum(between, cap * noise).sum() for cap in caps])
-    cap = caps[min(np.searchsorted(sums, noise.sum()), len(caps) - 1)]
+    cap = caps[min(int(np.searchsorted(sums, noise.sum())), len(caps) - 1)]
     return np.sqrt(np.minimum(1, cap * noise / between.clip(1e-300)))

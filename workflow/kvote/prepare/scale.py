@@ -115,7 +115,7 @@ def _measured(values: Floats, min_values: int = 3) -> Floats:
 
 
 def _skew(values: Floats) -> float:
-    scores = (values - values.mean()) / max(values.std(), 1e-300)
+    scores = (values - values.mean()) / max(float(values.std()), 1e-300)
     return float(np.mean(scores * scores * scores))
 
 

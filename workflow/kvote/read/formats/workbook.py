@@ -3,7 +3,6 @@
 import datetime
 import io
 import re
-import warnings
 import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -63,13 +62,13 @@ def choose_worksheet(
     setting: str = "`sample_worksheet`",
 ) -> tuple[CalamineSheet, list[str]]:
     """The named worksheet, the only one, or the only one that `fits`, with a note of the choice."""
-    with errors_reading("a workbook"), warnings.catch_warnings():
-        warnings.simplefilter("ignore", DeprecationWarning)  # about merged cells, unused here
+    with errors_reading("a workbook"):
         book = _open(path)
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         if name is not None:
             names = [find_name(name, book.sheet_names, "worksheet")]
-        sheets = [sheet for sheet in map(book.get_sheet_by_name, names) if sheet.start is not None]
+        loaded = (book.get_sheet_by_name(each, load_merged_cells=False) for each in names)
+        sheets = [sheet for sheet in loaded if sheet.start is not None]
     if not sheets:
         raise InputError(f"worksheet {listing(names)} is empty. Check that it was saved whole.")
     if len(sheets) == 1:

@@ -120,10 +120,10 @@ def vote_heatmap(votes: pd.DataFrame, k: int | None, mean_votes: Mapping[str, fl
     for row, column in np.argwhere(written & (len(ks) <= MAX_LABELLED_COLUMNS)):
         text, ink = f"{round(cells[row, column], 2):g}", text_colour(to_hex(shades[row, column]))
         figure.write(middles[column], ys[row] + step * 0.55, text, ha="center", color=ink)
-    y = figure.extend(0.22) + 0.12
-    figure.write(xs[0] - 0.08, y, "Number of clusters, k", ha="right")
+    below = figure.extend(0.22) + 0.12
+    figure.write(xs[0] - 0.08, below, "Number of clusters, k", ha="right")
     for tick in _tick_values(ks, 20, k):
-        figure.write(middles[ks.index(tick)], y, str(tick), ha="center")
+        figure.write(middles[ks.index(tick)], below, str(tick), ha="center")
     if k in ks:
         frame = xs[ks.index(k)], ys[0], xs[ks.index(k) + 1], ys[-1] + step
         figure.boxes([frame], "none", edgecolors=FRAME, linewidths=1.8)
