@@ -200,8 +200,9 @@ def mixed_scales(values: Floats, samples: Texts) -> str | None:
     if 2 * np.median(tails[is_logged]) > np.median(tails[is_raw]):
         return None
     rarer, look = (is_logged, "logged") if is_logged.sum() <= is_raw.sum() else (is_raw, "unlogged")
+    count = int(rarer.sum())
     return (
-        f"the samples are on different scales: unlike the rest, {counted(int(rarer.sum()), 'sample')} "
-        f"look{'s' * int(rarer.sum() == 1)} {look} ({listed(samples[rarer], 20)}). Put all on one "
+        f"the samples are on different scales: unlike the rest, {counted(count, 'sample')} "
+        f"look{'s' * (count == 1)} {look} ({listed(samples[rarer], 20)}). Put all on one "
         "scale, or set `scale` if they already are."
     )
