@@ -77,7 +77,7 @@ def restore(kind: Any, saved: Any, arrays: Mapping[str, Any] | None = None) -> A
             index = pd.Index(_array(saved["index"], arrays))
             frame = frame.set_axis(index) if columns else pd.DataFrame(index=index)
         return frame.rename_axis(saved["index_name"])
-    return _array(saved, arrays) if origin is NDArray else saved
+    return _array(saved, arrays) if origin in (np.ndarray, NDArray) else saved
 
 
 def _values(column: pd.Series | pd.Index) -> Any:

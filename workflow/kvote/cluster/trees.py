@@ -58,7 +58,7 @@ def _splits(square: Floats) -> Iterator[tuple[float, Ints, Ints]]:
     The most remote sample starts the splinter group. Others join it one at a time, while any is
     closer on average to that group than to the rest.
     """
-    heap = [(-float(square.max()), 0, np.arange(len(square)))]
+    heap: list[tuple[float, int, Ints]] = [(-float(square.max()), 0, np.arange(len(square)))]
     while heap:
         width, _, rows = heappop(heap)
         inside = square[np.ix_(rows, rows)]
@@ -76,7 +76,7 @@ def _splits(square: Floats) -> Iterator[tuple[float, Ints, Ints]]:
         for part in (in_splinter, ~in_splinter):
             if part.sum() > 1:
                 heappush(
-                    heap, (-float(inside[np.ix_(part, part)].max()), rows[part][0], rows[part])
+                    heap, (-float(inside[np.ix_(part, part)].max()), int(rows[part][0]), rows[part])
                 )
 
 
