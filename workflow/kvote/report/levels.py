@@ -137,7 +137,7 @@ def telling_columns(
 def cross_table(labels: pd.Series, values: pd.Series) -> pd.DataFrame:
     """Clusters x values, counting the samples that have both."""
     pairs = pd.DataFrame({"cluster": labels, "value": values.reindex(labels.index)})
-    return pairs.value_counts().unstack(fill_value=0).sort_index()
+    return pairs.value_counts().unstack(fill_value=0).sort_index().sort_index(axis=1)
 
 
 def new_classes(run: Results) -> pd.Series | None:
