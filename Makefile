@@ -1,7 +1,6 @@
 # make           build the pinned environment and run the workflow (CORES=4, TARGET=papers)
 # make test      run the tests          make lint   check style, types and layering
-# make test-oldest   run the quick tests on the lower bounds in pyproject.toml
-# make test-newest   run them on the newest Python, without the h5ad extra
+# make test-oldest   run the quick tests on the lower bounds in pyproject.toml, under Python 3.15
 # make docs      rewrite the settings tables from the schema
 PYTHON ?= python3
 CORES ?= $(or $(SLURM_CPUS_PER_TASK),$(SLURM_CPUS_ON_NODE),all)
@@ -9,12 +8,10 @@ TARGET ?=
 WORKERS ?= 2
 VENV := .venv
 OLDEST := .venv-oldest
-NEWEST := .venv-newest
-NEWEST_PYTHON ?= python3.15
-TEST_TOOLS := ^(pytest|pytest-xdist|hypothesis|pypdf|playwright|axe-playwright-python)==
+LATEST_PYTHON ?= python3.15
 export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
 
-.PHONY: run test test-oldest test-newest lint docs environment
+.PHONY: run test test-oldest lint docs environment
 
 run: $(VENV)/.run
 	$(VENV)/bin/snakemake --cores $(CORES) $(TARGET)
@@ -22,9 +19,9 @@ run: $(VENV)/.run
 test: $(VENV)/.dev
 	$(VENV)/bin/pytest -n $(WORKERS) --dist loadfile
 
-test-oldest test-newest: test-%: $(VENV)-%/.dev
+test-oldest: $(OLDEST)/.dev
 	env -u KVOTE_SLOW_TESTS -u KVOTE_FORMATS -u KVOTE_BENCHMARK \
-		PATH="$(CURDIR)/$(<D)/bin:$$PATH" $(<D)/bin/pytest -n $(WORKERS) --dist loadfile
+		PATH="$(CURDIR)/$(OLDEST)/bin:$$PATH" $(OLDEST)/bin/pytest -n $(WORKERS) --dist loadfile
 
 lint: $(VENV)/.dev
 	$(VENV)/bin/ruff check .
@@ -50,15 +47,9 @@ $(VENV)/.dev: $(VENV)/.run envs/requirements-dev.txt
 
 # Indirect dependencies take the newest versions that fit; the test tools keep their pins.
 $(OLDEST)/.dev: pyproject.toml envs/oldest.py envs/requirements-dev.txt
-	$(PYTHON) -m venv --clear $(OLDEST)
+	$(LATEST_PYTHON) -m venv --clear $(OLDEST)
 	$(OLDEST)/bin/python envs/oldest.py > $(OLDEST)/requirements.txt
-	grep -E '$(TEST_TOOLS)' envs/requirements-dev.txt >> $(OLDEST)/requirements.txt
+	grep -E '^(pytest|pytest-xdist|hypothesis|pypdf|playwright|axe-playwright-python)==' \
+		envs/requirements-dev.txt >> $(OLDEST)/requirements.txt
 	$(OLDEST)/bin/python -m pip install --quiet -r $(OLDEST)/requirements.txt -e .
-	touch $@
-
-# h5py, which the h5ad extra needs, has no build for this Python yet.
-$(NEWEST)/.dev: pyproject.toml envs/requirements.txt envs/requirements-dev.txt
-	$(NEWEST_PYTHON) -m venv --clear $(NEWEST)
-	grep -E '$(TEST_TOOLS)' envs/requirements-dev.txt > $(NEWEST)/requirements.txt
-	$(NEWEST)/bin/python -m pip install --quiet -r envs/requirements.txt -r $(NEWEST)/requirements.txt -e .
 	touch $@

@@ -4,6 +4,6 @@ import tomllib
 from pathlib import Path
 
 project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
-# The quick tests need no Slurm, so that extra is left out.
-for requirement in project["dependencies"] + project["optional-dependencies"]["h5ad"]:
+# Without the extras: the quick tests need no Slurm, and h5py has no build for Python 3.15 yet.
+for requirement in project["dependencies"]:
     print(requirement.replace(">=", "=="))

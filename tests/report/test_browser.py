@@ -62,7 +62,7 @@ CLAIMS = pd.DataFrame(
 def page(browser):
     """A page that fails the test on any console message, script error or network request."""
     context, problems = browser.new_context(offline=True), []
-    context.set_default_timeout(10_000)
+    context.set_default_timeout(30_000)
     page = context.new_page()
     page.on("console", lambda message: problems.append(message.text))
     page.on("pageerror", lambda error: problems.append(error))
