@@ -50,15 +50,18 @@ def test_a_program_that_predicts_survival_says_which_way(gradient):
 
 
 def test_every_line_to_paste_is_a_setting_and_none_repeats_what_was_done(study, gradient):
-    untested = kvote.discover(planted([10, 10])[0], null_replicates=0, **QUICK)
     for run, expected in (
         (study.run, {"names"}),
         (gradient.run, {"program_names", "validate", "gene_sets"}),
-        (untested, {"protocols"}),
     ):
         keys = yaml.safe_load("\n".join(step.lines for step in _steps(run)))
         assert set(keys) == expected
         Entry.checked({"expression": "matrix.tsv"} | keys)
+
+
+def test_no_line_to_paste_replaces_a_datasets_protocols():
+    *_, step = _steps(kvote.discover(planted([10, 10])[0], null_replicates=0, **QUICK))
+    assert "`null_replicates: 99`" in step.text and not step.lines
 
 
 def test_the_methods_admit_that_classified_samples_were_clustered(study):

@@ -66,7 +66,8 @@ def match_samples(ours: Sequence[str], theirs: Sequence[str]) -> dict[str, str]:
         if sample not in pairs and (code := _barcode(sample)):
             kinds = by_patient.get(code[0], {})
             fitting = [kind for kind in kinds if _same_kind(kind, code[1])]
-            pairs |= {sample: kinds[max(fitting) if code[1] else min(fitting)]} if fitting else {}
+            if fitting:  # the very same kind if there is one, or else the primary tumour first
+                pairs[sample] = kinds[code[1] if code[1] in fitting else min(fitting)]
     return pairs
 
 
@@ -95,4 +96,5 @@ def _barcode(name: str) -> tuple[str, str] | None:
 
 
 def _same_kind(one: str, other: str) -> bool:
+    """Whether two kinds of sample are equal, or one is unstated and the other is a tumour."""
     return one == other or (not (one and other) and max(one, other) < FIRST_NORMAL)

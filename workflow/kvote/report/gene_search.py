@@ -13,6 +13,7 @@ from kvote.results import Results
 MAX_NAMES = 70_000
 MIN_VALUES = 80_000  # one for each gene and cluster, however little room there is
 BYTES_PER_NAME, BYTES_PER_VALUE = 10, 3.5  # once compressed and encoded
+MAX_LEVEL_SHARE = 0.8  # of the room that is left, so that later levels keep their best markers
 PROBE = re.compile(r"_|^(?!LOC|LINC)[A-Za-z]+\d{5}")
 
 
@@ -24,10 +25,11 @@ def searchable_genes(run: Results, room: int) -> dict[str, Any]:
     wide = wide.iloc[np.argsort(ranks.to_numpy(), kind="stable")[:MAX_NAMES]]
     ids, symbols = (wide.index.get_level_values(name).tolist() for name in ("gene", "symbol"))
 
-    left, levels = max(MIN_VALUES, (room - BYTES_PER_NAME * len(ids)) / BYTES_PER_VALUE), {}
+    values_left = max(MIN_VALUES, (room - BYTES_PER_NAME * len(ids)) / BYTES_PER_VALUE)
+    levels = {}
     for k in ks:
-        held = wide[k].head(int(left * (1 if k == ks[-1] else 0.8) / k))
-        left -= k * len(held)
+        held = wide[k].head(int(values_left * (1 if k == ks[-1] else MAX_LEVEL_SHARE) / k))
+        values_left -= k * len(held)
         raised = np.sign(held["t"]) * (held["fdr"] < run.significance)
         levels[k] = {
             "hundredths": _whole_numbers(100 * held["difference"].to_numpy()),

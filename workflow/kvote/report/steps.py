@@ -43,8 +43,8 @@ def _steps(run: Results) -> Iterator[Step]:
     if run.level.warnings:
         yield Step("Settle the warnings below before you interpret the groups.")
     if run.verdict is None:
-        protocols = {run.setup.protocol: {"null_replicates": 99}}
-        yield Step("Test whether groups exist.", _lines(protocols=protocols))
+        # A whole `protocols` line would replace the settings that the dataset already has there.
+        yield Step("Test whether groups exist: add `null_replicates: 99` to this protocol.")
     elif run.verdict == "none":
         yield Step("Do not report these groups as subtypes.")
     else:
